@@ -1,0 +1,181 @@
+package config
+
+import (
+	"fmt"
+	"math"
+	"net/url"
+	"reflect"
+	"slices"
+	"strings"
+
+	"selfrepair/internal/secret"
+)
+
+// A Key describes one setting. The settings manual and the editor's manifest
+// are generated from Keys.
+type Key struct {
+	// Name is the key as TOML spells it, with its table.
+	Name string
+	Doc  string
+	// Choices are the allowed words. Where a project may set the key, the tightest comes first.
+	Choices []string
+	// Min is the lowest allowed number.
+	Min int
+	// UserOnly keys are ignored in a project's file and in workspace settings.
+	// Every other key can only be tightened there: a lower number, false, or an earlier choice.
+	UserOnly bool
+	// Env is the variable that overrides the key.
+	Env string
+
+	field func(*Settings) any
+}
+
+// Keys lists every setting but the checks.
+var Keys = []Key{
+	{Name: "trusted", UserOnly: true, field: func(s *Settings) any { return &s.Trusted },
+		Doc: "Let the language server run checks in every folder that it is given, without asking."},
+	{Name: "model.provider", UserOnly: true, Env: "SELFREPAIR_PROVIDER", Choices: []string{"openai", "anthropic"},
+		field: func(s *Settings) any { return &s.Model.Provider },
+		Doc:   "The API that the model speaks. `openai` is any OpenAI-compatible endpoint."},
+	{Name: "model.base_url", UserOnly: true, Env: "SELFREPAIR_BASE_URL", field: func(s *Settings) any { return &s.Model.BaseURL },
+		Doc: "The endpoint, with or without `/v1`. Empty means the provider's own."},
+	{Name: "model.name", UserOnly: true, Env: "SELFREPAIR_MODEL", field: func(s *Settings) any { return &s.Model.Name },
+		Doc: "The model to ask when no rule helps. With no name, nothing leaves the machine."},
+	{Name: "model.api_key_env", UserOnly: true, field: func(s *Settings) any { return &s.Model.APIKeyEnv },
+		Doc: "The environment variable that holds the key. `SELFREPAIR_API_KEY` wins over it."},
+	{Name: "model.timeout_seconds", UserOnly: true, Min: 1, field: func(s *Settings) any { return &s.Model.TimeoutSeconds },
+		Doc: "The longest that one request may take."},
+	{Name: "model.max_retries", UserOnly: true, field: func(s *Settings) any { return &s.Model.MaxRetries },
+		Doc: "Retries of a request after a network fault or a rate limit. They are not attempts."},
+	{Name: "model.max_output_tokens", UserOnly: true, Min: 1, field: func(s *Settings) any { return &s.Model.MaxOutputTokens },
+		Doc: "The longest reply, reasoning included."},
+	{Name: "repair.max_attempts", Min: 1, field: func(s *Settings) any { return &s.Repair.MaxAttempts },
+		Doc: "The most patches that the model may propose in one run."},
+	{Name: "repair.minimal_attempts", field: func(s *Settings) any { return &s.Repair.MinimalAttempts },
+		Doc: "After this many attempts at a minimal change, the model may restructure."},
+	{Name: "repair.max_tokens", Min: 1, field: func(s *Settings) any { return &s.Repair.MaxTokens },
+		Doc: "The most tokens that one run may spend."},
+	{Name: "repair.max_seconds", Min: 1, field: func(s *Settings) any { return &s.Repair.MaxSeconds },
+		Doc: "A run that is older than this asks the model nothing more."},
+	{Name: "repair.watch", field: func(s *Settings) any { return &s.Repair.Watch },
+		Doc: "Check on open, on save and on changes on disk. When off, nothing runs until asked for."},
+	{Name: "repair.on_save", Choices: []string{"off", "suggest", "apply"}, field: func(s *Settings) any { return &s.Repair.OnSave },
+		Doc: "After a failing save: do nothing more, prepare a fix for the lightbulb, or also apply a rule's fix where that is safe."},
+	{Name: "repair.on_save_model", field: func(s *Settings) any { return &s.Repair.OnSaveModel },
+		Doc: "Let a save spend tokens."},
+	{Name: "repair.apply", Choices: []string{"preview", "auto"}, field: func(s *Settings) any { return &s.Repair.Apply },
+		Doc: "`auto` applies a rule's fix, or a model's patch of a few lines in one file, at once. `preview` always asks."},
+	{Name: "repair.sandbox", Env: "SELFREPAIR_SANDBOX", Choices: []string{"strict", "auto", "off"},
+		field: func(s *Settings) any { return &s.Repair.Sandbox },
+		Doc:   "How checks are isolated."},
+	{Name: "repair.max_ignored_mb", UserOnly: true, field: func(s *Settings) any { return &s.Repair.MaxIgnoredMB },
+		Doc: "A git-ignored file or folder larger than this stays out of the copy that checks run in."},
+}
+
+// Value returns the key's value in s.
+func (k Key) Value(s *Settings) any { return reflect.ValueOf(k.field(s)).Elem().Interface() }
+
+// Shown returns the key's value in s as TOML would spell it, without any password in a URL.
+func (k Key) Shown(s *Settings) string { return secret.Redact(show(k.Value(s))) }
+
+// Camel is the key as editors spell it.
+func (k Key) Camel() string {
+	words := strings.Split(k.Name, "_")
+	for i := 1; i < len(words); i++ {
+		words[i] = strings.ToUpper(words[i][:1]) + words[i][1:]
+	}
+	return strings.Join(words, "")
+}
+
+// assign checks a value from TOML or JSON and stores it through a pointer.
+func (k Key) assign(target, value any) error {
+	switch target := target.(type) {
+	case *bool:
+		b, ok := value.(bool)
+		if !ok {
+			return fmt.Errorf("must be true or false, not %s", show(value))
+		}
+		*target = b
+	case *int:
+		v := reflect.ValueOf(value)
+		if !v.IsValid() || !v.CanConvert(reflect.TypeFor[float64]()) {
+			return fmt.Errorf("must be a whole number, not %s", show(value))
+		}
+		n := v.Convert(reflect.TypeFor[float64]()).Float()
+		if n != math.Trunc(n) || n < float64(k.Min) || n > math.MaxInt32 {
+			return fmt.Errorf("must be a whole number from %d to %d, not %s", k.Min, math.MaxInt32, show(value))
+		}
+		*target = int(n)
+	case *string:
+		return k.assignText(target, value)
+	case *[]string:
+		return assignList(target, value)
+	case *map[string]string:
+		table, ok := value.(map[string]any)
+		if !ok {
+			return fmt.Errorf("must be a table of names and values, not %s", show(value))
+		}
+		*target = map[string]string{}
+		for name, v := range table {
+			(*target)[name] = fmt.Sprint(v)
+		}
+	}
+	return nil
+}
+
+func (k Key) assignText(target *string, value any) error {
+	text, ok := value.(string)
+	if !ok {
+		return fmt.Errorf("must be text in quotes, not %s", show(value))
+	}
+	text = strings.TrimSpace(text)
+	if k.Choices != nil {
+		if text = strings.ToLower(text); !slices.Contains(k.Choices, text) {
+			return fmt.Errorf("must be one of %s, not %s", strings.Join(k.Choices, ", "), show(value))
+		}
+	}
+	if k.Name == "model.base_url" && text != "" {
+		text = strings.TrimRight(text, "/")
+		if u, err := url.Parse(text); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+			return fmt.Errorf("must be a URL that starts with http:// or https://, not %s", show(value))
+		}
+	}
+	*target = text
+	return nil
+}
+
+func assignList(target *[]string, value any) error {
+	items, ok := value.([]any)
+	if !ok {
+		items = []any{value}
+	}
+	*target = nil
+	for _, item := range items {
+		text, ok := item.(string)
+		if !ok {
+			return fmt.Errorf("must be a list of texts, not %s", show(value))
+		}
+		*target = append(*target, text)
+	}
+	return nil
+}
+
+// looser reports whether value allows more than current does.
+func (k Key) looser(value, current any) bool {
+	switch value := value.(type) {
+	case bool:
+		return value && current == false
+	case int:
+		return value > current.(int)
+	case string:
+		return slices.Index(k.Choices, value) > slices.Index(k.Choices, current.(string))
+	}
+	return false
+}
+
+func show(value any) string {
+	if text, ok := value.(string); ok {
+		return fmt.Sprintf("%q", text)
+	}
+	return fmt.Sprint(value)
+}

@@ -1,0 +1,174 @@
+package config
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io/fs"
+	"maps"
+	"os"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"selfrepair/internal/lines"
+	"selfrepair/internal/spell"
+)
+
+// fileVersion is the newest format of the settings files. A file without a
+// `version` key is version 1.
+const fileVersion = 1
+
+// A Layer is one source of settings.
+type Layer struct {
+	// Name says where the values come from, for messages.
+	Name string
+	// Values are nested tables, or flat keys with dots. Case, "_" and "-" do not matter.
+	Values map[string]any
+	// Repository is set when a repository can write the layer. It may then only tighten.
+	Repository bool
+
+	text string // the file's content, for line numbers
+}
+
+// JSONLayer reads settings that an editor sent.
+func JSONLayer(name string, data []byte, repository bool) (Layer, error) {
+	layer := Layer{Name: name, Repository: repository}
+	// Lua cannot tell an empty table from an empty list.
+	if text := strings.TrimSpace(string(data)); text == "" || text == "[]" {
+		return layer, nil
+	}
+	if err := json.Unmarshal(data, &layer.Values); err != nil {
+		return layer, fmt.Errorf("%s must be a JSON object: %w", name, err)
+	}
+	return layer, nil
+}
+
+func fileLayer(path string, repository bool) (Layer, error) {
+	layer := Layer{Name: path, Repository: repository}
+	data, err := os.ReadFile(path)
+	if path == "" || errors.Is(err, fs.ErrNotExist) {
+		return layer, nil
+	} else if err != nil {
+		return layer, err
+	}
+	layer.text = strings.TrimPrefix(string(data), lines.BOM)
+	if strings.Contains(layer.text, "\x00") {
+		return layer, fmt.Errorf("%s:1: the file looks like UTF-16; save it as UTF-8", path)
+	}
+	if err := toml.Unmarshal([]byte(layer.text), &layer.Values); err != nil {
+		message := strings.TrimPrefix(err.Error(), "toml: ")
+		if decode, ok := errors.AsType[*toml.DecodeError](err); ok {
+			line, _ := decode.Position()
+			return layer, fmt.Errorf("%s:%d: %s", path, line, message)
+		}
+		return layer, fmt.Errorf("%s: %s", path, message)
+	}
+	return layer, nil
+}
+
+// Load merges the defaults, the user's file, the project's file (a path, or
+// empty), the editor's layers, the environment and the flags. Later ones win.
+func Load(dirs Dirs, projectFile string, editor []Layer, flags Layer) (Settings, error) {
+	user, err := fileLayer(dirs.UserFile(), false)
+	if err != nil {
+		return Settings{}, err
+	}
+	project, err := fileLayer(projectFile, true)
+	if err != nil {
+		return Settings{}, err
+	}
+	layers := append([]Layer{user, project}, editor...)
+	for _, k := range Keys {
+		if value := os.Getenv(k.Env); k.Env != "" && value != "" {
+			layers = append(layers, Layer{Name: k.Env, Values: map[string]any{k.Name: value}})
+		}
+	}
+	s := Defaults()
+	for _, layer := range append(layers, flags) {
+		if err := layer.apply(&s, "", layer.Values); err != nil {
+			return Settings{}, err
+		}
+	}
+	return s, nil
+}
+
+func (l Layer) apply(s *Settings, prefix string, values map[string]any) error {
+	if version, ok := values["version"]; ok && prefix == "" && fmt.Sprint(version) != fmt.Sprint(fileVersion) {
+		return l.errorf("version", "is %v, and this selfrepair reads version %d; upgrade selfrepair", version, fileVersion)
+	}
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		value, full := values[name], prefix+name
+		i := slices.IndexFunc(Keys, func(k Key) bool { return fold(k.Name) == fold(full) })
+		list, isList := value.([]any)
+		table, isTable := value.(map[string]any)
+		var err error
+		switch {
+		case value == nil || full == "version":
+		case i >= 0:
+			err = l.set(s, Keys[i], full, value)
+		case isList && len(list) == 0:
+		case fold(full) == "check" || fold(full) == "checks":
+			err = l.setChecks(s, value)
+		case isTable:
+			err = l.apply(s, full+".", table)
+		default:
+			err = l.errorf(full, "is not a setting; the nearest is %s", nearestKey(full))
+		}
+		if err != nil {
+			return err
+		}
+	}
+	return nil
+}
+
+func (l Layer) set(s *Settings, k Key, spelt string, value any) error {
+	next := *s
+	if err := k.assign(k.field(&next), value); err != nil {
+		return l.errorf(spelt, "%v", err)
+	}
+	was, now := k.Value(s), k.Value(&next)
+	if l.Repository && (k.UserOnly || k.looser(now, was)) {
+		if show(was) != show(now) {
+			s.Warnings = append(s.Warnings, l.errorf(spelt, "is ignored: a project may only tighten settings; set it in your own config.toml").Error())
+		}
+		return nil
+	}
+	*s = next
+	s.Sources[k.Name] = l.Name
+	return nil
+}
+
+// nearestKey also finds a key that stands under the wrong table, or under none.
+func nearestKey(name string) string {
+	var names []string
+	for _, k := range Keys {
+		if fold(lastPart(k.Name)) == fold(lastPart(name)) {
+			return k.Name
+		}
+		names = append(names, k.Name)
+	}
+	if fold(lastPart(name)) == "apikey" {
+		return "model.api_key_env: keys are read from the environment, never from a file"
+	}
+	return spell.Nearest(name, names)
+}
+
+func (l Layer) errorf(key, format string, args ...any) error {
+	where := l.Name
+	for i, line := range lines.Split(l.text) {
+		name, _, _ := strings.Cut(line, "=")
+		if fold(lastPart(strings.Trim(name, "[]\"' \t\r\n"))) == fold(lastPart(key)) {
+			where = fmt.Sprintf("%s:%d", l.Name, i+1)
+			break
+		}
+	}
+	return fmt.Errorf("%s: %s %s", where, key, fmt.Sprintf(format, args...))
+}
+
+func lastPart(key string) string { return key[strings.LastIndexByte(key, '.')+1:] }
+
+var separators = strings.NewReplacer("_", "", "-", "", " ", "")
+
+func fold(key string) string { return strings.ToLower(separators.Replace(key)) }

@@ -1,0 +1,52 @@
+package run
+
+// An Event is one item of a run's stream. Its JSON is the payload.
+type Event interface {
+	// Kind is the event's name on the wire.
+	Kind() string
+}
+
+// The phases of a run.
+const (
+	Checking  = "checking"
+	Analyzing = "analyzing"
+	Fixing    = "fixing"
+	Verifying = "verifying"
+	Shrinking = "shrinking"
+)
+
+// Phase announces the next step. Attempt 0 is the starting state and the rules.
+type Phase struct {
+	Phase   string `json:"phase"`
+	Attempt int    `json:"attempt"`
+}
+
+// Data carries the model's words as they arrive.
+type Data struct {
+	Text string `json:"text"`
+}
+
+// Build tells how an attempt ended.
+type Build struct {
+	Success bool   `json:"success"`
+	Attempt int    `json:"attempt"`
+	Message string `json:"message"`
+}
+
+// Done is the last event of every run.
+type Done struct {
+	Result
+	Success bool `json:"success"`
+}
+
+// Kind implements Event.
+func (Phase) Kind() string { return "phase" }
+
+// Kind implements Event.
+func (Data) Kind() string { return "data" }
+
+// Kind implements Event.
+func (Build) Kind() string { return "build" }
+
+// Kind implements Event.
+func (Done) Kind() string { return "done" }

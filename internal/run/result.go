@@ -1,0 +1,111 @@
+package run
+
+import (
+	"fmt"
+	"strings"
+
+	"selfrepair/internal/patch"
+	"selfrepair/internal/problem"
+)
+
+// An Outcome is how a run ended.
+type Outcome string
+
+// The outcomes.
+const (
+	Clean         Outcome = "clean"
+	Fixed         Outcome = "fixed"
+	Partial       Outcome = "partial"
+	Unverified    Outcome = "unverified"
+	GaveUp        Outcome = "gave_up"
+	NotRepairable Outcome = "not_repairable"
+	Conflict      Outcome = "conflict"
+	Cancelled     Outcome = "cancelled"
+	Error         Outcome = "error"
+)
+
+// A Reason says why a run stopped short of its goal.
+type Reason string
+
+// The reasons for GaveUp and Partial, then those for NotRepairable.
+const (
+	Attempts    Reason = "attempts"
+	TokenLimit  Reason = "tokens"
+	TimeLimit   Reason = "time"
+	Repeated    Reason = "repeated"
+	Regressions Reason = "regressions"
+	NoModel     Reason = "no_model"
+
+	Environment Reason = "environment"
+	Flaky       Reason = "flaky"
+	Ambiguous   Reason = "ambiguous"
+)
+
+// SummaryPrefix starts every summary.
+const SummaryPrefix = "[Fix Summary] "
+
+// Tokens counts what a model read and wrote.
+type Tokens struct {
+	Input  int `json:"input"`
+	Output int `json:"output"`
+}
+
+// Total is input and output together.
+func (t Tokens) Total() int { return t.Input + t.Output }
+
+// A Result is what every door returns for a run.
+type Result struct {
+	RunID   string  `json:"runId"`
+	Outcome Outcome `json:"outcome"`
+	Reason  Reason  `json:"reason"`
+	Summary string  `json:"summary"`
+	// Advice says what the person can do next, where the run did not finish the job.
+	Advice     string                `json:"advice,omitempty"`
+	Diff       string                `json:"diff"`
+	Attempts   int                   `json:"attempts"`
+	CheckRuns  int                   `json:"checkRuns"`
+	ModelCalls int                   `json:"modelCalls"`
+	Tokens     Tokens                `json:"tokens"`
+	Applied    bool                  `json:"applied"`
+	Checks     []problem.CheckResult `json:"checks"`
+	Doubts     []string              `json:"doubts"`
+	Remaining  []problem.Problem     `json:"remaining"`
+	Warnings   []string              `json:"warnings,omitempty"`
+
+	// Patch is Diff as a value, and Title its name in a few words.
+	Patch patch.Patch `json:"-"`
+	Title string      `json:"-"`
+	// ByRules is set when no part of the patch came from a model.
+	ByRules bool `json:"-"`
+}
+
+// Success reports whether the project is, or with the patch will be, as the goal asks.
+func (r *Result) Success() bool {
+	return r.Outcome == Clean || r.Outcome == Fixed && len(r.Doubts) == 0
+}
+
+// Headline is the summary without its prefix.
+func (r *Result) Headline() string { return strings.TrimPrefix(r.Summary, SummaryPrefix) }
+
+// Line tells a person, in one line, what changed, what passed and what it cost.
+func (r *Result) Line() string {
+	parts := []string{r.Headline()}
+	if passed := problem.Names(r.Checks, problem.Passed); passed != "" && len(r.Patch) > 0 {
+		parts = append(parts, "passed "+passed)
+	}
+	if r.ModelCalls > 0 {
+		parts = append(parts, fmt.Sprintf("%d tokens", r.Tokens.Total()))
+	} else if len(r.Patch) > 0 {
+		parts = append(parts, "no tokens")
+	}
+	return strings.Join(parts, " · ")
+}
+
+// Failure is the result of a run that could not start.
+func Failure(err error, cancelled bool) Result {
+	r := Result{Outcome: Error, Summary: SummaryPrefix + err.Error(), Checks: []problem.CheckResult{}, Doubts: []string{}, Remaining: []problem.Problem{}}
+	if cancelled {
+		r.Outcome, r.Summary = Cancelled, SummaryPrefix+"cancelled; nothing was changed"
+	}
+	return r
+}
