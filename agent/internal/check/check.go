@@ -1,0 +1,191 @@
+// Package check runs a project's checks in its shadow, bounded in time and
+// output, and gathers what their readers find into a report.
+package check
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"selfrepair/internal/problem"
+)
+
+// maxProblems is the most that one check reports.
+const maxProblems = 10_000
+
+// The codes of problems that say nothing about the source.
+const (
+	// CodeEnvironment marks a failure that no edit can cure. Its message names the cure.
+	CodeEnvironment = "environment"
+	// CodeLog marks a failure whose output no reader understood.
+	CodeLog = "log"
+	// CodeTimeout marks a check that was stopped.
+	CodeTimeout = "timeout"
+)
+
+// A Check is one command and the reader of its output.
+type Check struct {
+	Name  string
+	Stage problem.Stage
+	// Command is what the user is shown when asked for trust.
+	Command string
+	// Dir is the folder that it runs in, relative to the project, with "/".
+	Dir string
+	// Asked keeps it out of the background.
+	Asked bool
+	// Narrows is set when Run leaves out, by itself, what does not compile.
+	Narrows bool
+	Timeout time.Duration
+	Run     func(context.Context, *Session) (Findings, error)
+}
+
+// Findings are what a check's reader made of its output.
+type Findings struct {
+	Failed   bool
+	Problems []problem.Problem
+	// Units are those that the check reached. Without any, the check is one unit.
+	Units problem.Units
+	// Tests is set by a check that names its tests.
+	Tests      *problem.TestCounts
+	NotReached int
+	// NotRun is set when the check had nothing to run on.
+	NotRun bool
+	Log    string
+}
+
+// Record notes how far a unit got. A failure is not forgotten for a later pass.
+func (f *Findings) Record(stage problem.Stage, name, test string, status problem.Status) {
+	if f.Units == nil {
+		f.Units = problem.Units{}
+	}
+	if unit := (problem.Unit{Stage: stage, Name: name, Test: test}); f.Units[unit] != problem.Failed {
+		f.Units[unit] = status
+	}
+}
+
+// Add notes a problem, up to the limit.
+func (f *Findings) Add(p problem.Problem) {
+	if len(f.Problems) < maxProblems {
+		f.Problems = append(f.Problems, p)
+	}
+}
+
+// A Scope selects the checks of one pass, and how much they cover.
+type Scope struct {
+	// Stage is the last stage to run. Empty means all.
+	Stage problem.Stage
+	// Quick leaves out the checks that wait to be asked for.
+	Quick bool
+	// Eager runs tests on what compiles even while something else does not.
+	Eager bool
+	// Affected, when set, lets a test check leave out what these files cannot affect.
+	Affected []string
+	// Tests, when set, lets a test check run these alone, and afresh.
+	Tests []problem.Unit
+	// Background lowers the priority of the commands.
+	Background bool
+}
+
+// Selects reports whether the scope includes a check.
+func (s Scope) Selects(c Check) bool {
+	if len(s.Tests) > 0 && !c.Stage.Compiles() {
+		return slices.ContainsFunc(s.Tests, func(u problem.Unit) bool { return u.Check == c.Name })
+	}
+	return (s.Stage == "" || c.Stage.Rank() <= s.Stage.Rank()) && (!s.Quick || !c.Asked)
+}
+
+// Pass runs the checks that the session's scope selects, stage by stage. A
+// check that fails is part of the report; an error means that none could be made.
+func Pass(ctx context.Context, checks []Check, s Session) (*problem.Report, error) {
+	report := &problem.Report{Checks: []problem.CheckResult{}, Problems: []problem.Problem{}, Units: problem.Units{}}
+	s.Earlier, s.Shared = report, map[string]any{}
+	checks = slices.Clone(checks)
+	slices.SortStableFunc(checks, func(a, b Check) int { return cmp.Compare(a.Stage.Rank(), b.Stage.Rank()) })
+	for _, c := range checks {
+		result := problem.CheckResult{Name: c.Name, Stage: c.Stage, Status: problem.NotRun}
+		if s.Scope.Selects(c) && !blocked(c, s.Scope, report) {
+			s.Check = c
+			found, err := runOne(ctx, &s)
+			if err != nil {
+				return nil, err
+			}
+			result = merge(report, c, found)
+		}
+		report.Checks = append(report.Checks, result)
+	}
+	return report, nil
+}
+
+// blocked reports whether code that does not compile makes a check pointless.
+func blocked(c Check, scope Scope, report *problem.Report) bool {
+	if c.Narrows && (c.Stage != problem.Test || scope.Eager) {
+		return false
+	}
+	return slices.ContainsFunc(report.Checks, func(earlier problem.CheckResult) bool {
+		return earlier.Status == problem.Failed && earlier.Stage.Compiles() && earlier.Stage.Rank() < c.Stage.Rank()
+	})
+}
+
+func runOne(ctx context.Context, s *Session) (Findings, error) {
+	limit := s.Check.Timeout
+	if limit == 0 {
+		if limit = 300 * time.Second; s.Check.Stage == problem.Test {
+			limit = 900 * time.Second
+		}
+	}
+	bounded, cancel := context.WithTimeout(ctx, limit)
+	defer cancel()
+	s.stopped = ""
+	found, err := s.Check.Run(bounded, s)
+	if ctx.Err() != nil {
+		return found, ctx.Err()
+	}
+	if missing, ok := errors.AsType[*EnvironmentError](err); ok {
+		return Findings{Failed: true, Problems: []problem.Problem{{Code: CodeEnvironment, Message: missing.Error()}}}, nil
+	}
+	if bounded.Err() != nil {
+		s.stopped, err = fmt.Sprintf("did not finish in %s and was stopped", limit), nil
+	}
+	if s.stopped != "" {
+		found.Failed, found.NotRun = true, false
+		found.Problems = append(found.Problems, problem.Problem{Code: CodeTimeout, Message: s.Check.Name + " " + s.stopped, Detail: found.Log})
+	}
+	return found, err
+}
+
+func merge(report *problem.Report, c Check, found Findings) problem.CheckResult {
+	result := problem.CheckResult{Name: c.Name, Stage: c.Stage, Status: problem.Passed,
+		TestCounts: found.Tests, NotReached: found.NotReached, Log: found.Log}
+	switch {
+	case found.NotRun:
+		return problem.CheckResult{Name: c.Name, Stage: c.Stage, Status: problem.NotRun}
+	case found.Failed:
+		result.Status = problem.Failed
+		if len(found.Problems) == 0 {
+			found.Add(problem.Problem{Code: CodeLog, Message: c.Name + " failed" + gist(found.Log), Detail: found.Log})
+		}
+	default:
+		// Warnings that do not fail the project's own command are not ours to raise.
+		found.Problems = nil
+	}
+	if len(found.Units) == 0 {
+		found.Record(c.Stage, "", "", result.Status)
+	}
+	for unit, status := range found.Units {
+		unit.Check = c.Name
+		report.Units[unit] = status
+	}
+	for _, p := range found.Problems {
+		p.Check, p.Stage, p.Severity = c.Name, cmp.Or(p.Stage, c.Stage), cmp.Or(p.Severity, problem.Error)
+		report.Problems = append(report.Problems, p)
+	}
+	return result
+}
+
+// An EnvironmentError keeps a check from starting, and is reported as its failure.
+type EnvironmentError struct{ Message string }
+
+func (e *EnvironmentError) Error() string { return e.Message }

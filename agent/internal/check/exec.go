@@ -1,0 +1,99 @@
+package check
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+
+	"selfrepair/internal/lines"
+)
+
+// A Cmd is one process to run in the shadow, in the check's folder.
+type Cmd struct {
+	// Args are the program and its arguments. No shell sees them.
+	Args []string
+	// Shell is a user's command line, used instead of Args.
+	Shell string
+	// Env adds NAME=value pairs.
+	Env []string
+	// Stdout, when set, takes each line of standard output, which then stays out of the log.
+	Stdout func(line string)
+	// Lines, when set, sees each line that goes into the log.
+	Lines func(line string)
+}
+
+// An Exit is how a command ended.
+type Exit struct {
+	Code int
+	// Log is the start and the end of the output, with the user's paths and no terminal escapes.
+	Log string
+}
+
+// Exec runs a command with no terminal and no input until it ends, ctx ends or
+// it has printed too much. Nothing that it started is left running.
+func (s *Session) Exec(ctx context.Context, c Cmd) (Exit, error) {
+	ctx, stop := context.WithCancel(ctx)
+	defer stop()
+	cmd, err := s.command(ctx, c)
+	if err != nil {
+		return Exit{}, err
+	}
+	var log Log
+	out := output{overflow: stop}
+	toLog := func(line string) {
+		line = lines.Plain(line)
+		log.Add(line)
+		if c.Lines != nil {
+			c.Lines(line)
+		}
+	}
+	stderr := out.stream(toLog)
+	stdout := stderr
+	if c.Stdout != nil {
+		stdout = out.stream(c.Stdout)
+	}
+	cmd.Stdout, cmd.Stderr = io.Writer(stdout), io.Writer(stderr)
+	// A child that outlives the command may hold the pipes open.
+	cmd.WaitDelay = time.Second
+
+	err = runGroup(cmd, s.Scope.Background)
+	stdout.flush()
+	stderr.flush()
+	if out.total > maxOutput {
+		s.stopped = fmt.Sprintf("printed more than %d MB and was stopped", maxOutput>>20)
+	}
+	exit := Exit{Code: -1, Log: s.Users(log.String())}
+	if cmd.ProcessState != nil {
+		exit.Code = cmd.ProcessState.ExitCode()
+	} else if ctx.Err() == nil {
+		return exit, &EnvironmentError{fmt.Sprintf("cannot start %s: %s", cmd.Args[0], s.Users(err.Error()))}
+	}
+	return exit, nil
+}
+
+func (s *Session) command(ctx context.Context, c Cmd) (*exec.Cmd, error) {
+	dir := filepath.Join(s.Copy.Dir, s.Check.Dir)
+	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
+		return nil, &EnvironmentError{fmt.Sprintf("the folder %s does not exist; correct the check's cwd", s.Check.Dir)}
+	}
+	var cmd *exec.Cmd
+	if c.Shell != "" {
+		cmd = shell(ctx, c.Shell)
+	} else if cmd = exec.CommandContext(ctx, c.Args[0], c.Args[1:]...); cmd.Err != nil {
+		return nil, &EnvironmentError{fmt.Sprintf("%s was not found; install it, or start your editor with it on PATH", c.Args[0])}
+	}
+	cmd.Dir = dir
+	cmd.Env = slices.DeleteFunc(slices.Concat(cmd.Environ(), []string{"NO_COLOR=1"}, c.Env), func(pair string) bool {
+		name, _, _ := strings.Cut(pair, "=")
+		return slices.ContainsFunc(s.Hidden, func(hidden string) bool { return hidden != "" && strings.EqualFold(hidden, name) })
+	})
+	return cmd, nil
+}

@@ -1,0 +1,99 @@
+package check
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"selfrepair/agent/internal/shadow"
+	"selfrepair/internal/config"
+	"selfrepair/internal/problem"
+)
+
+// A Session is what a check has to work with during one pass.
+type Session struct {
+	// Tree is what the copy holds.
+	Tree *shadow.Tree
+	// Copy is the locked shadow.
+	Copy  *shadow.Copy
+	Scope Scope
+	// Hidden names the environment variables that commands must not see.
+	Hidden []string
+
+	// Check is the one that is running, and Earlier the report so far.
+	Check   Check
+	Earlier *problem.Report
+	// Shared lets the checks of one toolchain hand on what they learned.
+	Shared map[string]any
+
+	stopped string
+	byName  map[string][]string
+}
+
+// Resolve turns a file name from a tool's output, absolute or relative to the
+// check's folder, into the path of a project file.
+func (s *Session) Resolve(name string) (string, bool) {
+	name = filepath.FromSlash(name)
+	if !filepath.IsAbs(name) {
+		name = filepath.Join(s.Copy.Dir, s.Check.Dir, name)
+	}
+	for _, root := range []string{s.Copy.Dir, s.Tree.Root()} {
+		if rel, err := filepath.Rel(root, name); err == nil && filepath.IsLocal(rel) {
+			rel = filepath.ToSlash(rel)
+			f, ok := s.Tree.Stat(rel)
+			if ok && f.Link == "" {
+				return rel, true
+			}
+			// The name may lead through a link to another file of the project.
+			if target := config.Canonical(filepath.Join(s.Copy.Dir, rel)); target != filepath.Join(s.Copy.Dir, rel) && config.Within(s.Copy.Dir, target) {
+				return s.Resolve(target)
+			}
+		}
+	}
+	return "", false
+}
+
+// Find is Resolve for tools that print a name without its folder. It also
+// accepts a name that ends exactly one path of the project.
+func (s *Session) Find(name string) (string, bool) {
+	if found, ok := s.Resolve(name); ok || filepath.IsAbs(name) {
+		return found, ok
+	}
+	if s.byName == nil {
+		s.byName = map[string][]string{}
+		for _, file := range s.Tree.Paths() {
+			s.byName[path.Base(file)] = append(s.byName[path.Base(file)], file)
+		}
+	}
+	name = path.Clean(filepath.ToSlash(name))
+	for strings.HasPrefix(name, "../") {
+		name = name[3:]
+	}
+	found := ""
+	for _, file := range s.byName[path.Base(name)] {
+		if strings.HasSuffix("/"+file, "/"+name) {
+			if found != "" {
+				return "", false
+			}
+			found = file
+		}
+	}
+	return found, found != ""
+}
+
+// Text returns a project file as the check saw it.
+func (s *Session) Text(file string) string {
+	if text, ok := s.Tree.Read(file); ok {
+		return text
+	}
+	if f, _ := s.Tree.Stat(file); f.Size > shadow.MaxTextSize {
+		return ""
+	}
+	// The user has changed the file since; the copy has not.
+	data, _ := os.ReadFile(filepath.Join(s.Copy.Dir, file))
+	return string(data)
+}
+
+// Users rewrites the shadow's paths in a tool's words to the user's own.
+func (s *Session) Users(text string) string { return s.Copy.Users(text) }

@@ -1,0 +1,114 @@
+// Package shadow keeps a private, persistent copy of a project, in which every
+// check runs. The copy lasts because build caches are keyed by path.
+//
+// A shadow's folder holds:
+//
+//	lock        taken, across processes, for one sync and check
+//	fs/…/NAME   the copy, among links to what surrounds the original
+//	scratch/    build folders that outlive a check
+//	blobs/      the contents of files as they last passed
+//	*.gob       caches: anything missing or unreadable is made anew
+package shadow
+
+import (
+	"bytes"
+	"context"
+	"crypto/sha256"
+	"encoding/gob"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"sync"
+	"time"
+
+	"github.com/gofrs/flock"
+
+	"selfrepair/internal/safefile"
+)
+
+// Options say how a project is copied.
+type Options struct {
+	// IgnoredLimit is the size, in bytes, above which an ignored file or folder is left out.
+	IgnoredLimit int64
+	// Skip are absolute folders that are never copied, such as the one that holds the shadows.
+	Skip []string
+}
+
+// A Shadow is the copy of one project. It is safe for concurrent use.
+type Shadow struct {
+	root    string
+	home    string
+	options Options
+
+	mu    sync.Mutex // guards known
+	known map[string]File
+}
+
+// Open returns the shadow of the project at root, kept under cache. It writes nothing yet.
+func Open(cache, root string, options Options) *Shadow {
+	sum := sha256.Sum256([]byte(root))
+	home := filepath.Join(cache, "shadows", fmt.Sprintf("%x", sum[:8]))
+	return &Shadow{root: root, home: home, options: options}
+}
+
+// A Copy is the shadow, locked and equal to one tree.
+type Copy struct {
+	// Dir is the copy of the project's root.
+	Dir string
+	// Scratch is a folder for build outputs that lasts between checks.
+	Scratch string
+
+	shadow *Shadow
+	tree   *Tree
+	lock   *flock.Flock
+}
+
+// Checkout waits for the shadow's lock and brings the copy to tree. The caller
+// must Close the result.
+func (s *Shadow) Checkout(ctx context.Context, tree *Tree) (*Copy, error) {
+	c := &Copy{Scratch: filepath.Join(s.home, "scratch"), shadow: s, tree: tree, lock: flock.New(filepath.Join(s.home, "lock"))}
+	if err := os.MkdirAll(c.Scratch, 0o700); err != nil {
+		return nil, fmt.Errorf("cannot make the private copy: %w; set SELFREPAIR_HOME to a folder with room", err)
+	}
+	if _, err := c.lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
+		return nil, err
+	}
+	var err error
+	if c.Dir, err = s.surround(); err == nil {
+		err = c.sync(ctx)
+	}
+	if err != nil {
+		c.Close()
+		return nil, fmt.Errorf("updating the private copy: %w", err)
+	}
+	return c, nil
+}
+
+// Close releases the lock.
+func (c *Copy) Close() { _ = c.lock.Unlock() }
+
+// cacheVersion changes whenever the shape of a cache does.
+const cacheVersion = "1"
+
+func (s *Shadow) load(name string, value any) bool {
+	data, err := os.ReadFile(filepath.Join(s.home, name+cacheVersion+".gob"))
+	return err == nil && gob.NewDecoder(bytes.NewReader(data)).Decode(value) == nil
+}
+
+func (s *Shadow) store(name string, value any) error {
+	var data bytes.Buffer
+	if err := gob.NewEncoder(&data).Encode(value); err != nil {
+		return err
+	}
+	return safefile.Write(filepath.Join(s.home, name+cacheVersion+".gob"), data.Bytes())
+}
+
+// Remove deletes a file or folder from the copy. The next sync restores it if the project has it.
+func (c *Copy) Remove(name string) error {
+	root, err := os.OpenRoot(c.Dir) // no link leads the removal out of the copy
+	if err != nil {
+		return err
+	}
+	return errors.Join(root.RemoveAll(filepath.FromSlash(name)), root.Close())
+}
