@@ -1,0 +1,151 @@
+// Package lex cuts source into tokens, just well enough to tell names, literals
+// and comments apart in code that may not parse.
+package lex
+
+import (
+	"sort"
+	"strings"
+	"unicode"
+	"unicode/utf8"
+)
+
+// A Syntax describes a language's comments and strings.
+type Syntax struct {
+	// LineComment starts a comment. With "//", "/* */" is one too.
+	LineComment string
+	// Quotes are the delimiters of one-line strings, and LongQuotes those of
+	// strings that may span lines.
+	Quotes     string
+	LongQuotes []string
+	// RawQuotes are the long quotes in which a backslash escapes nothing.
+	RawQuotes string
+	// Indented is set where indentation has meaning.
+	Indented bool
+}
+
+// A Kind is a class of token.
+type Kind int
+
+// The kinds of token.
+const (
+	Name Kind = iota
+	Number
+	String
+	Comment
+	Mark
+)
+
+// A Token is a piece of source, with its offset.
+type Token struct {
+	Kind  Kind
+	Text  string
+	Start int
+}
+
+// End is the offset after the token.
+func (t Token) End() int { return t.Start + len(t.Text) }
+
+// Literal reports whether the token is a number or a string.
+func (t Token) Literal() bool { return t.Kind == Number || t.Kind == String }
+
+var operators = []string{"===", "!==", "...", "==", "!=", "<=", ">=", "&&", "||", ":=", "->", "=>", "::", "++", "--", "+=", "-=", "*=", "/=", "<-"}
+
+// Scan returns all tokens of text, comments included.
+func (s Syntax) Scan(text string) []Token {
+	var tokens []Token
+	for at := 0; at < len(text); {
+		r, size := utf8.DecodeRuneInString(text[at:])
+		if !unicode.IsSpace(r) && r != '\ufeff' {
+			var kind Kind
+			kind, size = s.next(text[at:])
+			tokens = append(tokens, Token{kind, text[at : at+size], at})
+		}
+		at += size
+	}
+	return tokens
+}
+
+// Code returns the tokens of text without its comments.
+func (s Syntax) Code(text string) []Token {
+	all := s.Scan(text)
+	code := all[:0]
+	for _, t := range all {
+		if t.Kind != Comment {
+			code = append(code, t)
+		}
+	}
+	return code
+}
+
+// IsName reports whether r can be part of a name.
+func IsName(r rune) bool { return r == '_' || r == '$' || unicode.IsLetter(r) || unicode.IsDigit(r) }
+
+func (s Syntax) next(rest string) (Kind, int) {
+	upTo := func(i int) int {
+		if i < 0 {
+			return len(rest)
+		}
+		return i
+	}
+	first, size := utf8.DecodeRuneInString(rest)
+	switch {
+	case s.LineComment != "" && strings.HasPrefix(rest, s.LineComment):
+		return Comment, upTo(strings.IndexAny(rest, "\r\n"))
+	case s.LineComment == "//" && strings.HasPrefix(rest, "/*"):
+		if i := strings.Index(rest[2:], "*/"); i >= 0 {
+			return Comment, i + 4
+		}
+		return Comment, len(rest)
+	case '0' <= first && first <= '9':
+		return Number, upTo(strings.IndexFunc(rest, func(r rune) bool { return !IsName(r) && r != '.' }))
+	case IsName(first):
+		return Name, upTo(strings.IndexFunc(rest, func(r rune) bool { return !IsName(r) }))
+	}
+	for _, quote := range s.LongQuotes {
+		if strings.HasPrefix(rest, quote) {
+			if n := closing(rest, quote, !strings.Contains(s.RawQuotes, quote)); n > 0 {
+				return String, n
+			}
+		}
+	}
+	if strings.ContainsRune(s.Quotes, first) {
+		if n := closing(rest[:upTo(strings.IndexByte(rest, '\n'))], rest[:1], true); n > 0 {
+			return String, n
+		}
+	}
+	for _, op := range operators {
+		if strings.HasPrefix(rest, op) {
+			return Mark, len(op)
+		}
+	}
+	return Mark, size
+}
+
+// closing returns the length of the string that starts text, or 0 if it never ends.
+func closing(text, quote string, escapes bool) int {
+	for i := len(quote); i < len(text); i++ {
+		if escapes && text[i] == '\\' {
+			i++
+		} else if strings.HasPrefix(text[i:], quote) {
+			return i + len(quote)
+		}
+	}
+	return 0
+}
+
+// Texts returns the text of each token.
+func Texts(tokens []Token) []string {
+	texts := make([]string, len(tokens))
+	for i, t := range tokens {
+		texts[i] = t.Text
+	}
+	return texts
+}
+
+// Between returns the tokens that start in a byte range.
+func Between(tokens []Token, start, end int) []Token {
+	index := func(offset int) int {
+		return sort.Search(len(tokens), func(i int) bool { return tokens[i].Start >= offset })
+	}
+	return tokens[index(start):index(end)]
+}

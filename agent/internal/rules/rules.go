@@ -1,0 +1,129 @@
+// Package rules holds what the toolchains' rules share. A rule offers patches
+// for everyday slips with no model; it may be wrong, because every candidate
+// meets a real check.
+package rules
+
+import (
+	"cmp"
+	"context"
+	"slices"
+	"strings"
+
+	"selfrepair/agent/internal/check"
+	"selfrepair/agent/internal/shadow"
+	"selfrepair/internal/lines"
+	"selfrepair/internal/patch"
+	"selfrepair/internal/problem"
+)
+
+// Input is the state that rules start from.
+type Input struct {
+	Tree *shadow.Tree
+	// Goal are the problems to fix. Others are left alone.
+	Goal []problem.Problem
+	// Everything is set when problems that a fix reveals are to be fixed too.
+	Everything bool
+	// Exec runs a tool in a folder of the shadow, as the shadow holds Tree.
+	Exec func(ctx context.Context, dir string, cmd check.Cmd) (check.Exit, error)
+}
+
+// A Candidate is a patch against the input's tree.
+type Candidate struct {
+	Patch patch.Patch
+	// Titles say what it does, one for each slip.
+	Titles []string
+	// Cost is lower for a likelier fix. Equal costs mean equally good.
+	Cost int
+	// Doubts are reasons for a person to see it first.
+	Doubts []string
+}
+
+// A Choice is a set of candidates for the same problems, cheapest first.
+type Choice []Candidate
+
+// Sorted orders a choice and drops candidates that repeat another's patch.
+func (c Choice) Sorted() Choice {
+	slices.SortStableFunc(c, func(a, b Candidate) int { return cmp.Compare(a.Cost, b.Cost) })
+	seen := map[string]bool{}
+	return slices.DeleteFunc(c, func(one Candidate) bool {
+		key := one.Patch.Key()
+		again := seen[key]
+		seen[key] = true
+		return again || len(one.Patch) == 0
+	})
+}
+
+// Tied reports whether nothing speaks for the first candidate over the second.
+func (c Choice) Tied() bool { return len(c) > 1 && c[0].Cost == c[1].Cost }
+
+// Together joins the clear winners of several choices into one candidate, so
+// that several slips cost one check. It leaves out those that touch the same lines.
+func Together(choices []Choice) (all Candidate, joined int) {
+	for _, choice := range choices {
+		if len(choice) == 0 || choice.Tied() {
+			continue
+		}
+		step, conflict := choice[0].Patch.Carry(func(path string) (string, bool) {
+			if c, ok := all.Patch.Find(path); ok {
+				return c.After, true
+			}
+			c, _ := choice[0].Patch.Find(path)
+			return c.Before, !c.Created
+		})
+		if conflict == "" {
+			all.Patch, all.Titles = all.Patch.Then(step), append(all.Titles, choice[0].Titles...)
+			all.Doubts = append(all.Doubts, choice[0].Doubts...)
+			joined++
+		}
+	}
+	return all, joined
+}
+
+// Suggested turns the fixes that tools attached to the goal's problems into
+// choices, ranked in the tool's own order.
+func Suggested(in Input) []Choice {
+	var choices []Choice
+	for _, p := range in.Goal {
+		var choice Choice
+		for rank, fix := range p.Fixes {
+			if step, ok := apply(in.Tree, fix); ok {
+				candidate := Candidate{Patch: step, Titles: []string{fix.Title}, Cost: rank}
+				if fix.Doubt != "" {
+					candidate.Doubts = []string{fix.Doubt}
+				}
+				choice = append(choice, candidate)
+			}
+		}
+		if choice = choice.Sorted(); len(choice) > 0 {
+			choices = append(choices, choice)
+		}
+	}
+	return choices
+}
+
+func apply(tree *shadow.Tree, fix problem.Fix) (patch.Patch, bool) {
+	var changes []patch.Change
+	for path, edits := range fix.Edits {
+		before, ok := tree.Read(path)
+		if !ok {
+			return nil, false
+		}
+		after, err := Splice(before, edits...)
+		if err != nil {
+			return nil, false
+		}
+		changes = append(changes, patch.Change{Path: path, Before: before, After: after})
+	}
+	return patch.Of(changes...), true
+}
+
+// Splice applies edits, and gives the lines that they add the file's own line end.
+func Splice(text string, edits ...patch.Edit) (string, error) {
+	edits = slices.Clone(edits)
+	for i, e := range edits {
+		if strings.Contains(e.New, "\n") && 0 <= e.Start && e.Start <= len(text) {
+			edits[i].New = lines.WithEnd(e.New, lines.EndAt(text, e.Start))
+		}
+	}
+	return patch.Apply(text, edits)
+}

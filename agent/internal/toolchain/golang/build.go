@@ -1,0 +1,111 @@
+package golang
+
+import (
+	"context"
+	"maps"
+	"os"
+	"regexp"
+	"slices"
+	"strings"
+
+	"selfrepair/agent/internal/check"
+	"selfrepair/internal/lines"
+	"selfrepair/internal/problem"
+)
+
+// build compiles and links every package, and discards the result.
+func (m module) build(ctx context.Context, s *check.Session) (check.Findings, error) {
+	listed := make(chan []*pkg, 1)
+	go func() { listed <- m.list(ctx, s) }()
+	out := newCompilerOutput(s)
+	cmd := m.cmd(append([]string{"build", "-o", os.DevNull}, m.patterns...)...)
+	cmd.Lines = out.read
+	exit, err := s.Exec(ctx, cmd)
+	g := graphOf(s)
+	g.packages = <-listed
+	g.unloaded = exit.Code != 0 && len(out.headed) == 0
+	found := check.Findings{Failed: exit.Code != 0, Log: exit.Log}
+	if found.Failed {
+		out.report(&found, g, g.broken)
+	}
+	blocked := g.dependents(g.broken)
+	for _, p := range g.packages {
+		if !g.unloaded && !blocked[p.ImportPath] {
+			found.Record(problem.Syntax, p.ImportPath, "", problem.Passed)
+			found.Record(problem.Build, p.ImportPath, "", problem.Passed)
+		}
+	}
+	return found, err
+}
+
+// compilerOutput reads what the go command prints when it cannot load or compile.
+type compilerOutput struct {
+	check.LineReader
+	// headed holds, for each "# package" heading, the lines under it.
+	headed  map[string]string
+	heading string
+}
+
+func newCompilerOutput(s *check.Session) *compilerOutput {
+	return &compilerOutput{LineReader: check.LineReader{Session: s}, headed: map[string]string{}}
+}
+
+func (o *compilerOutput) read(line string) {
+	if name, ok := strings.CutPrefix(line, "# "); ok {
+		// "# p_test [p.test]" and "# [p]" both speak of p.
+		name = strings.TrimSuffix(name[strings.LastIndexByte(name, '[')+1:], "]")
+		o.heading = strings.TrimSuffix(name, ".test")
+		o.headed[o.heading] += ""
+	} else if o.heading != "" && len(o.headed[o.heading]) < 4000 {
+		o.headed[o.heading] += o.Session.Users(line) + "\n"
+	}
+	o.Read(line)
+}
+
+var (
+	syntaxError   = regexp.MustCompile(`^syntax error|^expected |not terminated|^newline in |^invalid character|^illegal |^missing import path|^invalid UTF-8|^invalid BOM|^unexpected NUL`)
+	missingModule = regexp.MustCompile(`^(?:no required module provides|missing go.sum entry for module providing|cannot find module providing) package ([^\s;:]+)`)
+	quotedCode    = regexp.MustCompile(`^(?:cannot use |cannot convert |invalid argument: )?(.+?) \((?:untyped|value|variable|constant|no value|map index|type)`)
+)
+
+// report adds the problems to found, and the packages that they break to broken.
+func (o *compilerOutput) report(found *check.Findings, g *graph, broken map[string]bool) {
+	unparsed := map[string]bool{}
+	for _, p := range o.Problems {
+		if p.Message == "too many errors" {
+			continue
+		}
+		p.Unit, p.Code, p.Stage = g.owner(p.Path), "compile", problem.Build
+		if syntaxError.MatchString(p.Message) {
+			p.Code, p.Stage = "syntax", problem.Syntax
+			unparsed[p.Unit] = true
+		}
+		if m := missingModule.FindStringSubmatch(p.Message); m != nil && !g.resembles(m[1]) {
+			p.Code, p.Message = check.CodeEnvironment, strings.Join(strings.Fields(p.Message), " ")
+		}
+		text := o.Session.Text(p.Path)
+		if m := quotedCode.FindStringSubmatch(p.Message); m != nil && strings.HasPrefix(text[p.Start:], m[1]) {
+			p.SetRange(text, p.Start, p.Start+len(m[1]))
+		}
+		broken[p.Unit] = true
+		found.Add(p)
+	}
+	for _, name := range slices.Sorted(maps.Keys(o.headed)) {
+		if text := strings.TrimSpace(o.headed[name]); !broken[name] && text != "" {
+			broken[name] = true
+			found.Add(problem.Problem{Unit: name, Code: check.CodeLog, Stage: problem.Build, Message: name + ": " + lines.First(text), Detail: text})
+		}
+	}
+	for name := range broken {
+		switch {
+		case unparsed[name]:
+			found.Record(problem.Syntax, name, "", problem.Failed)
+		case len(o.headed) > 0:
+			found.Record(problem.Syntax, name, "", problem.Passed)
+			found.Record(problem.Build, name, "", problem.Failed)
+		default:
+			// Loading comes before parsing, and hides all that follows.
+			found.Record(problem.Syntax, name, "", problem.Failed)
+		}
+	}
+}

@@ -1,0 +1,93 @@
+// Package golang is the Go toolchain: go build, go vet and go test.
+package golang
+
+import (
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+
+	"golang.org/x/mod/modfile"
+
+	"selfrepair/agent/internal/check"
+	"selfrepair/agent/internal/lex"
+	"selfrepair/agent/internal/toolchain"
+	"selfrepair/agent/internal/toolchain/golang/slips"
+	"selfrepair/internal/problem"
+)
+
+// Toolchain describes Go.
+var Toolchain = &toolchain.Toolchain{
+	Name:      "go",
+	Manifests: []string{"go.mod", "go.work"},
+	Workspace: workspace,
+	Checks:    checks,
+	Rules:     slips.Propose,
+	Language: toolchain.Language{
+		Extensions:  []string{".go"},
+		Syntax:      lex.Syntax{LineComment: "//", Quotes: `"'`, LongQuotes: []string{"`"}, RawQuotes: "`"},
+		Definition:  regexp.MustCompile(`^(?:func\s+(?:\([^)]*\)\s*)?|type\s+|var\s+|const\s+)([\pL_][\pL\d_]*)`),
+		Import:      regexp.MustCompile(`^\s*(import\b.*|([\w.]+\s+)?"[^"\s]+"\s*(//.*)?|\))\s*$`),
+		TestFile:    regexp.MustCompile(`_test\.go$`),
+		Settings:    regexp.MustCompile(`(^|/)(go\.(mod|work|sum|work\.sum|env)|\.golangci\.\w+|staticcheck\.conf|revive\.toml)$`),
+		Suppression: regexp.MustCompile(`//\s*(nolint|lint:(file-)?ignore|go:build|\+build|revive:disable)|#nosec|//line `),
+		Escape:      regexp.MustCompile(`\b(os|syscall)\.Exit\(0\)|\btesting\.Testing\(\)|Lookup\("test\.|"\.test"|"-test\.`),
+		Removable:   regexp.MustCompile(`not used|unused|redeclared|already declared|duplicate|unreachable|self-assignment|syntax error|expected|no new variables|redundant`),
+		Review:      review,
+	},
+}
+
+// workspace returns the folder of the go.work that uses the module in dir.
+func workspace(dir string) string {
+	if os.Getenv("GOWORK") == "off" {
+		return dir
+	}
+	for above := dir; ; above = filepath.Dir(above) {
+		if uses, ok := workspaceModules(above); ok {
+			if rel, _ := filepath.Rel(above, dir); slices.Contains(uses, filepath.ToSlash(rel)) {
+				return above
+			}
+			return dir
+		}
+		if filepath.Dir(above) == above {
+			return dir
+		}
+	}
+}
+
+// workspaceModules lists the module folders that dir's go.work uses inside dir.
+func workspaceModules(dir string) (uses []string, ok bool) {
+	data, err := os.ReadFile(filepath.Join(dir, "go.work"))
+	if err != nil || os.Getenv("GOWORK") == "off" {
+		return nil, false
+	}
+	// The go command reports a go.work that does not parse.
+	if work, err := modfile.ParseWork("go.work", data, nil); err == nil {
+		for _, use := range work.Use {
+			if filepath.IsLocal(use.Path) {
+				uses = append(uses, path.Clean(use.Path))
+			}
+		}
+	}
+	return uses, true
+}
+
+func checks(root, dir string) []check.Check {
+	// A go.work further up that leaves this module out would only make every command fail.
+	m := module{patterns: []string{"./..."}, env: []string{"GOWORK=off"}}
+	if uses, ok := workspaceModules(filepath.Join(root, dir)); ok {
+		m.env = []string{"GOWORK="}
+		if len(uses) > 0 {
+			m.patterns = nil
+		}
+		for _, use := range uses {
+			m.patterns = append(m.patterns, "./"+path.Join(use, "..."))
+		}
+	}
+	return []check.Check{
+		{Name: "go build", Stage: problem.Build, Command: "go build ./...", Dir: dir, Run: m.build},
+		{Name: "go vet", Stage: problem.Lint, Command: "go vet ./...", Dir: dir, Narrows: true, Run: m.vet},
+		{Name: "go test", Stage: problem.Test, Command: "go test ./...", Dir: dir, Narrows: true, Asked: true, Run: m.test},
+	}
+}

@@ -1,0 +1,141 @@
+package golang
+
+import (
+	"context"
+	"encoding/json"
+	"maps"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"selfrepair/agent/internal/check"
+	"selfrepair/internal/spell"
+)
+
+// A module is a Go module or workspace, as its checks address it.
+type module struct {
+	patterns []string
+	env      []string
+}
+
+func (m module) cmd(args ...string) check.Cmd {
+	// The copy has no repository to stamp a binary with.
+	return check.Cmd{Args: slices.Concat([]string{"go", args[0], "-buildvcs=false"}, args[1:]), Env: m.env}
+}
+
+// A pkg is what `go list` says of a package. Dir is made relative to the project.
+type pkg struct {
+	ImportPath, Dir                    string
+	Imports, TestImports, XTestImports []string
+	TestGoFiles, XTestGoFiles          []string
+}
+
+// A graph is the project's packages, and which of them failed in this pass.
+type graph struct {
+	packages []*pkg
+	// broken packages do not compile, and brokenTests have test files that do not.
+	broken, brokenTests map[string]bool
+	// unloaded is set when the go command stopped before it compiled anything.
+	unloaded bool
+}
+
+// graphOf returns the graph that the build check left for the later ones.
+func graphOf(s *check.Session) *graph {
+	key := "go packages in " + s.Check.Dir
+	if s.Shared[key] == nil {
+		s.Shared[key] = &graph{broken: map[string]bool{}, brokenTests: map[string]bool{}}
+	}
+	return s.Shared[key].(*graph)
+}
+
+func (m module) list(ctx context.Context, s *check.Session) []*pkg {
+	var out strings.Builder
+	cmd := m.cmd(append([]string{"list", "-e", "-json=ImportPath,Dir,Imports,TestImports,XTestImports,TestGoFiles,XTestGoFiles"}, m.patterns...)...)
+	cmd.Stdout = func(line string) { out.WriteString(line) }
+	// Whatever stops the listing stops the build too, which reports it.
+	_, _ = s.Exec(ctx, cmd)
+	var packages []*pkg
+	for decoder := json.NewDecoder(strings.NewReader(out.String())); ; {
+		p := new(pkg)
+		if decoder.Decode(p) != nil {
+			return packages
+		}
+		if dir, err := filepath.Rel(s.Tree.Root(), s.Users(p.Dir)); err == nil {
+			p.Dir = filepath.ToSlash(dir)
+			packages = append(packages, p)
+		}
+	}
+}
+
+// owner returns the import path of the package that a file belongs to, or
+// whose folder holds it, as with test data and embedded files.
+func (g *graph) owner(file string) string {
+	for dir := path.Dir(file); ; dir = path.Dir(dir) {
+		if i := slices.IndexFunc(g.packages, func(p *pkg) bool { return p.Dir == dir }); i >= 0 {
+			return g.packages[i].ImportPath
+		}
+		if dir == "." {
+			return ""
+		}
+	}
+}
+
+// resembles reports whether an import path is within a slip of one that the project has or uses.
+func (g *graph) resembles(importPath string) bool {
+	for _, p := range g.packages {
+		for _, known := range append([]string{p.ImportPath}, p.Imports...) {
+			if _, near := spell.Near(importPath, known); near {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+// dependents returns the packages in seeds and all that import them, however indirectly.
+func (g *graph) dependents(seeds map[string]bool) map[string]bool {
+	reached := maps.Clone(seeds)
+	for grew := len(seeds) > 0; grew; {
+		grew = false
+		for _, p := range g.packages {
+			if !reached[p.ImportPath] && anyIn(reached, p.Imports) {
+				reached[p.ImportPath], grew = true, true
+			}
+		}
+	}
+	return reached
+}
+
+// testsReach reports whether a package or its tests use one in set.
+func (p *pkg) testsReach(set map[string]bool) bool {
+	return set[p.ImportPath] || anyIn(set, p.TestImports) || anyIn(set, p.XTestImports)
+}
+
+func anyIn(set map[string]bool, names []string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return set[name] })
+}
+
+// sound returns the packages that compile along with all that their tests import.
+func (g *graph) sound() []*pkg {
+	if g.unloaded {
+		return nil
+	}
+	blocked := g.dependents(g.broken)
+	return slices.DeleteFunc(slices.Clone(g.packages), func(p *pkg) bool { return p.testsReach(blocked) })
+}
+
+// targets names packages on a command line, by pattern when they are all of them.
+func (m module) targets(g *graph, packages []*pkg) []string {
+	if len(packages) == len(g.packages) {
+		return m.patterns
+	}
+	var names []string
+	for _, p := range packages {
+		// An import path comes from the project, and must not be read as a flag.
+		if !strings.HasPrefix(p.ImportPath, "-") {
+			names = append(names, p.ImportPath)
+		}
+	}
+	return names
+}

@@ -1,0 +1,169 @@
+package slips
+
+import (
+	"go/ast"
+	"go/token"
+	"slices"
+	"strconv"
+	"strings"
+
+	"selfrepair/agent/internal/rules"
+	"selfrepair/internal/lines"
+	"selfrepair/internal/patch"
+)
+
+// importMoves removes an unused import, or adds one for a name that is used as a package.
+func (v *version) importMoves(e fault) []rules.Move {
+	if v.parsed && e.unused {
+		for _, node := range v.nodesAt(e.offset) {
+			if spec, ok := node.(*ast.ImportSpec); ok {
+				return []rules.Move{{Title: "remove the unused import " + spec.Path.Value, Edits: []patch.Edit{v.removal(spec)}}}
+			}
+		}
+	}
+	id, around := v.unresolved(e)
+	if id == nil {
+		return nil
+	}
+	selector, ok := around[0].(*ast.SelectorExpr)
+	if !ok || selector.X != id {
+		return nil
+	}
+	var moves []rules.Move
+	for _, found := range v.packagesNamed(id.Name, v.path) {
+		// A package without the member, or one like it, only shares a name with what was meant.
+		if member := selector.Sel.Name; found.members.Lookup(member) == nil && len(rules.Respellings(member, 0, found.members.Names())) == 0 {
+			continue
+		}
+		spec := strings.TrimSpace(found.alias + " " + strconv.Quote(found.path))
+		moves = append(moves, rules.Move{Title: "import " + spec, Edits: v.addition(spec, found.path), Cost: found.cost})
+	}
+	return moves
+}
+
+func (v *version) importDecls() []*ast.GenDecl {
+	var decls []*ast.GenDecl
+	for _, decl := range v.file.Decls {
+		if d, ok := decl.(*ast.GenDecl); ok && d.Tok == token.IMPORT {
+			decls = append(decls, d)
+		}
+	}
+	return decls
+}
+
+// ownLines returns the whole lines of a node, if nothing but a comment shares them.
+func (v *version) ownLines(node ast.Node) (start, end int, ok bool) {
+	from, to := v.offset(node.Pos()), v.offset(node.End())
+	start = strings.LastIndexByte(v.text[:from], '\n') + 1
+	rest, _, ended := strings.Cut(v.text[to:], "\n")
+	if end = to + len(rest); ended {
+		end++
+	}
+	rest = strings.TrimSpace(rest)
+	return start, end, strings.TrimSpace(v.text[start:from]) == "" && (rest == "" || strings.HasPrefix(rest, "//"))
+}
+
+// removal deletes an import, with the declaration or the blank line that it leaves without purpose.
+func (v *version) removal(spec *ast.ImportSpec) patch.Edit {
+	var node ast.Node = spec
+	for _, decl := range v.importDecls() {
+		if len(decl.Specs) == 1 && decl.Specs[0] == spec {
+			node = decl
+		}
+	}
+	start, end, alone := v.ownLines(node)
+	if !alone {
+		end = v.offset(node.End())
+		return patch.Edit{Start: v.offset(node.Pos()), End: len(v.text) - len(strings.TrimLeft(v.text[end:], "; "))}
+	}
+	above, below := lines.Of(v.text, start)-1, lines.Of(v.text, end)
+	before, after := strings.TrimSpace(lines.Text(v.text, above)), strings.TrimSpace(lines.Text(v.text, below))
+	if after == "" && end < len(v.text) && (before == "" || strings.HasSuffix(before, "(")) {
+		end, _ = lines.Span(v.text, below+1)
+	} else if before == "" && after == ")" {
+		start, _ = lines.Span(v.text, above)
+	}
+	return patch.Edit{Start: start, End: end}
+}
+
+// addition inserts an import where gofmt and custom would have it: in order,
+// with the standard library apart from the rest.
+func (v *version) addition(spec, importPath string) []patch.Edit {
+	insert := func(at int, text string) patch.Edit { return patch.Edit{Start: at, End: at, New: text} }
+	decls := slices.DeleteFunc(v.importDecls(), func(d *ast.GenDecl) bool {
+		return len(d.Specs) == 1 && unquote(d.Specs[0].(*ast.ImportSpec)) == "C"
+	})
+	if len(decls) == 0 {
+		if _, end, alone := v.ownLines(span{v.file.Package, v.file.Name.End()}); alone || strings.HasPrefix(v.text, lines.BOM+"package") {
+			return []patch.Edit{insert(end, "\nimport "+spec+"\n")}
+		}
+		return []patch.Edit{insert(v.offset(v.file.Name.End()), "; import "+spec)}
+	}
+	decl := decls[0]
+	if !decl.Lparen.IsValid() {
+		old := decl.Specs[0].(*ast.ImportSpec)
+		if _, end, alone := v.ownLines(decl); alone {
+			both := []string{strings.TrimSpace(v.text[v.offset(old.Pos()):end]), spec}
+			gap := "\n\t"
+			if v.group(importPath) != v.group(unquote(old)) {
+				gap = "\n\n\t"
+			}
+			if v.sortsBefore(importPath, unquote(old)) {
+				slices.Reverse(both)
+			}
+			return []patch.Edit{{Start: v.offset(old.Pos()), End: end, New: "(\n\t" + strings.Join(both, gap) + "\n)\n"}}
+		}
+	} else if edit, ok := v.intoBlock(decl, spec, importPath); ok {
+		return []patch.Edit{edit}
+	}
+	return []patch.Edit{insert(v.offset(decl.Pos()), "import "+spec+"\n")}
+}
+
+func (v *version) intoBlock(decl *ast.GenDecl, spec, importPath string) (patch.Edit, bool) {
+	if len(decl.Specs) == 0 {
+		start, _, alone := v.ownLines(span{decl.Rparen, decl.Rparen + 1})
+		return patch.Edit{Start: start, End: start, New: "\t" + spec + "\n"}, alone
+	}
+	// The neighbour is the last import that sorts before the new one, or failing
+	// that the first after it, from the same group if there is one.
+	peers := slices.DeleteFunc(slices.Clone(decl.Specs), func(s ast.Spec) bool {
+		return v.group(unquote(s.(*ast.ImportSpec))) != v.group(importPath)
+	})
+	gap := ""
+	if len(peers) == 0 {
+		peers, gap = decl.Specs, "\n"
+	}
+	neighbour, after := peers[0].(*ast.ImportSpec), false
+	for _, s := range peers {
+		if s := s.(*ast.ImportSpec); v.sortsBefore(unquote(s), importPath) {
+			neighbour, after = s, true
+		}
+	}
+	start, end, alone := v.ownLines(neighbour)
+	line := lines.Indent(v.text[start:end]) + spec + "\n"
+	if after {
+		return patch.Edit{Start: end, End: end, New: gap + line}, alone
+	}
+	if neighbour.Doc != nil {
+		start, _, _ = v.ownLines(neighbour.Doc)
+	}
+	return patch.Edit{Start: start, End: start, New: line + gap}, alone
+}
+
+// group is 0 for the standard library and 1 for the rest.
+func (w *world) group(importPath string) int {
+	first, _, _ := strings.Cut(importPath, "/")
+	if strings.Contains(first, ".") || first == strings.Split(w.mod.Module.Mod.Path, "/")[0] {
+		return 1
+	}
+	return 0
+}
+
+func (w *world) sortsBefore(a, b string) bool {
+	return w.group(a) < w.group(b) || w.group(a) == w.group(b) && a < b
+}
+
+type span struct{ from, to token.Pos }
+
+func (s span) Pos() token.Pos { return s.from }
+func (s span) End() token.Pos { return s.to }

@@ -1,0 +1,192 @@
+package slips
+
+import (
+	"bufio"
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"go/ast"
+	"go/build"
+	"go/parser"
+	"go/token"
+	"go/types"
+	"io"
+	"os"
+	"path"
+	"slices"
+	"strconv"
+	"strings"
+
+	"golang.org/x/mod/modfile"
+	"golang.org/x/mod/module"
+	"golang.org/x/tools/go/gcexportdata"
+
+	"selfrepair/agent/internal/check"
+	"selfrepair/agent/internal/rules"
+	"selfrepair/agent/internal/shadow"
+)
+
+// A world is one module, and the compiled packages that its files import.
+type world struct {
+	ctx context.Context
+	in  rules.Input
+	// dir is the module's folder in the project, and mod its go.mod, which may be empty.
+	dir   string
+	mod   *modfile.File
+	paths []string
+
+	fset *token.FileSet
+	// exports holds the export data file of each package asked for, or "".
+	exports  map[string]string
+	imported map[string]*types.Package
+	// underTest is the package that an external test imports, with its test-only names.
+	underTest *types.Package
+	env       map[string]string
+}
+
+// moduleOf returns the folder of the go.mod nearest to a file.
+func moduleOf(tree *shadow.Tree, file string) string {
+	dir := path.Dir(file)
+	for dir != "." && !tree.Has(path.Join(dir, "go.mod")) {
+		dir = path.Dir(dir)
+	}
+	return dir
+}
+
+func newWorld(ctx context.Context, in rules.Input, dir string) *world {
+	w := &world{ctx: ctx, in: in, dir: dir, paths: in.Tree.Paths(), fset: token.NewFileSet(),
+		exports: map[string]string{}, imported: map[string]*types.Package{}}
+	text, _ := in.Tree.Read(path.Join(dir, "go.mod"))
+	if w.mod, _ = modfile.ParseLax("go.mod", []byte(text), nil); w.mod == nil || w.mod.Module == nil {
+		w.mod = &modfile.File{Module: &modfile.Module{}}
+	}
+	return w
+}
+
+// importPath returns the path of the package that holds a file of the module.
+func (w *world) importPath(file string) string {
+	return path.Join(w.mod.Module.Mod.Path, path.Dir(strings.TrimPrefix(file, w.dir+"/")))
+}
+
+// goCommand runs the go command in the module, and returns what it printed.
+func (w *world) goCommand(args ...string) string {
+	var out strings.Builder
+	cmd := check.Cmd{Args: append([]string{"go"}, args...), Stdout: func(line string) { out.WriteString(line) }}
+	if !slices.ContainsFunc(w.paths, func(file string) bool { return path.Base(file) == "go.work" }) {
+		cmd.Env = []string{"GOWORK=off"}
+	}
+	// Without an answer the rules know less, and the real check still decides.
+	_, _ = w.in.Exec(w.ctx, w.dir, cmd)
+	return out.String()
+}
+
+// load finds the export data of packages, all in one run of the go command.
+func (w *world) load(importPaths []string) {
+	var missing []string
+	for _, p := range importPaths {
+		if _, asked := w.exports[p]; !asked && p != "C" && p != "unsafe" && module.CheckImportPath(p) == nil {
+			w.exports[p] = ""
+			missing = append(missing, p)
+		}
+	}
+	if len(missing) == 0 {
+		return
+	}
+	out := w.goCommand(append([]string{"list", "-buildvcs=false", "-e", "-export", "-json=ImportPath,Export"}, missing...)...)
+	for decoder := json.NewDecoder(strings.NewReader(out)); ; {
+		var listed struct{ ImportPath, Export string }
+		if decoder.Decode(&listed) != nil {
+			return
+		}
+		w.exports[listed.ImportPath] = listed.Export
+	}
+}
+
+// Import implements types.Importer.
+func (w *world) Import(importPath string) (*types.Package, error) {
+	switch known := w.imported[importPath]; {
+	case importPath == "unsafe":
+		return types.Unsafe, nil
+	case w.underTest != nil && w.underTest.Path() == importPath:
+		return w.underTest, nil
+	case known != nil && known.Complete():
+		return known, nil
+	}
+	w.load([]string{importPath})
+	f, err := os.Open(w.exports[importPath])
+	if err != nil {
+		return nil, fmt.Errorf("%s does not compile", importPath)
+	}
+	defer func() { _ = f.Close() }()
+	data, err := gcexportdata.NewReader(bufio.NewReader(f)) //nolint:staticcheck // needed for Go before 1.28, harmless after
+	if err != nil {
+		return nil, err
+	}
+	return gcexportdata.Read(data, w.fset, w.imported, importPath)
+}
+
+func (w *world) check(importPath string, files []*ast.File, info *types.Info, report func(types.Error)) *types.Package {
+	var imports []string
+	for _, f := range files {
+		for _, spec := range f.Imports {
+			imports = append(imports, unquote(spec))
+		}
+	}
+	w.load(imports)
+	if strings.HasSuffix(files[0].Name.Name, "_test") {
+		importPath += "_test"
+	}
+	conf := types.Config{Importer: w, FakeImportC: true, Error: func(err error) {
+		if e, ok := errors.AsType[types.Error](err); ok {
+			report(e)
+		}
+	}}
+	pkg, _ := conf.Check(importPath, w.fset, files, info)
+	return pkg
+}
+
+func unquote(spec *ast.ImportSpec) string {
+	importPath, _ := strconv.Unquote(spec.Path.Value)
+	return importPath
+}
+
+// siblings parses the files that are compiled together with file. It drops
+// their function bodies, which cannot change what file means and are most of
+// the cost of a type check.
+func (w *world) siblings(file, text string) []*ast.File {
+	head, _ := parser.ParseFile(token.NewFileSet(), file, text, parser.PackageClauseOnly)
+	builder := build.Default
+	builder.OpenFile = func(name string) (io.ReadCloser, error) {
+		content, _ := w.in.Tree.Read(name)
+		return io.NopCloser(strings.NewReader(content)), nil
+	}
+	builder.JoinPath = path.Join
+	var same, tested []*ast.File
+	for _, other := range w.paths {
+		if other == file || path.Dir(other) != path.Dir(file) || path.Ext(other) != ".go" ||
+			strings.HasSuffix(other, "_test.go") && !strings.HasSuffix(file, "_test.go") {
+			continue
+		}
+		if built, _ := builder.MatchFile(path.Split(other)); !built {
+			continue
+		}
+		content, _ := w.in.Tree.Read(other)
+		f, _ := parser.ParseFile(w.fset, other, content, parser.SkipObjectResolution)
+		for _, decl := range f.Decls {
+			if fn, ok := decl.(*ast.FuncDecl); ok {
+				fn.Body = nil
+			}
+		}
+		switch head.Name.Name {
+		case f.Name.Name:
+			same = append(same, f)
+		case f.Name.Name + "_test":
+			tested = append(tested, f)
+		}
+	}
+	if w.underTest = nil; len(tested) > 0 {
+		w.underTest = w.check(w.importPath(file), tested, nil, func(types.Error) {})
+	}
+	return same
+}

@@ -1,0 +1,91 @@
+// Package toolchain says what an ecosystem must offer. Each ecosystem is a
+// package below this one, and package all lists them.
+package toolchain
+
+import (
+	"context"
+	"path"
+	"regexp"
+	"slices"
+
+	"selfrepair/agent/internal/check"
+	"selfrepair/agent/internal/lex"
+	"selfrepair/agent/internal/rules"
+	"selfrepair/internal/patch"
+)
+
+// A Toolchain is all that selfrepair knows of one ecosystem.
+type Toolchain struct {
+	Name string
+	// Manifests are the file names that make a folder a project.
+	Manifests []string
+	// Workspace returns the folder from which the project in dir is built, when
+	// that lies above it. Optional.
+	Workspace func(dir string) string
+	// Checks returns the checks of the project in root/dir. It runs nothing,
+	// because the folder may not be trusted yet.
+	Checks func(root, dir string) []check.Check
+	// Rules offers fixes for the goal's problems in this language, beyond those
+	// that its tools suggest. Optional.
+	Rules func(context.Context, rules.Input) []rules.Choice
+
+	Language
+}
+
+// A Language is how source looks, for the prompt and for the guard. Any
+// pattern may be nil.
+type Language struct {
+	Extensions []string
+	Syntax     lex.Syntax
+	// Definition matches the line that starts a definition. The first group
+	// that takes part is the name.
+	Definition *regexp.Regexp
+	// Import matches a line that imports something.
+	Import *regexp.Regexp
+	// TestFile matches the paths of tests.
+	TestFile *regexp.Regexp
+	// Settings matches the paths of build and check settings.
+	Settings *regexp.Regexp
+	// Suppression matches what turns a check off for some code.
+	Suppression *regexp.Regexp
+	// Escape matches code that ends the process with success, or that finds out whether it runs under test.
+	Escape *regexp.Regexp
+	// Removable matches the messages of problems that deleting code rightly cures.
+	Removable *regexp.Regexp
+	// Review looks for the language's own ways to cheat, in a source file or a
+	// manifest. A manifest that it finds no fault with may be edited. Optional.
+	Review func(patch.Change) (refusal, doubt string)
+}
+
+// A Set is the toolchains that selfrepair has.
+type Set []*Toolchain
+
+var plainText = &Language{}
+
+// Language returns the language of a file, or one that knows nothing.
+func (s Set) Language(file string) *Language {
+	for _, t := range s {
+		if slices.Contains(t.Extensions, path.Ext(file)) || slices.Contains(t.Manifests, path.Base(file)) && t.Review != nil {
+			return &t.Language
+		}
+	}
+	return plainText
+}
+
+// IsSource reports whether a file is source code in a known language.
+func (s Set) IsSource(file string) bool {
+	return slices.Contains(s.Language(file).Extensions, path.Ext(file))
+}
+
+// testData matches what tests of any language compare against, and their usual folders.
+var testData = regexp.MustCompile(`(^|/)(testdata|test-data|test_data|__tests__|__snapshots__|__mocks__|fixtures|tests?|spec)/|\.(golden|snap|expected)(\.\w+)?$|(^|/)(test_[^/]*|[^/]*[._](test|spec)\.\w+)$`)
+
+// IsTest reports whether a file is a test, or data that tests expect.
+func (s Set) IsTest(file string) bool {
+	return testData.MatchString(file) || Matches(s.Language(file).TestFile, file)
+}
+
+// Matches is MatchString for a pattern that may be nil.
+func Matches(pattern *regexp.Regexp, text string) bool {
+	return pattern != nil && pattern.MatchString(text)
+}
