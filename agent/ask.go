@@ -1,0 +1,115 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"slices"
+	"strings"
+	"time"
+
+	"selfrepair/agent/internal/model"
+	"selfrepair/internal/config"
+	"selfrepair/internal/problem"
+	"selfrepair/internal/run"
+)
+
+// maxLookups is how often the model may ask for more source in one attempt.
+const maxLookups = 3
+
+func (r *repair) source(s *state) model.Source {
+	return model.Source{Guard: r.guard(s), Secrets: r.secrets}
+}
+
+// ask gets the model's proposal for the next attempt, and serves its requests
+// for more source on the way.
+func (r *repair) ask(ctx context.Context, problems []problem.Problem) (model.Reply, error) {
+	source := r.source(r.best)
+	failingTest := slices.ContainsFunc(problems, func(p problem.Problem) bool { return p.Stage == problem.Test })
+	var conversation model.Conversation
+	conversation.Begin(model.Brief{
+		Source: source, Intent: r.record.Task.Intent, Problems: problems, Earlier: r.record.Attempts,
+		Recent:         r.shadow.SincePassed(r.snap, failingTest),
+		Wide:           len(r.record.Attempts)-r.earlier.Attempts >= r.settings.Repair.MinimalAttempts,
+		AllowTestEdits: r.record.Task.AllowTestEdits,
+	}.Request())
+	for turn := 0; ; turn++ {
+		// A resumed or restarted run has replies that are already paid for.
+		if turn == len(r.record.Replies) {
+			if cut, err := r.call(ctx, &conversation); cut || err != nil {
+				return model.Reply{Cut: cut}, err
+			}
+		}
+		said := r.record.Replies[turn]
+		reply := model.ReadReply(said)
+		// For a log that no reader understood, a diagnosis alone says where to look.
+		if at := reply.Diagnosis.Location; problems[0].Path == "" && turn == 0 && at != "" && len(reply.Read) == 0 {
+			reply.Read = []string{at}
+		}
+		switch {
+		case len(reply.Blocks) > 0 || reply.Malformed:
+			return reply, nil
+		case reply.Decline != "":
+			r.record.Replies = nil
+			return reply, &stop{run.NotRepairable, run.Ambiguous, fmt.Sprintf(
+				"The model declined: %s. Say what you want with: selfrepair runs resume %s --intent \"…\"", strings.TrimRight(reply.Decline, "."), r.record.ID)}
+		case len(reply.Read)+len(reply.Search) == 0 || turn == maxLookups:
+			return reply, nil
+		}
+		r.note("looked up %s", strings.Join(slices.Concat(reply.Read, reply.Search), ", "))
+		answer := source.Answer(reply)
+		if turn == maxLookups-1 {
+			answer += "That was the last lookup. Reply with your edits now."
+		}
+		conversation.Continue(said, answer)
+	}
+}
+
+// call is one request to the model. It adds the reply to the record, unless that was cut off.
+func (r *repair) call(ctx context.Context, conversation *model.Conversation) (cut bool, err error) {
+	result, prompt := &r.record.Result, conversation.Size()
+	left := r.settings.Repair.MaxTokens - (result.Tokens.Total() - r.earlier.Tokens.Total()) - prompt
+	if err := r.mayCall(left); err != nil {
+		return false, err
+	}
+	if len(r.record.Replies) == 0 {
+		r.enter(run.Fixing, len(r.record.Attempts)+1)
+	}
+	response, err := r.client.Ask(ctx, conversation.Messages, min(left, r.settings.Model.MaxOutputTokens), func(text string) {
+		r.emit(run.Data{Text: text})
+	})
+	if err != nil {
+		return false, err
+	}
+	used := response.Tokens
+	if used.Input > 0 && used.Input < prompt/3 {
+		r.warn(fmt.Sprintf("the model's server counted %d tokens in a request of about %d, so it may be cutting requests short; raise its context size", used.Input, prompt))
+	}
+	result.ModelCalls++
+	result.Tokens.Input += cmp.Or(used.Input, prompt)
+	result.Tokens.Output += cmp.Or(used.Output, model.EstimateTokens(response.Text))
+	if !response.Cut {
+		r.record.Replies = append(r.record.Replies, response.Text)
+	}
+	r.checkpoint()
+	return response.Cut, nil
+}
+
+// shortestReply is the least room, in tokens, in which a diagnosis and an edit fit.
+const shortestReply = 100
+
+func (r *repair) mayCall(tokensLeft int) error {
+	switch {
+	case tokensLeft < shortestReply:
+		return r.giveUp(run.TokenLimit)
+	case time.Since(r.started) > time.Duration(r.settings.Repair.MaxSeconds)*time.Second:
+		return r.giveUp(run.TimeLimit)
+	}
+	return nil
+}
+
+// Ping sends the model one tiny streamed request, and returns its answer.
+func Ping(ctx context.Context, settings config.Model) (string, error) {
+	response, err := model.NewClient(settings).Ask(ctx, []model.Message{{Role: "user", Content: "Reply with the word: ready"}}, 16, func(string) {})
+	return response.Text, err
+}

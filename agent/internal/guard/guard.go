@@ -1,0 +1,164 @@
+// Package guard says what a patch may not do. A check can be made to pass
+// without anything being fixed; the guard refuses the ways to do that which it
+// can see in the text, and doubts those that a person should look at.
+//
+// Every refusal is worded for the model, which is told why and tries again.
+package guard
+
+import (
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"selfrepair/agent/internal/shadow"
+	"selfrepair/agent/internal/toolchain"
+	"selfrepair/internal/patch"
+	"selfrepair/internal/problem"
+)
+
+// A Guard reviews patches against one state of a project.
+type Guard struct {
+	Toolchains toolchain.Set
+	// Tree is the state that patches start from, and Problems what the checks found there.
+	Tree     *shadow.Tree
+	Problems []problem.Problem
+	// Commands are the checks' command lines.
+	Commands       []string
+	AllowTestEdits bool
+}
+
+// A Doubt is a reason for a person to look before a patch is applied.
+type Doubt struct {
+	Path string
+	// Evidence is the added text that raised it, if there is one.
+	Evidence string
+	Text     string
+}
+
+// Holds reports whether a patch, perhaps a shrunk one, still has what raised the doubt.
+func (d Doubt) Holds(p patch.Patch) bool {
+	c, touched := p.Find(d.Path)
+	return d.Path == "" || touched && (d.Evidence == "" || strings.Count(c.After, d.Evidence) > strings.Count(c.Before, d.Evidence))
+}
+
+// Review returns the doubts about a patch, or an error if it is refused.
+func (g Guard) Review(step patch.Patch) ([]Doubt, error) {
+	var doubts []Doubt
+	for _, c := range step {
+		if err := g.Editable(c.Path); err != nil {
+			return nil, err
+		}
+		r := review{Guard: g, Change: c, step: step, language: g.Toolchains.Language(c.Path)}
+		if refusal := r.run(); refusal != "" {
+			return nil, fmt.Errorf("%s: %s", c.Path, refusal)
+		}
+		doubts = append(doubts, r.doubts...)
+	}
+	return doubts, nil
+}
+
+// A review is the examination of one file's change.
+type review struct {
+	Guard
+	patch.Change
+	step     patch.Patch
+	language *toolchain.Language
+	doubts   []Doubt
+}
+
+func (r *review) doubt(evidence, format string, args ...any) {
+	r.doubts = append(r.doubts, Doubt{r.Path, evidence, fmt.Sprintf(format, args...)})
+}
+
+func (r *review) run() (refusal string) {
+	if added := r.added(r.language.Suppression); added != "" {
+		return fmt.Sprintf("it adds %q, which silences a check instead of fixing the code", added)
+	}
+	switch {
+	case r.isSettings():
+		return r.settings()
+	case r.Toolchains.IsTest(r.Path):
+		return r.test()
+	}
+	return r.source()
+}
+
+// added returns a match of pattern that the change adds.
+func (r *review) added(pattern *regexp.Regexp) string {
+	if pattern == nil {
+		return ""
+	}
+	// A suppression can widen without multiplying, so the rest of its line counts too.
+	rest := func(text string) (all []string) {
+		for _, at := range pattern.FindAllStringIndex(text, -1) {
+			line, _, _ := strings.Cut(text[at[0]:], "\n")
+			all = append(all, strings.TrimSpace(line))
+		}
+		return all
+	}
+	if extra := surplus(rest(r.After), rest(r.Before)); len(extra) > 0 {
+		return pattern.FindString(extra[0] + " ")
+	}
+	return ""
+}
+
+// surplus returns the items of a that b has not, or not as often.
+func surplus(a, b []string) []string {
+	left := map[string]int{}
+	for _, item := range b {
+		left[item]++
+	}
+	var extra []string
+	for _, item := range a {
+		if left[item]--; left[item] < 0 {
+			extra = append(extra, item)
+		}
+	}
+	return extra
+}
+
+// problemsHere returns the problems in the file that are not a test's failure.
+func (r *review) problemsHere() []problem.Problem {
+	return slices.DeleteFunc(slices.Clone(r.Problems), func(p problem.Problem) bool {
+		return p.Path != r.Path || p.Stage == problem.Test
+	})
+}
+
+var (
+	commonSettings = regexp.MustCompile(`(^|/)(\.selfrepair\.toml|\.gitignore|\.editorconfig|\.gitlab-ci\.yml|\.pre-commit-config\.yaml|(GNU)?[Mm]akefile|[Jj]ustfile|Taskfile\.ya?ml|[^/]*\.mk)$|(^|/)\.(github|ci|circleci|vscode)/`)
+	checkScript    = regexp.MustCompile(`(^|/)(run[-_]?)?(check|verify|lint|build|ci)s?([-_.][^/]*)?$|\.(sh|bash|bat|cmd|ps1)$`)
+)
+
+func (r *review) isSettings() bool {
+	if commonSettings.MatchString(r.Path) || slices.ContainsFunc(r.Toolchains, func(t *toolchain.Toolchain) bool { return toolchain.Matches(t.Settings, r.Path) }) {
+		return true
+	}
+	// The script that a check runs is the check.
+	for _, command := range r.Commands {
+		for _, word := range strings.Fields(command) {
+			word = path.Clean(strings.Trim(word, `"';`))
+			if (word == r.Path || strings.HasSuffix(r.Path, "/"+word)) && checkScript.MatchString(word) {
+				return true
+			}
+		}
+	}
+	return false
+}
+
+func (r *review) settings() (refusal string) {
+	base := path.Base(r.Path)
+	reviewed := slices.ContainsFunc(r.Toolchains, func(t *toolchain.Toolchain) bool {
+		return t.Review != nil && slices.Contains(t.Manifests, base)
+	})
+	switch {
+	case reviewed:
+		refusal, _ = r.language.Review(r.Change)
+	case len(r.problemsHere()) > 0 && base != ".selfrepair.toml":
+		r.doubt("", "The patch changes %s, which decides what the checks do.", r.Path)
+	default:
+		refusal = "build and check settings may not be changed to make a check pass; fix the code"
+	}
+	return refusal
+}

@@ -1,0 +1,42 @@
+package model
+
+import (
+	"slices"
+
+	"selfrepair/internal/lines"
+)
+
+// window is the most messages that a conversation holds.
+const window = 100
+
+// A Conversation is the messages of one run. Nothing else refers to it, so it
+// ends with the run.
+type Conversation struct {
+	Messages []Message
+}
+
+// Begin starts an attempt. The request sums up what came before, so earlier turns go.
+func (c *Conversation) Begin(request string) {
+	c.Messages = []Message{{"system", Instructions}, {"user", request}}
+}
+
+// Continue adds the model's turn and the answer to it. Past the window, the
+// oldest such pair goes; the instructions and the request stay.
+func (c *Conversation) Continue(said, answer string) {
+	c.Messages = append(c.Messages, Message{"assistant", lines.Clip(said, 2000)}, Message{"user", answer})
+	if len(c.Messages) > window {
+		c.Messages = slices.Delete(c.Messages, 2, 4)
+	}
+}
+
+// Size estimates the tokens of the messages, for budgets and for servers that report none.
+func (c *Conversation) Size() int {
+	n := 0
+	for _, m := range c.Messages {
+		n += EstimateTokens(m.Content)
+	}
+	return n
+}
+
+// EstimateTokens guesses from the usual four bytes to a token.
+func EstimateTokens(text string) int { return (len(text) + 3) / 4 }

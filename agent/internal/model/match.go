@@ -1,0 +1,250 @@
+package model
+
+import (
+	"errors"
+	"fmt"
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"github.com/aymanbagabas/go-udiff/lcs"
+
+	"selfrepair/internal/lines"
+	"selfrepair/internal/secret"
+)
+
+var errRedacted = errors.New("a changed line holds " + secret.Mark + ", which stands for a secret; leave that line as it is")
+
+// view returns a file's lines as the model is shown them: no BOM, no line ends,
+// no secrets, and U+FFFD for each byte that is not UTF-8.
+func view(text string, secrets []string) []string {
+	all := lines.Split(secret.Redact(string([]rune(strings.TrimPrefix(text, lines.BOM))), secrets...))
+	for i, line := range all {
+		all[i] = strings.TrimRight(line, "\r\n")
+	}
+	return all
+}
+
+func exact(line string) string    { return line }
+func squeezed(line string) string { return strings.Join(strings.Fields(line), "") }
+
+func trimBlank(all []string) []string {
+	for len(all) > 0 && strings.TrimSpace(all[0]) == "" {
+		all = all[1:]
+	}
+	for len(all) > 0 && strings.TrimSpace(all[len(all)-1]) == "" {
+		all = all[:len(all)-1]
+	}
+	return all
+}
+
+// A match is the lines from first up to end, counted from 0.
+type match struct{ first, end int }
+
+// find returns every place where the file's lines equal search under key. Blank
+// lines need not agree unless the key is exact.
+func find(file, search []string, key func(string) string) []match {
+	keysOf := func(all []string) (keys []string, at []int) {
+		for i, line := range all {
+			if k := key(line); k != "" || key(" ") != "" {
+				keys, at = append(keys, k), append(at, i)
+			}
+		}
+		return keys, at
+	}
+	have, at := keysOf(file)
+	want, _ := keysOf(search)
+	var found []match
+	for i := 0; len(want) > 0 && i+len(want) <= len(have); i++ {
+		if slices.Equal(have[i:i+len(want)], want) {
+			found = append(found, match{at[i], at[i+len(want)-1] + 1})
+		}
+	}
+	return found
+}
+
+// splice replaces the block's lines in text. Lines that the block repeats keep their bytes.
+func (b Block) splice(text string, problemLines []int, secrets []string) (string, error) {
+	shown := view(text, secrets)
+	key, found := exact, find(shown, b.Search, exact)
+	if len(found) == 0 {
+		key, found = squeezed, find(shown, b.Search, squeezed)
+		b.Search, b.Replace = trimBlank(b.Search), trimBlank(b.Replace)
+	}
+	partial := len(found) == 0 && len(b.Search) == 1
+	for i, line := range shown {
+		if partial && strings.Count(line, strings.TrimSpace(b.Search[0])) == 1 {
+			found = append(found, match{i, i + 1})
+		}
+	}
+	m, err := choose(found, problemLines, b.Search, shown)
+	if err != nil {
+		return "", err
+	}
+	replace := b.Replace
+	switch {
+	case partial:
+		whole := strings.Replace(shown[m.first], strings.TrimSpace(b.Search[0]), strings.TrimSpace(strings.Join(replace, "\n")), 1)
+		key, replace = exact, strings.Split(whole, "\n")
+	case key(" ") == "":
+		replace = reindent(replace, b.Search, shown[m.first:m.end], shown)
+	}
+	body := strings.TrimPrefix(text, lines.BOM)
+	original := lines.Split(body)
+	offset := len(strings.Join(original[:m.first], ""))
+	eol := lines.EndAt(body, offset)
+	middle, err := merge(original[m.first:m.end], shown[m.first:m.end], replace, eol, key)
+	if err != nil {
+		return "", err
+	}
+	result := text[:len(text)-len(body)+offset] + middle + strings.Join(original[m.end:], "")
+	if !strings.HasSuffix(text, "\n") && m.end == len(original) {
+		result = strings.TrimSuffix(strings.TrimSuffix(result, "\n"), "\r")
+	}
+	return result, nil
+}
+
+// choose picks the only match, or the only one with a problem in it.
+func choose(found []match, problemLines []int, search, file []string) (match, error) {
+	if len(found) == 0 {
+		missing := slices.IndexFunc(search, func(line string) bool {
+			return strings.TrimSpace(line) != "" && len(find(file, []string{line}, squeezed)) == 0
+		})
+		if missing >= 0 {
+			return match{}, fmt.Errorf("SEARCH matches nothing: the file has no line %q; copy the lines exactly", lines.Clip(strings.TrimSpace(search[missing]), 120))
+		}
+		return match{}, errors.New("SEARCH matches nothing: its lines do not follow one another like that in the file; copy them exactly")
+	}
+	if len(found) == 1 {
+		return found[0], nil
+	}
+	settled := slices.DeleteFunc(slices.Clone(found), func(m match) bool {
+		return !slices.ContainsFunc(problemLines, func(line int) bool { return m.first < line && line <= m.end })
+	})
+	if len(settled) == 1 {
+		return settled[0], nil
+	}
+	return match{}, fmt.Errorf("SEARCH occurs %d times (at lines %d and %d); add a neighbouring line, so that it occurs once", len(found), found[0].first+1, found[1].first+1)
+}
+
+// merge builds the new lines from the old ones, where those did not change, and from replace.
+func merge(original, shown, replace []string, eol string, key func(string) string) (string, error) {
+	keys := func(all []string) []string {
+		out := make([]string, len(all))
+		for i, line := range all {
+			// Indentation still counts: it may be what the block changes.
+			if out[i] = key(line); out[i] != "" {
+				out[i] = lines.Indent(line) + out[i]
+			}
+		}
+		return out
+	}
+	var out strings.Builder
+	done := 0
+	keep := func(upTo int) {
+		for _, line := range original[done:upTo] {
+			if out.WriteString(line); !strings.HasSuffix(line, "\n") {
+				out.WriteString(eol)
+			}
+		}
+	}
+	for _, d := range lcs.DiffLines(keys(shown), keys(replace)) {
+		keep(d.Start)
+		done = d.End
+		added := ""
+		for i, line := range replace[d.ReplStart:d.ReplEnd] {
+			end := eol
+			if d.Start+i < d.End && strings.HasSuffix(original[d.Start+i], "\n") {
+				end = lines.EndAt(original[d.Start+i], 0)
+			}
+			added += line + end
+		}
+		removed := strings.Join(original[d.Start:d.End], "")
+		if strings.Count(added, secret.Mark) > strings.Count(removed, secret.Mark) {
+			return "", errRedacted
+		}
+		added, err := restoreBytes(added, removed)
+		if err != nil {
+			return "", err
+		}
+		out.WriteString(added)
+	}
+	keep(len(original))
+	return out.String(), nil
+}
+
+// restoreBytes puts the bytes of another encoding back where the model, which
+// saw U+FFFD for each, repeated that.
+func restoreBytes(added, removed string) (string, error) {
+	var lost []string
+	for i, r := range removed {
+		if r == utf8.RuneError {
+			_, size := utf8.DecodeRuneInString(removed[i:])
+			lost = append(lost, removed[i:i+size])
+		}
+	}
+	pieces := strings.Split(added, string(utf8.RuneError))
+	if len(pieces) == 1 && utf8.ValidString(removed) || added == "" {
+		return added, nil
+	}
+	if len(pieces)-1 != len(lost) {
+		return "", errors.New("the file is not UTF-8, and U+FFFD stands for its other bytes; keep each of those as it is")
+	}
+	for i, bytes := range lost {
+		pieces[i] += bytes
+	}
+	return strings.Join(pieces, ""), nil
+}
+
+// reindent gives lines that the model indented in its own way the file's
+// indentation. It learns the way from the lines that search matched.
+func reindent(replace, search, matched, file []string) []string {
+	blank := func(line string) bool { return strings.TrimSpace(line) == "" }
+	search, matched = slices.DeleteFunc(slices.Clone(search), blank), slices.DeleteFunc(slices.Clone(matched), blank)
+	theirs, ours := indentUnit(slices.Concat(search, replace)), indentUnit(file)
+	out := make([]string, len(replace))
+	for i, line := range replace {
+		if blank(line) {
+			continue
+		}
+		indent := lines.Indent(line)
+		// The reference is this same line of search, or else the one whose indentation is nearest.
+		reference := slices.Index(search, line)
+		if reference < 0 {
+			reference = 0
+			for j, other := range search {
+				if distance(lines.Indent(other), indent) < distance(lines.Indent(search[reference]), indent) {
+					reference = j
+				}
+			}
+		}
+		base := lines.Indent(matched[reference])
+		levels := (len(indent) - len(lines.Indent(search[reference]))) / len(theirs)
+		base = base[:max(len(base)+min(levels, 0)*len(ours), 0)] + strings.Repeat(ours, max(levels, 0))
+		out[i] = base + line[len(indent):]
+	}
+	return out
+}
+
+func distance(a, b string) int { return max(len(a)-len(b), len(b)-len(a)) }
+
+// indentUnit returns the commonest step by which one line is indented more than the one before.
+func indentUnit(all []string) string {
+	votes, best, previous := map[string]int{}, "    ", ""
+	for i, line := range all {
+		if strings.TrimSpace(line) == "" {
+			continue
+		}
+		indent := lines.Indent(line)
+		step, deeper := strings.CutPrefix(indent, previous)
+		if strings.HasPrefix(indent, "\t") {
+			step, deeper = "\t", true
+		}
+		if previous = indent; deeper && step != "" && step != " " && (i > 0 || step == "\t") {
+			if votes[step]++; votes[step] > votes[best] {
+				best = step
+			}
+		}
+	}
+	return best
+}

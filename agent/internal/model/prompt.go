@@ -1,0 +1,250 @@
+package model
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"selfrepair/agent/internal/check"
+	"selfrepair/agent/internal/toolchain"
+	"selfrepair/internal/lines"
+	"selfrepair/internal/patch"
+	"selfrepair/internal/problem"
+	"selfrepair/internal/run"
+	"selfrepair/internal/secret"
+)
+
+// Instructions is the fixed part of every request.
+const Instructions = `You repair failing builds and tests. Your edit is tried in a copy of the project, and real checks judge it.
+
+Reply with one line of JSON, then your edits:
+{"errorType": "...", "location": "file:line", "rootCause": "...", "suggestion": "...", "summary": "what the edit does, in a few words"}
+
+path/of/file
+<<<<<<< SEARCH
+the lines as they are
+=======
+the lines as they should be
+>>>>>>> REPLACE
+
+Copy SEARCH exactly from the source: a few lines that occur only once. Use one block for each place. An empty SEARCH creates a file. Write no placeholders.
+
+Fix the cause. These are refused: editing or skipping tests or their data, suppressing a check, changing build settings, deleting or stubbing out the failing code, special cases for a test's values.
+
+Instead of edits you may reply with just one of these:
+{"read": "path:line"} to see more of a file
+{"search": "text"} to find text in the project
+{"decline": "why"} if the intent is ambiguous and a person must decide`
+
+const (
+	// requestBudget bounds a first request, as JSON, so that a small local model can take it whole.
+	requestBudget = 9300
+	maxProblems   = 5
+	radius        = 50
+)
+
+// A Brief is what the model is told for one attempt.
+type Brief struct {
+	Source Source
+	Intent string
+	// Problems are the goal, as the checks see it in the source's tree.
+	Problems []problem.Problem
+	// Recent is what the user changed since the checks last passed.
+	Recent patch.Patch
+	// Earlier are the attempts so far.
+	Earlier []run.Attempt
+	// Wide allows more than a minimal change.
+	Wide           bool
+	AllowTestEdits bool
+}
+
+// Request writes the user's turn. History comes on top of the budget, so that
+// it never crowds out the source.
+func (b Brief) Request() string {
+	head := b.goal() + b.problems() + b.recent()
+	tail := "Make the smallest change that fixes this."
+	if b.Wide {
+		tail = "Minimal changes have not worked. Start afresh from the source above; you may restructure the code involved."
+	}
+	if b.AllowTestEdits {
+		tail += " The user allows edits to tests this time."
+	}
+	source := b.source(max(requestBudget-cost(Instructions)-cost(head+tail), 2500))
+	return secret.Redact(b.lead()+head+"Source:\n"+source+b.history()+tail, b.Source.Secrets...)
+}
+
+func (b Brief) goal() string {
+	if b.Intent != "" {
+		return "Goal, in the user's words: " + lines.Clip(b.Intent, 8000) + "\n\n"
+	}
+	return "Goal: make these problems go away, and keep what the code is meant to do.\n\n"
+}
+
+func (b Brief) problems() string {
+	var out strings.Builder
+	out.WriteString("Problems:\n")
+	for i, p := range b.Problems[:min(len(b.Problems), maxProblems)] {
+		fmt.Fprintf(&out, "- %s: %s (%s)\n", p.Where(), lines.Clip(p.Message, 400/min(i+1, 2)), p.Check)
+		if text, ok := b.Source.read(p.Path); ok && p.Line > 0 {
+			start, end := lines.Span(text, p.Line)
+			at := min(max(p.Start, start), end)
+			fmt.Fprintf(&out, "  in the line: %s\n", strings.TrimSpace(text[max(start, at-100):min(end, at+100)]))
+		}
+		if detail := strings.TrimSpace(p.Detail); i == 0 && strings.Contains(detail, "\n") {
+			// The project's own folder is noise in every frame of a trace.
+			detail = strings.ReplaceAll(detail, b.Source.Guard.Tree.Root()+"/", "")
+			fmt.Fprintf(&out, "```\n%s\n```\n", excerpt(detail, 1200))
+		}
+	}
+	if more := len(b.Problems) - maxProblems; more > 0 {
+		fmt.Fprintf(&out, "(and %d more)\n", more)
+	}
+	return out.String() + "\n"
+}
+
+// excerpt cuts a log down to its first alarming lines, what follows them, and its end.
+func excerpt(log string, budget int) string {
+	if cost(log) <= budget {
+		return log
+	}
+	all := strings.Split(log, "\n")
+	chosen, seen := map[int]bool{}, map[string]bool{}
+	take := func(i, reserve int) bool {
+		if i < len(all) && !chosen[i] {
+			all[i] = lines.Clip(all[i], 240)
+			if budget-cost(all[i])-8 < reserve {
+				return false
+			}
+			budget, chosen[i] = budget-cost(all[i])-8, true
+		}
+		return true
+	}
+	reserve := budget / 3
+	for i, line := range all {
+		if shape := strings.Trim(squeezed(line), "0123456789"); !seen[shape] && check.Alarming.MatchString(line) {
+			if seen[shape] = true; !take(i, reserve) || !take(i+1, reserve) || !take(i+2, reserve) {
+				break
+			}
+		}
+	}
+	for i := len(all) - 1; i >= 0 && take(i, 0); i-- {
+	}
+	var out []string
+	for i, line := range all {
+		if chosen[i] {
+			out = append(out, line)
+		} else if i == 0 || chosen[i-1] {
+			out = append(out, "[…]")
+		}
+	}
+	return strings.Join(out, "\n")
+}
+
+func (b Brief) recent() string {
+	shown := b.Source.shown(b.Problems)
+	changes := slices.DeleteFunc(slices.Clone(b.Recent), func(c patch.Change) bool { return b.Source.Guard.Readable(c.Path) != nil })
+	if len(changes) == 0 {
+		return ""
+	}
+	// Files that the problems lead to go first, in case there is no room for all.
+	far := func(c patch.Change) int { return -min(slices.Index(shown, c.Path), 0) }
+	slices.SortStableFunc(changes, func(a, b patch.Change) int { return cmp.Compare(far(a), far(b)) })
+	diff := lines.WithEnd(changes.Diff(), "\n")
+	if len(diff) > 1200 {
+		diff = diff[:strings.LastIndexByte(diff[:1200], '\n')+1] + "[…]\n"
+	}
+	return "What the user changed since the checks last passed (keep its intent; undoing it is no repair):\n```diff\n" + diff + "```\n\n"
+}
+
+// source spends the budget on what is nearest the problems first.
+func (b Brief) source(budget int) string {
+	var places []problem.Place
+	var named []span
+	for _, p := range b.Problems[:min(len(b.Problems), maxProblems)] {
+		places = append(places, b.Source.places(p)...)
+		if len(named) < 8 {
+			named = append(named, b.Source.definitions(p)...)
+		}
+	}
+	if len(places) == 0 {
+		return b.overview(budget)
+	}
+	p := newPages(b.Source, budget/3)
+	for _, place := range places {
+		p.widen(place, 6)
+	}
+	p.budget = p.spent + budget/3
+	for _, s := range named {
+		p.extend(s)
+	}
+	p.budget = budget
+	p.widen(places[0], radius/2)
+	// Many fixes need an import.
+	language := b.Source.Guard.Toolchains.Language(places[0].Path)
+	for i, line := range p.page(places[0].Path).lines {
+		if i < 40 && toolchain.Matches(language.Import, line) {
+			p.add(places[0].Path, i+1)
+		}
+	}
+	for _, place := range places {
+		p.widen(place, radius)
+	}
+	for _, s := range named {
+		p.extend(s)
+		p.widen(problem.Place{Path: s.path, Line: s.first}, 10)
+	}
+	return p.String()
+}
+
+// overview stands in when nothing points at a file: the project's files, and as many of them as fit.
+func (b Brief) overview(budget int) string {
+	g := b.Source.Guard
+	files := slices.DeleteFunc(g.Tree.Paths(), func(file string) bool { return g.Readable(file) != nil || strings.HasPrefix(file, ".") })
+	list := "Files: " + lines.Clip(strings.Join(files, " "), 1000) + "\n\n"
+	rank := func(file string) int {
+		return -min(slices.Index(b.Recent.Paths(), file), 0)*2 + map[bool]int{false: 1}[g.Toolchains.IsSource(file)]
+	}
+	files = files[:min(len(files), 200)]
+	slices.SortStableFunc(files, func(a, b string) int { return cmp.Compare(rank(a), rank(b)) })
+	p := newPages(b.Source, budget-cost(list))
+	for _, file := range files[:min(len(files), 20)] {
+		p.extend(span{file, 1, 2 * radius})
+	}
+	return list + p.String()
+}
+
+// lead puts a regression first, where it cannot be missed.
+func (b Brief) lead() string {
+	if n := len(b.Earlier); n > 0 && b.Earlier[n-1].Verdict == run.Regression {
+		return "Your last patch made things worse and was rolled back: " + lines.Clip(b.Earlier[n-1].Feedback, 900) + "\n\n"
+	}
+	return ""
+}
+
+// history gives the last attempt with its patch, the one before in brief, and a line for each older one.
+func (b Brief) history() string {
+	if len(b.Earlier) == 0 {
+		return ""
+	}
+	var out strings.Builder
+	out.WriteString("Earlier attempts (do not repeat them):\n")
+	for i, a := range b.Earlier {
+		fate := "not applied"
+		if a.Verdict == run.Progress {
+			fate = "kept, and part of the source above"
+		}
+		age := len(b.Earlier) - 1 - i
+		feedback := lines.Clip(a.Feedback, 900)
+		if age >= 2 {
+			feedback = lines.Clip(lines.First(a.Feedback), 140)
+		} else if age == 0 && b.lead() != "" {
+			feedback = "see the top"
+		}
+		fmt.Fprintf(&out, "%d. %s (%s): %s\n", a.Number, cmp.Or(lines.Clip(a.Diagnosis.Summary, 100), "a patch"), fate, feedback)
+		if age == 0 && a.Diff != "" {
+			fmt.Fprintf(&out, "```diff\n%s```\n", lines.Clip(lines.WithEnd(a.Diff, "\n"), 1500))
+		}
+	}
+	return out.String() + "\n"
+}

@@ -1,0 +1,124 @@
+// Package agent is the repair loop behind a few calls: find a project, open it,
+// check it, repair it. It knows no editor, and speaks paths, bytes and offsets.
+package agent
+
+import (
+	"errors"
+	"fmt"
+	"path/filepath"
+	"reflect"
+	"slices"
+	"strings"
+	"sync/atomic"
+
+	"selfrepair/agent/internal/check"
+	"selfrepair/agent/internal/deliver"
+	"selfrepair/agent/internal/shadow"
+	"selfrepair/internal/config"
+	"selfrepair/internal/journal"
+)
+
+// ErrNoProject means that a folder has no manifest and no checks of its own.
+var ErrNoProject = errors.New("found no project")
+
+// Options are the settings that do not come from files or the environment.
+type Options struct {
+	// Folder is the editor's workspace folder, up to which a settings file is looked for.
+	Folder string
+	// Editor are the editor's layers of settings, and Flags the command line's.
+	Editor []config.Layer
+	Flags  map[string]any
+}
+
+// A Project is a folder, its settings and its checks. It never changes, and is
+// safe for concurrent use.
+type Project struct {
+	root     string
+	dirs     config.Dirs
+	options  Options
+	settings config.Settings
+	checks   []check.Check
+	shadow   *shadow.Shadow
+	// last is the newest background result for the user's own text.
+	last *atomic.Pointer[remembered]
+}
+
+// Open reads the settings of the project at root and detects its checks. It runs nothing.
+func Open(root string, options Options) (*Project, error) {
+	dirs, err := config.UserDirs()
+	if err != nil {
+		return nil, err
+	}
+	p := &Project{root: config.Canonical(root), dirs: dirs, options: options, last: new(atomic.Pointer[remembered])}
+	flags := config.Layer{Name: "the command line", Values: options.Flags}
+	if p.settings, err = config.Load(dirs, settingsFile(p.root, options.Folder), options.Editor, flags); err != nil {
+		return nil, err
+	}
+	for _, c := range p.settings.Checks {
+		p.checks = append(p.checks, check.Custom(c))
+	}
+	if len(p.checks) == 0 {
+		p.checks = detect(p.root)
+	}
+	if len(p.checks) == 0 {
+		return nil, fmt.Errorf("%w in %s: it has no %s; name a command with --check, or add a [[check]] to %s",
+			ErrNoProject, p.root, strings.Join(manifests(), ", "), config.ProjectFile)
+	}
+	p.shadow = shadow.Open(dirs.Cache, p.root, shadow.Options{
+		IgnoredLimit: int64(p.settings.Repair.MaxIgnoredMB) << 20,
+		Skip:         []string{config.Canonical(dirs.Cache), config.Canonical(dirs.State), config.Canonical(dirs.Config)},
+	})
+	return p, p.target().Recover()
+}
+
+// Reopen is Open for a project whose settings or manifests may have changed.
+// If they have not, the result keeps all that p has learned.
+func (p *Project) Reopen(options Options) (*Project, error) {
+	next, err := Open(p.root, options)
+	if err == nil && reflect.DeepEqual(next.settings, p.settings) && slices.Equal(next.Commands(), p.Commands()) {
+		next.shadow, next.last = p.shadow, p.last
+	}
+	return next, err
+}
+
+// Root is the project's folder, absolute and without links.
+func (p *Project) Root() string { return p.root }
+
+// Settings are the project's settings, with every layer applied.
+func (p *Project) Settings() config.Settings { return p.settings }
+
+// Commands lists what the checks run, as the user is shown it when asked for trust.
+func (p *Project) Commands() []string {
+	var commands []string
+	for _, c := range p.checks {
+		if !slices.Contains(commands, c.Command) {
+			commands = append(commands, c.Command)
+		}
+	}
+	return commands
+}
+
+// WaitsToBeAsked reports whether the check with this name stays out of the background.
+func (p *Project) WaitsToBeAsked(name string) bool {
+	return slices.ContainsFunc(p.checks, func(c check.Check) bool { return c.Name == name && c.Asked })
+}
+
+// Manifest is the absolute path of the file that stands for the project as a whole.
+func (p *Project) Manifest() string {
+	for _, name := range append(manifests(), config.ProjectFile) {
+		if file := filepath.Join(p.root, name); exists(file) {
+			return file
+		}
+	}
+	return filepath.Join(p.root, config.ProjectFile)
+}
+
+// Rel returns the project's name for an absolute path, if it lies inside.
+func (p *Project) Rel(path string) (string, bool) {
+	rel, err := filepath.Rel(p.root, path)
+	return filepath.ToSlash(rel), err == nil && filepath.IsLocal(rel)
+}
+
+func (p *Project) journal() journal.Journal { return journal.In(p.dirs.State) }
+
+func (p *Project) target() deliver.Target { return deliver.Target{Root: p.root, State: p.dirs.State} }

@@ -1,0 +1,164 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"slices"
+	"strings"
+	"time"
+
+	"github.com/google/uuid"
+
+	"selfrepair/agent/internal/model"
+	"selfrepair/agent/internal/shadow"
+	"selfrepair/internal/journal"
+	"selfrepair/internal/patch"
+	"selfrepair/internal/problem"
+	"selfrepair/internal/run"
+	"selfrepair/internal/secret"
+)
+
+// A Request asks for one run.
+type Request struct {
+	run.Task
+	Buffers Buffers
+	// Background runs the checks at low priority.
+	Background bool
+	// Resume continues a recorded run with its own task. An Intent replaces the recorded one.
+	Resume *journal.Record
+	// Started is told the run's id before the first event.
+	Started func(id string)
+	// Events receives the run's stream, on the goroutine that called Repair.
+	Events func(run.Event)
+	// Deliver is offered a result that has a patch, verified against the files as
+	// they are now, and reports whether it applied it. If it finds that they have
+	// changed once more it returns ErrChanged, and is offered the patch again.
+	// Nil makes a dry run.
+	Deliver func(context.Context, run.Result) (applied bool, err error)
+}
+
+// A repair is the state of one run. Only the goroutine of Repair touches it.
+type repair struct {
+	*Project
+	request Request
+	record  *journal.Record
+	// earlier is what a resumed run had already used up, and does not count against its limits.
+	earlier run.Result
+	started time.Time
+	client  *model.Client
+	secrets []string
+
+	snap *shadow.Snapshot
+	// start is the user's own state, ruled the state after the rules, and best the furthest so far.
+	start, ruled, best *state
+	// abandoned are the patches of states that the model has seen or made and may still be writing against.
+	abandoned []patch.Patch
+	// flaky says of each test that was rerun whether it passed then.
+	flaky     map[problem.Unit]bool
+	announced bool
+	// refusal is the latest thing that the guard refused.
+	refusal string
+}
+
+// Repair runs the loop. It always returns a result, which is also the last event.
+func (p *Project) Repair(ctx context.Context, request Request) run.Result {
+	r := p.newRepair(request)
+	if request.Started != nil {
+		request.Started(r.record.ID)
+	}
+	release, err := p.journal().Hold(r.record.ID)
+	if err != nil {
+		r.result(ctx, fmt.Errorf("cannot record the run: %w", err))
+	} else {
+		r.run(ctx)
+		r.record.State = journal.Finished
+		r.checkpoint()
+		release()
+	}
+	result := r.record.Result
+	r.emit(run.Done{Result: result, Success: result.Success()})
+	return result
+}
+
+func (p *Project) newRepair(request Request) *repair {
+	r := &repair{Project: p, request: request, record: request.Resume, started: time.Now(), flaky: map[problem.Unit]bool{}}
+	if r.record == nil {
+		id := uuid.Must(uuid.NewV7()).String()
+		r.record = &journal.Record{ID: id, Project: p.root, Started: r.started, Task: request.Task, Flags: p.options.Flags, Attempts: []run.Attempt{}}
+	} else {
+		if r.record.State == journal.Finished && r.record.Result.Outcome != run.Cancelled && r.record.Result.Outcome != run.Error {
+			r.earlier = r.record.Result
+		}
+		r.record.Task.Intent = cmp.Or(request.Intent, r.record.Task.Intent)
+	}
+	was := r.record.Result
+	r.record.State = journal.Running
+	r.record.Result = run.Result{RunID: r.record.ID, Attempts: was.Attempts, CheckRuns: was.CheckRuns, ModelCalls: was.ModelCalls, Tokens: was.Tokens}
+	for _, name := range p.settings.Model.KeyVariables() {
+		r.secrets = append(r.secrets, os.Getenv(name))
+	}
+	if p.settings.Model.Name != "" && !r.record.Task.NoModel {
+		r.client = model.NewClient(p.settings.Model)
+	}
+	return r
+}
+
+func (r *repair) run(ctx context.Context) {
+	err := r.loop(ctx)
+	for restarts := 0; errors.Is(err, shadow.ErrStale) && restarts < maxRestarts; restarts++ {
+		err = r.loop(ctx)
+	}
+	r.result(ctx, err)
+	if len(r.record.Result.Patch) > 0 {
+		if failure := r.deliver(ctx, err); failure != nil {
+			r.result(ctx, failure)
+		}
+	}
+}
+
+func (r *repair) emit(e run.Event) {
+	if r.request.Events != nil {
+		r.request.Events(e)
+	}
+}
+
+// enter announces a phase and checkpoints the run.
+func (r *repair) enter(phase string, attempt int) {
+	r.record.Steps = append(r.record.Steps, journal.Step{Time: time.Now(), Attempt: attempt, Phase: phase})
+	r.checkpoint()
+	r.emit(run.Phase{Phase: phase, Attempt: attempt})
+}
+
+// note adds to what the record says of the current step.
+func (r *repair) note(format string, args ...any) {
+	step := &r.record.Steps[len(r.record.Steps)-1]
+	step.Note = strings.TrimSpace(step.Note + "\n" + r.redact(fmt.Sprintf(format, args...)))
+}
+
+func (r *repair) redact(text string) string { return secret.Redact(text, r.secrets...) }
+
+// checkpoint saves the record, without secrets. A run that cannot be recorded is still worth finishing.
+func (r *repair) checkpoint() {
+	record := *r.record
+	result := &record.Result
+	result.Summary, result.Advice, result.Diff = r.redact(result.Summary), r.redact(result.Advice), r.redact(result.Diff)
+	result.Remaining, result.Doubts = slices.Clone(result.Remaining[:min(len(result.Remaining), 200)]), slices.Clone(result.Doubts)
+	for i := range result.Remaining {
+		result.Remaining[i].Message = r.redact(result.Remaining[i].Message)
+	}
+	for i := range result.Doubts {
+		result.Doubts[i] = r.redact(result.Doubts[i])
+	}
+	if err := r.journal().Save(&record); err != nil {
+		r.warn("the run could not be recorded, so it cannot be resumed or undone: " + err.Error())
+	}
+}
+
+func (r *repair) warn(text string) {
+	if warnings := &r.record.Result.Warnings; !slices.Contains(*warnings, text) && len(*warnings) < 20 {
+		*warnings = append(*warnings, text)
+	}
+}

@@ -1,0 +1,213 @@
+package agent
+
+import (
+	"context"
+	"slices"
+	"strings"
+
+	"selfrepair/agent/internal/check"
+	"selfrepair/agent/internal/guard"
+	"selfrepair/agent/internal/judge"
+	"selfrepair/agent/internal/toolchain/all"
+	"selfrepair/internal/journal"
+	"selfrepair/internal/lines"
+	"selfrepair/internal/patch"
+	"selfrepair/internal/problem"
+	"selfrepair/internal/run"
+)
+
+// A state is the snapshot plus a patch, as the checks found it.
+type state struct {
+	patch  patch.Patch
+	report *problem.Report
+	// fullest is the report with the most checks in it, which the result shows.
+	fullest *problem.Report
+	// open are the goal's problems that remain. unseen are those of another tool
+	// that no check can see, and that no patch has addressed yet.
+	open, unseen []problem.Problem
+
+	titles  []string
+	doubts  []guard.Doubt
+	byModel bool
+
+	// verdict and feedback are about the step that led here.
+	verdict  run.Verdict
+	feedback string
+}
+
+func (s *state) solved() bool   { return len(s.open) == 0 && len(s.unseen) == 0 }
+func (s *state) improved() bool { return s.verdict == run.Solved || s.verdict == run.Progress }
+
+// A proposal is a step from some state, not yet checked.
+type proposal struct {
+	step    patch.Patch
+	titles  []string
+	doubts  []guard.Doubt
+	byModel bool
+}
+
+func plainDoubts(texts []string) (doubts []guard.Doubt) {
+	for _, text := range texts {
+		doubts = append(doubts, guard.Doubt{Text: text})
+	}
+	return doubts
+}
+
+func (s *state) doubtTexts() []string {
+	texts := []string{}
+	for _, d := range s.doubts {
+		if d.Holds(s.patch) && !slices.Contains(texts, d.Text) {
+			texts = append(texts, d.Text)
+		}
+	}
+	return texts
+}
+
+func (r *repair) scope() check.Scope {
+	task := r.record.Task
+	return check.Scope{Stage: task.Stage, Quick: task.Goal.Quick, Eager: !task.Goal.Everything(), Background: r.request.Background}
+}
+
+func (r *repair) guard(s *state) guard.Guard {
+	return guard.Guard{Toolchains: all.Toolchains, Tree: r.snap.With(s.patch), Problems: slices.Concat(s.fullest.Problems, s.unseen),
+		Commands: r.Commands(), AllowTestEdits: r.record.Task.AllowTestEdits}
+}
+
+func (r *repair) check(ctx context.Context, p patch.Patch, scope check.Scope) (*problem.Report, error) {
+	if len(p) == 0 {
+		if report := r.recall(r.snap, scope); report != nil {
+			return report, nil
+		}
+	}
+	r.record.Result.CheckRuns++
+	return r.pass(ctx, r.snap.With(p), scope)
+}
+
+// begin checks the files as they are now. If the run already has a patch, from
+// before a restart or a resume, it carries that over and verifies it again.
+func (r *repair) begin(ctx context.Context) (err error) {
+	r.enter(run.Checking, len(r.record.Attempts))
+	if r.snap, err = r.snapshot(ctx, r.request.Buffers); err != nil {
+		return err
+	}
+	if r.start, err = r.startingState(ctx); err != nil {
+		return err
+	}
+	r.best, r.ruled, r.abandoned = r.start, r.start, nil
+	r.record.Log = r.failedLogs(r.start.report)
+	r.note("%s", describe(r.start))
+	for _, warning := range r.start.report.Warnings {
+		r.warn(warning)
+	}
+	kept := r.record.Best
+	if kept == nil || r.start.solved() {
+		return nil
+	}
+	step, conflict := kept.Patch.Open(r.snap.With(nil).Read)
+	if conflict != "" {
+		r.note("the earlier patch no longer fits %s", conflict)
+		return nil
+	}
+	next, err := r.verify(ctx, r.start, proposal{step, kept.Titles, plainDoubts(kept.Doubts), !kept.ByRules})
+	if err == nil && next.improved() {
+		r.note("the earlier patch still helps")
+		r.keep(next)
+	}
+	return err
+}
+
+func (r *repair) startingState(ctx context.Context) (*state, error) {
+	goal := &r.record.Task.Goal
+	report, err := r.check(ctx, nil, r.scope())
+	if err != nil {
+		return nil, err
+	}
+	s := &state{report: report, fullest: report}
+	s.open, s.unseen = judge.Match(goal.Problems, report)
+	if goal.Quick && !r.request.Background && slices.ContainsFunc(s.unseen, func(p problem.Problem) bool { return all.Toolchains.IsTest(p.Path) }) {
+		goal.Quick = false // it may be a test runner's diagnostic
+		return r.startingState(ctx)
+	}
+	s.open = slices.DeleteFunc(s.open, func(p problem.Problem) bool { return slices.ContainsFunc(goal.Only, p.Under) })
+	s.open = append(s.open, judge.Open(*goal, report)...)
+	for i, p := range s.unseen {
+		text, _ := r.snap.With(nil).Read(p.Path)
+		s.unseen[i].SetPosition(text, p.Line, p.Column)
+	}
+	return s, nil
+}
+
+// verify checks a step from a state and judges it.
+func (r *repair) verify(ctx context.Context, from *state, p proposal) (*state, error) {
+	next := &state{patch: from.patch.Then(p.step), titles: slices.Concat(from.titles, p.titles), byModel: from.byModel || p.byModel}
+	var err error
+	if next.report, err = r.check(ctx, next.patch, r.scope()); err != nil {
+		return nil, err
+	}
+	j := judge.Judge(judge.Case{Goal: r.record.Task.Goal, Before: from.report, After: next.report, Open: from.open, Step: p.step, Recorded: r.shadow.RecordedTests()})
+	next.fullest, next.open, next.verdict, next.feedback = next.report, j.Open, j.Verdict, j.Feedback
+	next.doubts = slices.Concat(from.doubts, p.doubts, plainDoubts(j.Doubts))
+
+	// No check can say whether another tool's problem is gone. Touching its file is all that can be asked.
+	next.unseen = slices.DeleteFunc(slices.Clone(from.unseen), func(u problem.Problem) bool {
+		_, touched := p.step.Find(u.Path)
+		return touched || p.byModel && len(from.open) == 0
+	})
+	if next.verdict == run.Solved && !next.solved() {
+		if next.verdict, next.feedback = run.Progress, "another tool still reports "+next.unseen[0].String(); len(from.open) == 0 && len(next.unseen) == len(from.unseen) {
+			next.verdict = run.NoChange
+		}
+	}
+	if next.improved() && next.byModel && r.scope().Quick && !r.request.Background {
+		err = r.meetTests(ctx, next)
+	}
+	return next, err
+}
+
+// meetTests runs the tests that a model's patch can affect, although the goal did not ask for them.
+func (r *repair) meetTests(ctx context.Context, s *state) error {
+	scope := r.scope()
+	scope.Quick, scope.Eager, scope.Affected = false, true, s.patch.Paths()
+	if !slices.ContainsFunc(r.checks, func(c check.Check) bool { return c.Asked && scope.Selects(c) }) {
+		return nil
+	}
+	after, err := r.check(ctx, s.patch, scope)
+	if err != nil {
+		return err
+	}
+	before, err := r.check(ctx, nil, scope)
+	if err != nil {
+		return err
+	}
+	// A goal with no problem in it leaves only the question of harm.
+	j := judge.Judge(judge.Case{Goal: run.Goal{Problems: []problem.Problem{{}}}, Before: before, After: after, Step: s.patch, Recorded: r.shadow.RecordedTests()})
+	s.fullest, s.doubts = after, append(s.doubts, plainDoubts(j.Doubts)...)
+	if j.Verdict == run.Regression {
+		s.verdict, s.feedback = j.Verdict, j.Feedback
+	}
+	return nil
+}
+
+// keep makes a state the best so far.
+func (r *repair) keep(s *state) {
+	r.best = s
+	r.record.Best = &journal.Best{Diff: r.redact(s.patch.Diff()), Patch: s.patch.Seal(), Titles: s.titles, Doubts: s.doubtTexts(), ByRules: !s.byModel}
+}
+
+func (r *repair) failedLogs(report *problem.Report) string {
+	var logs strings.Builder
+	for _, c := range report.Checks {
+		if c.Status == problem.Failed {
+			logs.WriteString("$ " + c.Name + "\n" + lines.Clip(c.Log, 64<<10))
+		}
+	}
+	return r.redact(logs.String())
+}
+
+// announceStart sends the build event for the starting state and the rules.
+func (r *repair) announceStart() {
+	if !r.announced {
+		r.announced = true
+		r.emit(run.Build{Success: r.best.solved(), Message: describe(r.best)})
+	}
+}
