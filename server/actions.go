@@ -1,0 +1,120 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"fmt"
+	"slices"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"selfrepair/internal/config"
+	"selfrepair/internal/problem"
+	"selfrepair/server/internal/documents"
+)
+
+// A diagnostic is one from the editor, read leniently: another tool's oddity
+// must not cost the user our action.
+type diagnostic struct {
+	Range    protocol.Range `json:"range"`
+	Severity int            `json:"severity,omitempty"`
+	Source   string         `json:"source,omitempty"`
+	Code     string         `json:"code,omitempty"`
+	Message  string         `json:"message"`
+}
+
+func (d *diagnostic) UnmarshalJSON(data []byte) error {
+	type position struct{ Line, Character float64 }
+	var loose struct {
+		Range         struct{ Start, End position }
+		Severity      int
+		Source        string
+		Code, Message any
+	}
+	_ = json.Unmarshal(data, &loose) // fields of the wrong type stay empty
+	clamp := func(p position) protocol.Position {
+		return protocol.Position{Line: uint32(min(max(p.Line, 0), 1<<30)), Character: uint32(min(max(p.Character, 0), 1<<30))}
+	}
+	text := func(value any) string {
+		if object, ok := value.(map[string]any); ok {
+			value = object["value"]
+		}
+		return fmt.Sprint(cmp.Or(value, any("")))
+	}
+	*d = diagnostic{protocol.Range{Start: clamp(loose.Range.Start), End: clamp(loose.Range.End)}, loose.Severity, loose.Source, text(loose.Code), text(loose.Message)}
+	return nil
+}
+
+// serious reports whether it is an error or a warning. One with no severity is an error.
+func (d diagnostic) serious() bool {
+	return d.Severity <= int(protocol.DiagnosticSeverityWarning) && d.Message != ""
+}
+
+type codeActionParams struct {
+	TextDocument struct{ URI uri.URI }
+	Range        protocol.Range
+	Context      struct {
+		Diagnostics []diagnostic
+		Only        []string
+	}
+}
+
+// codeAction offers one action, from memory alone: editors ask on every cursor move.
+func (s *server) codeAction(_ context.Context, params *codeActionParams) (any, error) {
+	actions := []protocol.CodeAction{}
+	if only := params.Context.Only; len(only) > 0 && !slices.Contains(only, string(protocol.CodeActionKindQuickFix)) && !slices.Contains(only, "") {
+		return actions, nil
+	}
+	diagnostics := slices.DeleteFunc(params.Context.Diagnostics, func(d diagnostic) bool { return !d.serious() })
+	path := s.docs.Path(params.TextDocument.URI)
+	s.mu.Lock()
+	known, passed := false, len(diagnostics) > 0
+	for _, p := range s.projects {
+		known = known || config.Within(p.root, path)
+		for _, sh := range p.shown[path] {
+			if !passed && sh.at.Start.Line <= params.Range.End.Line && params.Range.Start.Line <= sh.at.End.Line {
+				diagnostics = append(diagnostics, diagnostic{Range: sh.at, Source: source, Message: sh.message()})
+			}
+		}
+	}
+	s.mu.Unlock()
+	if !known || len(diagnostics) == 0 {
+		return actions, nil
+	}
+	title := "Self-repair this problem"
+	if len(diagnostics) > 1 {
+		title = fmt.Sprintf("Self-repair these %d problems", len(diagnostics))
+	}
+	data, err := json.Marshal(argument{URI: params.TextDocument.URI, Diagnostics: diagnostics})
+	return append(actions, protocol.CodeAction{Title: title, Kind: new(protocol.CodeActionKindQuickFix),
+		Command: protocol.Command{Title: title, Command: repairCommand, Arguments: []protocol.LSPAny{data}}}), err
+}
+
+// problemsOf turns the editor's diagnostics of one file into the agent's problems.
+// It also reports whether any of them needs a check that waits to be asked for.
+func (p *project) problemsOf(path, rel string, diagnostics []diagnostic) (problems []problem.Problem, asked bool) {
+	s := p.server
+	text, onDisk := textOf(path, s.docs.Texts())
+	mapper := documents.NewMapper(text, onDisk)
+	s.mu.Lock()
+	ours := p.shown[path]
+	s.mu.Unlock()
+	for _, d := range diagnostics {
+		one := problem.Problem{Path: rel, Check: cmp.Or(d.Source, "the editor"), Code: d.Code, Message: d.Message, Severity: problem.Error}
+		if d.Severity == int(protocol.DiagnosticSeverityWarning) {
+			one.Severity = problem.Warning
+		}
+		if i := slices.IndexFunc(ours, func(sh shown) bool { return sh.message() == d.Message }); i >= 0 && d.Source == source {
+			one, asked = ours[i].problem, asked || ours[i].asked
+		} else if d.Source == source {
+			one.Check = "" // one of ours that is no longer on show
+		}
+		if one.Path != "" {
+			one.SetRange(text, mapper.Offset(d.Range.Start), mapper.Offset(d.Range.End))
+		}
+		problems = append(problems, one)
+	}
+	return problems, asked
+}

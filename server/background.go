@@ -1,0 +1,159 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"time"
+
+	"go.lsp.dev/protocol"
+
+	"selfrepair/agent"
+)
+
+// A cause is why a background check is due. A weightier one stands for the lighter ones too.
+type cause int
+
+const (
+	none cause = iota
+	// opened is anything that may have left the content as it was.
+	opened
+	changed
+	saved
+)
+
+const (
+	// quiet is the pause that ends a burst of changes, and patience the longest wait for one.
+	quiet    = 100 * time.Millisecond
+	patience = 2 * time.Second
+)
+
+// wake asks for a background check. New content ends the one under way. p may be nil.
+func (p *project) wake(why cause) {
+	if p == nil {
+		return
+	}
+	p.server.mu.Lock()
+	p.pending = max(p.pending, why)
+	if why > opened && p.interrupt != nil {
+		p.interrupt()
+	}
+	p.server.mu.Unlock()
+	select {
+	case p.bell <- struct{}{}:
+	default:
+	}
+}
+
+// work is the project's background worker: one check at a time, and always the latest.
+func (p *project) work() {
+	defer p.publish(nil, nil, false)
+	for p.due() {
+		ctx, why := p.beginBackground()
+		if why == none {
+			continue
+		}
+		err := p.background(ctx, why)
+		interrupted := ctx.Err() != nil
+		p.endBackground()
+		switch {
+		case interrupted:
+			p.retry(why)
+		case errors.Is(err, agent.ErrNoProject):
+			p.publish(nil, nil, false)
+		case err != nil:
+			p.server.showOnce(protocol.MessageTypeError, err.Error())
+		}
+	}
+}
+
+// due waits for the bell, and then for the burst to end.
+func (p *project) due() bool {
+	var pause, latest <-chan time.Time
+	for {
+		select {
+		case <-p.ctx.Done():
+			return false
+		case <-p.bell:
+			if pause = time.After(quiet); latest == nil {
+				latest = time.After(patience)
+			}
+		case <-pause:
+			return true
+		case <-latest:
+			return true
+		}
+	}
+}
+
+// beginBackground takes the pending cause, unless a command is running: that rings the bell when it ends.
+func (p *project) beginBackground() (context.Context, cause) {
+	p.server.mu.Lock()
+	defer p.server.mu.Unlock()
+	why := p.pending
+	if why == none || len(p.asked) > 0 {
+		return nil, none
+	}
+	ctx, cancel := context.WithCancel(p.ctx)
+	p.pending, p.interrupt = none, cancel
+	return ctx, why
+}
+
+func (p *project) endBackground() {
+	p.server.mu.Lock()
+	defer p.server.mu.Unlock()
+	p.interrupt()
+	p.interrupt = nil
+}
+
+func (p *project) retry(why cause) {
+	p.server.mu.Lock()
+	p.pending = max(p.pending, why)
+	p.server.mu.Unlock()
+	p.wake(none)
+}
+
+func (p *project) background(ctx context.Context, why cause) error {
+	s := p.server
+	project, err := p.open(ctx)
+	if err != nil || !project.Settings().Repair.Watch {
+		return err
+	}
+	if trusted, err := s.trusted(project); !trusted {
+		if err == nil {
+			p.offerTrust(project)
+		}
+		return err
+	}
+	select {
+	case s.turn <- struct{}{}:
+		defer func() { <-s.turn }()
+	case <-ctx.Done():
+		return nil
+	}
+	texts := s.docs.Texts()
+	report, err := project.Check(ctx, agent.CheckRequest{Buffers: func() map[string]string { return texts }, Background: true, Reuse: why != saved})
+	if err != nil || ctx.Err() != nil {
+		return err
+	}
+	// Failing tests stay on show until something changes, since nothing here runs them again.
+	p.publish(report, texts, why == opened)
+	return nil
+}
+
+// take waits for the project's turn for a command, and makes background work yield.
+func (p *project) take(ctx context.Context) (release func(), err error) {
+	select {
+	case p.asked <- struct{}{}:
+	case <-ctx.Done():
+		return nil, ctx.Err()
+	}
+	p.server.mu.Lock()
+	if p.interrupt != nil {
+		p.interrupt()
+	}
+	p.server.mu.Unlock()
+	return func() {
+		<-p.asked
+		p.wake(none)
+	}, nil
+}

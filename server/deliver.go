@@ -1,0 +1,150 @@
+package server
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"path/filepath"
+	"strings"
+	"time"
+
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"selfrepair/agent"
+	"selfrepair/internal/lines"
+	"selfrepair/internal/patch"
+	"selfrepair/internal/run"
+	"selfrepair/server/internal/documents"
+)
+
+const (
+	// fewLines is the largest patch of a model's that is applied without a preview.
+	fewLines = 6
+	// echo is how long the editor gets to send the text that results from an edit.
+	echo = time.Second
+)
+
+func needsPreview(result run.Result, apply string) bool {
+	small := len(result.Patch) == 1 && !result.Patch[0].Created && result.Patch.Size() <= fewLines
+	return apply == "preview" || !result.Success() || !result.ByRules && !small
+}
+
+// deliver applies a result's patch, after a preview if it needs one.
+func (s *server) deliver(ctx context.Context, project *agent.Project, result run.Result) (bool, error) {
+	if needsPreview(result, project.Settings().Repair.Apply) && !s.preview(ctx, result) {
+		return false, ctx.Err()
+	}
+	err := s.apply(ctx, project, "Self-repair: "+result.Title, result.Patch)
+	return err == nil, err
+}
+
+func (s *server) preview(ctx context.Context, result run.Result) bool {
+	question := strings.Join(append([]string{"Self-repair: apply this? " + result.Line()}, result.Doubts...), "\n")
+	return s.confirm(ctx, question+"\n\n"+lines.Clip(result.Diff, 3000), "Apply", "Reject")
+}
+
+// apply sends a patch as one workspace edit. It returns agent.ErrChanged if the
+// text is no longer what the patch starts from.
+func (s *server) apply(ctx context.Context, project *agent.Project, label string, p patch.Patch) error {
+	open := s.docs.All()
+	if !project.Fits(p, open.Texts) {
+		return agent.ErrChanged
+	}
+	if err := ctx.Err(); err != nil {
+		return err
+	}
+	edit, onDisk := s.workspaceEdit(project.Root(), p, open)
+	if len(onDisk) < len(p) {
+		// Once the edit is out it cannot be cancelled, so the answer is awaited either way.
+		asked, cancel := context.WithTimeout(s.ctx, time.Minute)
+		defer cancel()
+		answer, err := s.client.ApplyEdit(asked, &protocol.ApplyWorkspaceEditParams{Label: new(inert(label)), Edit: edit})
+		if err != nil {
+			return fmt.Errorf("the editor did not take the edit: %w", err)
+		}
+		if err := s.confirmEdit(project, p, open, answer); err != nil {
+			return err
+		}
+	}
+	if len(onDisk) > 0 {
+		return project.Write(onDisk)
+	}
+	return nil
+}
+
+// confirmEdit goes by the text that results, not by the answer alone: Neovim
+// says "applied" of a stale edit that it skipped, and VS Code gives no reason
+// for refusing one.
+func (s *server) confirmEdit(project *agent.Project, p patch.Patch, before documents.Set, answer *protocol.ApplyWorkspaceEditResult) error {
+	ctx, cancel := context.WithTimeout(s.ctx, echo)
+	defer cancel()
+	moved := func() bool { return !project.Fits(p, s.docs.Texts) }
+	if answer == nil || !answer.Applied {
+		if s.docs.Await(ctx, moved) {
+			return agent.ErrChanged
+		}
+		if answer != nil && answer.FailureReason != nil {
+			return errors.New("the editor refused the edit: " + *answer.FailureReason)
+		}
+		return errors.New("the editor refused the edit")
+	}
+	var watched patch.Patch
+	for _, c := range p {
+		if _, open := before[filepath.Join(project.Root(), c.Path)]; open && !c.Deleted {
+			watched = append(watched, c)
+		}
+	}
+	arrived := func() bool {
+		now := s.docs.Texts()
+		_, missing := watched.Inverse().Carry(func(path string) (string, bool) {
+			text, open := now[filepath.Join(project.Root(), path)]
+			return text, open
+		})
+		return missing == ""
+	}
+	// With no newer text at all, the edit cannot have been stale.
+	if !s.docs.Await(ctx, arrived) && !project.Fits(watched, s.docs.Texts) {
+		return agent.ErrChanged
+	}
+	return nil
+}
+
+// workspaceEdit converts a patch. It leaves out the files that are to be created
+// or deleted where the editor cannot do that, for the caller to write.
+func (s *server) workspaceEdit(root string, p patch.Patch, open documents.Set) (edit protocol.WorkspaceEdit, onDisk patch.Patch) {
+	for _, c := range p {
+		path := filepath.Join(root, c.Path)
+		u := s.uriOf(path, open)
+		switch {
+		case (c.Created || c.Deleted) && !s.editor.fileOperations:
+			onDisk = append(onDisk, c)
+			continue
+		case c.Deleted:
+			edit.DocumentChanges = append(edit.DocumentChanges, &protocol.DeleteFile{Kind: "delete", URI: u})
+			continue
+		case c.Created:
+			edit.DocumentChanges = append(edit.DocumentChanges, &protocol.CreateFile{Kind: "create", URI: u})
+		}
+		document, isOpen := open[path]
+		mapper := documents.NewMapper(c.Before, !isOpen)
+		versioned := &protocol.TextDocumentEdit{}
+		if versioned.TextDocument.URI = u; isOpen {
+			versioned.TextDocument.Version = &document.Version
+		}
+		var plain []protocol.TextEdit
+		for _, e := range c.Edits() {
+			one := protocol.TextEdit{Range: mapper.Range(e.Start, e.End), NewText: strings.ToValidUTF8(e.New, "\ufffd")}
+			plain, versioned.Edits = append(plain, one), append(versioned.Edits, &one)
+		}
+		if s.editor.documentChanges {
+			edit.DocumentChanges = append(edit.DocumentChanges, versioned)
+			continue
+		}
+		if edit.Changes == nil {
+			edit.Changes = map[uri.URI][]protocol.TextEdit{}
+		}
+		edit.Changes[u] = plain
+	}
+	return edit, onDisk
+}

@@ -1,0 +1,144 @@
+package server
+
+import (
+	"cmp"
+	"maps"
+	"os"
+	"path/filepath"
+	"reflect"
+	"slices"
+
+	"go.lsp.dev/protocol"
+
+	"selfrepair/internal/lines"
+	"selfrepair/internal/patch"
+	"selfrepair/internal/problem"
+	"selfrepair/server/internal/documents"
+)
+
+const (
+	source = "selfrepair"
+	// maxPerFile is the most diagnostics that one file gets.
+	maxPerFile = 500
+)
+
+// shown is a problem, and where the editor was told that it is.
+type shown struct {
+	problem problem.Problem
+	at      protocol.Range
+	// asked is set for a problem that only a check which waits to be asked for can see.
+	asked bool
+}
+
+func (sh shown) message() string { return inert(sh.problem.Message) }
+
+func (sh shown) diagnostic() protocol.Diagnostic {
+	d := protocol.Diagnostic{Range: sh.at, Severity: protocol.DiagnosticSeverityError, Source: protocol.NewOptional(source),
+		Code: protocol.String(cmp.Or(sh.problem.Code, sh.problem.Check)), Message: protocol.String(sh.message())}
+	if sh.problem.Severity == problem.Warning {
+		d.Severity = protocol.DiagnosticSeverityWarning
+	}
+	return d
+}
+
+// textOf returns a file's text from texts, or else from the disk.
+func textOf(path string, texts map[string]string) (text string, onDisk bool) {
+	if text, ok := texts[path]; ok {
+		return text, false
+	}
+	data, _ := os.ReadFile(path)
+	return string(data), true
+}
+
+// publish replaces the project's diagnostics by a report's, which was made from
+// texts. With keepAsked, those of checks that do not run in the background stay.
+func (p *project) publish(report *problem.Report, texts map[string]string, keepAsked bool) {
+	s := p.server
+	s.publishing.Lock()
+	defer s.publishing.Unlock()
+	next := map[string][]shown{}
+	if report != nil {
+		next = p.place(report.Problems, texts)
+		for _, warning := range report.Warnings {
+			s.logOnce(warning)
+		}
+	}
+	s.mu.Lock()
+	before := p.shown
+	for path, all := range before {
+		for _, sh := range all {
+			if keepAsked && sh.asked {
+				next[path] = append(next[path], sh)
+			}
+		}
+	}
+	p.shown = next
+	s.mu.Unlock()
+	for path := range before {
+		if next[path] == nil {
+			p.send(path)
+		}
+	}
+	for _, path := range slices.Sorted(maps.Keys(next)) {
+		// An editor forgets the diagnostics of a file that it closes, and may be about to get them for the first time.
+		if _, open := texts[path]; open || !reflect.DeepEqual(before[path], next[path]) {
+			p.send(path)
+		}
+	}
+}
+
+// send publishes one file's diagnostics. The caller holds server.publishing.
+func (p *project) send(path string) {
+	s := p.server
+	diagnostics := []protocol.Diagnostic{}
+	s.mu.Lock()
+	for _, sh := range p.shown[path] {
+		diagnostics = append(diagnostics, sh.diagnostic())
+	}
+	s.mu.Unlock()
+	_ = s.client.PublishDiagnostics(s.ctx, &protocol.PublishDiagnosticsParams{URI: s.uriOf(path, s.docs.All()), Diagnostics: diagnostics})
+}
+
+// place gives each problem a range. One with no place of its own goes on the
+// first line of the document that the user last touched, or of the manifest.
+func (p *project) place(problems []problem.Problem, texts map[string]string) map[string][]shown {
+	s := p.server
+	now := s.docs.Texts()
+	s.mu.Lock()
+	home, project := p.latest, p.agent
+	s.mu.Unlock()
+	if _, open := now[home]; !open {
+		home = project.Manifest()
+	}
+	byFile := map[string][]problem.Problem{}
+	for _, one := range problems {
+		path := filepath.Join(p.root, one.Path)
+		if one.Path == "" {
+			path = home
+		}
+		if len(byFile[path]) < maxPerFile {
+			byFile[path] = append(byFile[path], one)
+		}
+	}
+	placed := map[string][]shown{}
+	for path, all := range byFile {
+		text, onDisk := textOf(path, texts)
+		mapper := documents.NewMapper(text, onDisk)
+		// The user may have typed on while the check ran.
+		var shift patch.Shift
+		if current, open := now[path]; open && !onDisk && current != text {
+			shift = patch.Change{Before: text, After: current}.Shift()
+		}
+		for _, one := range all {
+			start, end := one.Start, one.End
+			if one.Path == "" {
+				start, end = lines.Span(text, 1)
+			}
+			at := mapper.Range(start, end)
+			line, _ := shift.Follow(int(at.Start.Line) + 1)
+			at.Start.Line, at.End.Line = uint32(line-1), uint32(line-1)+at.End.Line-at.Start.Line
+			placed[path] = append(placed[path], shown{one, at, project.WaitsToBeAsked(one.Check)})
+		}
+	}
+	return placed
+}

@@ -1,0 +1,283 @@
+// Package server is the language server. It turns the editor's documents and
+// requests into calls on package agent, and holds no repair logic.
+package server
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"io"
+	"maps"
+	"slices"
+	"strings"
+	"sync"
+	"time"
+
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/protocol"
+	"go.lsp.dev/uri"
+
+	"selfrepair/internal/config"
+	"selfrepair/internal/lines"
+	"selfrepair/server/internal/documents"
+	"selfrepair/server/internal/wire"
+)
+
+// A server serves one editor.
+type server struct {
+	// ctx ends with the session, and work counts the goroutines that must end with it.
+	ctx     context.Context
+	end     context.CancelFunc
+	work    sync.WaitGroup
+	version string
+	dirs    config.Dirs
+	conn    *wire.Conn
+	client  protocol.Client
+	docs    *documents.Store
+	// editor is set once, by initialize.
+	editor editor
+	// turn is held by the one project that is being checked in the background.
+	turn chan struct{}
+	// publishing orders diagnostics, so that an older set never follows a newer one. It is taken before mu.
+	publishing sync.Mutex
+
+	// mu guards what follows, and the fields of folders and projects that say so.
+	// It is never held while the editor is called or a check runs.
+	mu       sync.Mutex
+	life     life
+	options  config.Layer
+	folders  map[string]*folder
+	projects map[string]*project
+	jobs     map[*job]bool
+	// said holds the messages that are shown only once, and the questions already asked.
+	said map[string]bool
+}
+
+type life int
+
+const (
+	fresh life = iota
+	running
+	shutDown
+	exitedEarly
+)
+
+// editor is what the client can do.
+type editor struct {
+	progress, configuration, documentChanges, fileOperations bool
+}
+
+// Serve speaks the Language Server Protocol on in and out until the editor
+// exits, in ends, or ctx ends. It returns once every check has stopped.
+func Serve(ctx context.Context, in io.Reader, out io.Writer, version string) error {
+	dirs, err := config.UserDirs()
+	if err != nil {
+		return err
+	}
+	s := &server{version: version, dirs: dirs, docs: documents.NewStore(), turn: make(chan struct{}, 1),
+		folders: map[string]*folder{}, projects: map[string]*project{}, jobs: map[*job]bool{}, said: map[string]bool{}}
+	s.ctx, s.end = context.WithCancel(ctx)
+	s.conn = wire.New(s.ctx, in, out, s.end)
+	s.conn.Admit, s.client = s.admit, protocol.ClientDispatcher(s.conn.Conn)
+	s.conn.Start(s.routes())
+	<-s.ctx.Done()
+	s.mu.Lock() // from here on, track starts nothing
+	early := s.life == exitedEarly
+	s.mu.Unlock()
+	s.work.Wait()
+	if early {
+		return errors.New("the editor sent exit without shutdown")
+	}
+	return nil
+}
+
+func (s *server) routes() map[string]wire.Route {
+	return map[string]wire.Route{
+		protocol.MethodInitialize:                         wire.Request(s.initialize),
+		protocol.MethodInitialized:                        wire.Notification(s.initialized),
+		protocol.MethodShutdown:                           wire.Request(s.shutdown),
+		protocol.MethodExit:                               wire.Notification(s.exit),
+		protocol.MethodTextDocumentDidOpen:                wire.Notification(s.didOpen),
+		protocol.MethodTextDocumentDidChange:              wire.Notification(s.didChange),
+		protocol.MethodTextDocumentDidSave:                wire.Notification(s.didSave),
+		protocol.MethodTextDocumentDidClose:               wire.Notification(s.didClose),
+		protocol.MethodWorkspaceDidChangeConfiguration:    wire.Notification(s.didChangeConfiguration),
+		protocol.MethodWorkspaceDidChangeWorkspaceFolders: wire.Notification(s.didChangeFolders),
+		protocol.MethodTextDocumentCodeAction:             wire.Request(s.codeAction),
+		protocol.MethodWorkspaceExecuteCommand:            wire.Request(s.executeCommand).Long(),
+		protocol.MethodWindowWorkDoneProgressCancel:       wire.Notification(s.cancelProgress),
+	}
+}
+
+const notInitialized jsonrpc2.Code = -32002
+
+func (s *server) admit(method string) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	switch {
+	case method == protocol.MethodExit:
+	case s.life == fresh && method != protocol.MethodInitialize:
+		return jsonrpc2.NewError(notInitialized, "initialize must come first")
+	case s.life == running && method == protocol.MethodInitialize:
+		return jsonrpc2.NewError(jsonrpc2.InvalidRequest, "the server is already initialized")
+	case s.life == shutDown:
+		return jsonrpc2.NewError(jsonrpc2.InvalidRequest, "the server has shut down")
+	}
+	return nil
+}
+
+// track counts one piece of work that Serve must wait for. The caller holds mu.
+func (s *server) track() bool {
+	if s.ctx.Err() != nil || s.life == shutDown {
+		return false
+	}
+	s.work.Add(1)
+	return true
+}
+
+// spawn runs do on a goroutine of its own, unless the session is over. The caller holds mu.
+func (s *server) spawn(do func()) {
+	if s.track() {
+		go func() {
+			defer s.work.Done()
+			do()
+		}()
+	}
+}
+
+// initializeParams is the part of the request that matters here. The protocol's
+// own type would fail the session over any capability that it cannot decode.
+type initializeParams struct {
+	ProcessID             int
+	RootURI               uri.URI
+	WorkspaceFolders      []struct{ URI uri.URI }
+	InitializationOptions json.RawMessage
+	Capabilities          json.RawMessage
+}
+
+func (s *server) initialize(_ context.Context, params *initializeParams) (any, error) {
+	var can struct {
+		Window    struct{ WorkDoneProgress bool }
+		Workspace struct {
+			Configuration bool
+			WorkspaceEdit struct {
+				DocumentChanges    bool
+				ResourceOperations []string
+			}
+		}
+	}
+	_ = json.Unmarshal(params.Capabilities, &can) // what does not decode, the editor cannot do
+	edits := can.Workspace.WorkspaceEdit
+	options, err := config.JSONLayer("initializationOptions", params.InitializationOptions, false)
+	if err != nil {
+		return nil, jsonrpc2.NewError(jsonrpc2.InvalidParams, err.Error())
+	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.life, s.options = running, options
+	s.editor = editor{progress: can.Window.WorkDoneProgress, configuration: can.Workspace.Configuration, documentChanges: edits.DocumentChanges,
+		fileOperations: edits.DocumentChanges && slices.Contains(edits.ResourceOperations, "create")}
+	for _, f := range params.WorkspaceFolders {
+		s.addFolder(f.URI)
+	}
+	if len(s.folders) == 0 {
+		s.addFolder(params.RootURI)
+	}
+	if alive(params.ProcessID) { // an editor in another container is never seen alive
+		s.spawn(func() { s.outlive(params.ProcessID) })
+	}
+	return &protocol.InitializeResult{
+		ServerInfo: protocol.ServerInfo{Name: "selfrepair", Version: protocol.NewOptional(s.version)},
+		Capabilities: protocol.ServerCapabilities{
+			TextDocumentSync: &protocol.TextDocumentSyncOptions{
+				OpenClose: new(true), Change: new(protocol.TextDocumentSyncKindFull), Save: &protocol.SaveOptions{},
+			},
+			CodeActionProvider: &protocol.CodeActionOptions{CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix}},
+			ExecuteCommandProvider: protocol.ExecuteCommandOptions{
+				WorkDoneProgressOptions: protocol.WorkDoneProgressOptions{WorkDoneProgress: new(true)},
+				Commands:                slices.Sorted(maps.Keys(commands)),
+			},
+			Workspace: &protocol.WorkspaceOptions{WorkspaceFolders: &protocol.WorkspaceFoldersServerCapabilities{
+				Supported: new(true), ChangeNotifications: protocol.Boolean(true),
+			}},
+		},
+	}, nil
+}
+
+// outlive ends the session when the editor's process does. Its end usually closes our input first.
+func (s *server) outlive(pid int) {
+	for alive(pid) {
+		select {
+		case <-s.ctx.Done():
+			return
+		case <-time.After(3 * time.Second):
+		}
+	}
+	s.end()
+}
+
+func (s *server) shutdown(context.Context, *struct{}) (any, error) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.life = shutDown
+	for j := range s.jobs {
+		j.cancel()
+	}
+	for _, f := range s.folders {
+		f.close()
+	}
+	for _, p := range s.projects {
+		p.close()
+	}
+	return nil, nil
+}
+
+func (s *server) exit(*struct{}) error {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if s.life != shutDown {
+		s.life = exitedEarly
+	}
+	s.end()
+	return nil
+}
+
+// inert makes text from a tool, a model or a file name safe in a message: VS
+// Code would turn "[label](command:…)" into a link that runs a command.
+func inert(text string) string { return strings.ReplaceAll(lines.Plain(text), "](", "] (") }
+
+func (s *server) show(kind protocol.MessageType, text string) {
+	_ = s.client.ShowMessage(s.ctx, &protocol.ShowMessageParams{Type: kind, Message: "Self-repair: " + inert(text)})
+}
+
+// first reports whether this is the first time that key comes up.
+func (s *server) first(key string) bool {
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	seen := s.said[key]
+	if len(s.said) > 1000 {
+		clear(s.said)
+	}
+	s.said[key] = true
+	return !seen
+}
+
+func (s *server) showOnce(kind protocol.MessageType, text string) {
+	if s.first(text) {
+		s.show(kind, text)
+	}
+}
+
+func (s *server) logOnce(text string) {
+	if s.first(text) {
+		_ = s.client.LogMessage(s.ctx, &protocol.LogMessageParams{Type: protocol.MessageTypeWarning, Message: inert(text)})
+	}
+}
+
+// confirm asks a question with two answers, and reports whether the first was chosen.
+func (s *server) confirm(ctx context.Context, question, yes, no string) bool {
+	answer, err := s.client.ShowMessageRequest(ctx, &protocol.ShowMessageRequestParams{
+		Type: protocol.MessageTypeInfo, Message: inert(question), Actions: []protocol.MessageActionItem{{Title: yes}, {Title: no}},
+	})
+	return err == nil && answer != nil && answer.Title == yes
+}
