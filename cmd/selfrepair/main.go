@@ -1,0 +1,73 @@
+// Selfrepair repairs broken builds: it proves a fix in a private copy of the
+// project before it changes a file. This package holds flags and printing only.
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"os/signal"
+	"runtime/debug"
+	"syscall"
+
+	"github.com/spf13/cobra"
+
+	"selfrepair/internal/lines"
+)
+
+// version is set by the release build. Otherwise it comes from the build information.
+var version string
+
+// The exit statuses.
+const (
+	exitNotRepaired = 1
+	exitError       = 2
+	exitCancelled   = 130
+)
+
+// exitStatus ends a command that has already said all there is to say.
+type exitStatus int
+
+func (e exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(e)) }
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
+	context.AfterFunc(ctx, stop) // a second signal kills
+	err := rootCommand().ExecuteContext(ctx)
+	if status, ok := errors.AsType[exitStatus](err); ok {
+		os.Exit(int(status))
+	} else if err != nil && ctx.Err() != nil {
+		os.Exit(exitCancelled)
+	} else if err != nil {
+		fmt.Fprintln(os.Stderr, "selfrepair:", lines.Plain(err.Error()))
+		os.Exit(exitError)
+	}
+}
+
+func rootCommand() *cobra.Command {
+	root := &cobra.Command{
+		Use:   "selfrepair",
+		Short: "Repair a broken build with the smallest fix that passes",
+		Long: "selfrepair checks a project in a private copy, finds the smallest fix that passes,\n" +
+			"and only then changes your files. Rules fix everyday slips with no model and no key;\n" +
+			"a model that you name does the rest.\n\n" +
+			"Exit status: 0 clean or fixed, 1 not repaired, 2 error, 130 cancelled.",
+		Example: "  selfrepair check\n  selfrepair fix --dry-run\n  selfrepair fix\n  selfrepair runs undo",
+		Version: buildVersion(), SilenceErrors: true, SilenceUsage: true,
+	}
+	root.SetVersionTemplate("selfrepair {{.Version}}\n")
+	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
+		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
+	})
+	root.AddCommand(fixCommand(), checkCommand(), runsCommand(), doctorCommand(), trustCommand(), lspCommand())
+	return root
+}
+
+func buildVersion() string {
+	if info, ok := debug.ReadBuildInfo(); version == "" && ok && info.Main.Version != "(devel)" && info.Main.Version != "" {
+		return info.Main.Version
+	}
+	return cmp.Or(version, "dev")
+}

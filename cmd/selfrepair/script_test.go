@@ -1,0 +1,142 @@
+package main
+
+import (
+	"encoding/json"
+	"errors"
+	"fmt"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"reflect"
+	"strconv"
+	"strings"
+	"testing"
+
+	"github.com/rogpeppe/go-internal/testscript"
+
+	"selfrepair/internal/testkit"
+)
+
+func TestMain(m *testing.M) {
+	testscript.Main(m, map[string]func(){"selfrepair": main})
+}
+
+// TestScripts runs each file under testdata/script against the real command and
+// real compilers. docs/contributing.md describes the commands that scripts can use.
+func TestScripts(t *testing.T) {
+	inherited := toolEnvironment(t)
+	groups, _ := filepath.Glob("testdata/script/*")
+	for _, dir := range groups {
+		t.Run(filepath.Base(dir), func(t *testing.T) {
+			t.Parallel()
+			testscript.Run(t, testscript.Params{
+				Dir: dir, RequireUniqueNames: true,
+				Setup: func(env *testscript.Env) error {
+					env.Vars = append(env.Vars, inherited...)
+					env.Setenv("SELFREPAIR_HOME", filepath.Join(env.WorkDir, ".home"))
+					env.Values["state"] = &scriptState{t: env.T()}
+					return nil
+				},
+				Cmds: map[string]func(*testscript.TestScript, bool, []string){
+					"model": startModel, "held": awaitHeld, "release": release, "requests": saveRequests,
+					"exits": exits, "remember": remember, "untouched": untouched, "need": need,
+				},
+			})
+		})
+	}
+}
+
+// toolEnvironment is what compilers need from outside: above all, their warm caches.
+func toolEnvironment(t *testing.T) []string {
+	out, err := exec.Command("go", "env", "-json", "GOCACHE", "GOMODCACHE", "GOPATH").Output()
+	var values map[string]string
+	if err != nil || json.Unmarshal(out, &values) != nil {
+		t.Fatalf("go env: %v", err)
+	}
+	vars := []string{"GOPROXY=off", "GOTOOLCHAIN=local", "GOFLAGS="}
+	for name, value := range values {
+		vars = append(vars, name+"="+value)
+	}
+	return vars
+}
+
+type scriptState struct {
+	t        testscript.T
+	model    *testkit.Model
+	contents map[string]string
+}
+
+func stateOf(ts *testscript.TestScript) *scriptState { return ts.Value("state").(*scriptState) }
+
+// startModel serves each named file as one reply. A first line of "!" and a JSON
+// object sets the other fields of testkit.Reply.
+func startModel(ts *testscript.TestScript, _ bool, files []string) {
+	var replies []testkit.Reply
+	for _, file := range files {
+		reply := testkit.Reply{Text: ts.ReadFile(file)}
+		if options, ok := strings.CutPrefix(reply.Text, "!"); ok {
+			options, reply.Text, _ = strings.Cut(options, "\n")
+			ts.Check(json.Unmarshal([]byte(options), &reply))
+		}
+		replies = append(replies, reply)
+	}
+	model := testkit.StartModel(replies...)
+	ts.Defer(model.Close)
+	stateOf(ts).model = model
+	ts.Setenv("MODEL_URL", model.URL)
+	ts.Setenv("SELFREPAIR_BASE_URL", model.URL+"/v1")
+	ts.Setenv("SELFREPAIR_MODEL", "scripted")
+}
+
+func awaitHeld(ts *testscript.TestScript, _ bool, _ []string) { <-stateOf(ts).model.Holding }
+func release(ts *testscript.TestScript, _ bool, _ []string)   { stateOf(ts).model.Release() }
+
+// saveRequests asserts how many requests the model got, and writes each one's
+// messages to $WORK/requestN.txt and its path, headers and body to $WORK/requestN.http.
+func saveRequests(ts *testscript.TestScript, _ bool, args []string) {
+	requests := stateOf(ts).model.Requests()
+	for i, r := range requests {
+		name := filepath.Join(ts.Getenv("WORK"), fmt.Sprintf("request%d", i+1))
+		ts.Check(os.WriteFile(name+".txt", []byte(r.Text), 0o644))
+		ts.Check(os.WriteFile(name+".http", fmt.Appendf(nil, "%s\n%v\n%s", r.Path, r.Header, r.Body), 0o644))
+	}
+	if got := strconv.Itoa(len(requests)); got != args[0] {
+		ts.Fatalf("the model got %s requests, want %s", got, args[0])
+	}
+}
+
+// exits runs a command and asserts its exit status.
+func exits(ts *testscript.TestScript, _ bool, args []string) {
+	status := 0
+	if err := ts.Exec(args[1], args[2:]...); err != nil {
+		exit, ok := errors.AsType[*exec.ExitError](err)
+		if !ok {
+			ts.Fatalf("%v", err)
+		}
+		status = exit.ExitCode()
+	}
+	if strconv.Itoa(status) != args[0] {
+		ts.Fatalf("exit status %d, want %s", status, args[0])
+	}
+}
+
+// remember notes every byte under a folder, and untouched asserts that none has changed since.
+func remember(ts *testscript.TestScript, _ bool, args []string) {
+	var err error
+	stateOf(ts).contents, err = testkit.Contents(ts.MkAbs(args[0]))
+	ts.Check(err)
+}
+
+func untouched(ts *testscript.TestScript, _ bool, args []string) {
+	now, err := testkit.Contents(ts.MkAbs(args[0]))
+	ts.Check(err)
+	if !reflect.DeepEqual(now, stateOf(ts).contents) {
+		ts.Fatalf("%s changed:\nwas %q\nnow %q", args[0], stateOf(ts).contents, now)
+	}
+}
+
+func need(ts *testscript.TestScript, _ bool, tools []string) {
+	for _, tool := range tools {
+		testkit.Need(stateOf(ts).t, tool)
+	}
+}
