@@ -1,0 +1,109 @@
+package server_test
+
+import (
+	"encoding/json"
+	"os"
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"selfrepair/internal/run"
+	"selfrepair/internal/testkit"
+)
+
+func TestSavePublishesAndClears(t *testing.T) {
+	e := start(t, setup{files: module("hello.go", hello)})
+	e.openFile("hello.go")
+	e.setText("hello.go", typo)
+	e.save("hello.go")
+	e.diagnostic("hello.go", "Prinln")
+	e.setText("hello.go", hello)
+	e.save("hello.go")
+	e.cleared("hello.go")
+}
+
+func TestChangesOnDiskInNewAndRenamedFolders(t *testing.T) {
+	e := start(t, setup{files: module("hello.go", typo)})
+	e.diagnostic("hello.go", "Prinln")
+	testkit.Write(t, e.root, map[string]string{"a/b/b.go": "package b\n\nvar _ = first\n"})
+	e.diagnostic("a/b/b.go", "first")
+	if err := os.Rename(filepath.Join(e.root, "a"), filepath.Join(e.root, "z")); err != nil {
+		t.Fatal(err)
+	}
+	e.diagnostic("z/b/b.go", "first")
+	e.cleared("a/b/b.go")
+	testkit.Write(t, e.root, map[string]string{"z/b/b.go": "package b\n\nvar _ = second\n"})
+	e.diagnostic("z/b/b.go", "second")
+}
+
+func TestSeveralFoldersAndProjects(t *testing.T) {
+	files := map[string]string{}
+	for _, dir := range []string{"one/a", "one/b", "two", "three"} {
+		files[dir+"/go.mod"], files[dir+"/hello.go"] = goMod, typo
+	}
+	e := start(t, setup{files: files, folders: []string{"one", "two"}})
+	for _, dir := range []string{"one/a", "one/b", "two"} {
+		e.diagnostic(dir+"/hello.go", "Prinln")
+	}
+	e.notify("workspace/didChangeWorkspaceFolders", object{"event": object{
+		"added": []object{{"uri": e.uri("three"), "name": "three"}}, "removed": []object{{"uri": e.uri("two"), "name": "two"}}}})
+	e.diagnostic("three/hello.go", "Prinln")
+	e.cleared("two/hello.go")
+}
+
+func TestFailureWithNoLocationShowsInTheOpenFile(t *testing.T) {
+	testkit.Need(t, "sh")
+	e := start(t, setup{files: map[string]string{".selfrepair.toml": "[[check]]\ncommand = 'echo the gears are jammed; exit 1'\n", "notes.txt": "one\ntwo\n"}})
+	e.diagnostic(".selfrepair.toml", "the gears are jammed")
+	e.openFile("notes.txt")
+	if d := e.diagnostic("notes.txt", "the gears are jammed"); e.covered("notes.txt", d.Range) != "one" {
+		t.Errorf("range: %v", d.Range)
+	}
+}
+
+func TestSettingsChangeWhileRunning(t *testing.T) {
+	testkit.Need(t, "sh")
+	e := start(t, setup{files: module("hello.go", typo)})
+	e.diagnostic("hello.go", "Prinln")
+	e.locked(func() {
+		e.section = object{"check": []object{{"command": "echo hello.go:1:1: from the editor; exit 1"}}}
+	})
+	e.notify("workspace/didChangeConfiguration", object{"settings": nil})
+	e.diagnostic("hello.go", "from the editor")
+
+	testkit.Write(t, e.root, map[string]string{".selfrepair.toml": "[repair]\nmax_atempts = 2\n"})
+	e.hears("window/showMessage", ".selfrepair.toml:2: repair.max_atempts is not a setting; the nearest is repair.max_attempts")
+	var report struct{ Problems []struct{ Message string } }
+	e.decode(e.reply(e.execute("selfrepair.check", object{"uri": e.uri("hello.go")})), &report)
+	if len(report.Problems) != 1 || report.Problems[0].Message != "from the editor" {
+		t.Errorf("the last good settings were not kept: %+v", report)
+	}
+}
+
+func TestNothingRunsUntilTrusted(t *testing.T) {
+	testkit.Need(t, "sh")
+	settings := func(word string) map[string]string {
+		return map[string]string{".selfrepair.toml": "trusted = true\n[[check]]\ncommand = 'echo a.txt:1:1: " + word + "; exit 1'\n", "a.txt": "a\n"}
+	}
+	e := start(t, setup{untrusted: true, files: map[string]string{"a.txt": "a\n"}})
+	choose := func(title string) {
+		e.locked(func() { e.answer = func(string, json.RawMessage) any { return object{"title": title} } })
+	}
+	choose("Not now")
+	e.locked(func() { e.section = object{"trusted": true} })
+	e.notify("workspace/didChangeConfiguration", object{"settings": nil})
+	testkit.Write(t, e.root, settings("first"))
+	e.openFile("a.txt")
+	e.hears("window/showMessageRequest", "echo a.txt:1:1: first")
+	result := e.finish(e.execute("selfrepair.repair", object{"uri": e.uri("a.txt")}), run.Error, false)
+	if !strings.Contains(result.Summary, "not trusted") || result.CheckRuns != 0 || len(e.published) != 0 {
+		t.Errorf("result: %+v, diagnostics: %v", result, e.published)
+	}
+
+	choose("Trust")
+	e.decode(e.reply(e.execute("selfrepair.check", object{"uri": e.uri("a.txt")})), nil)
+	e.diagnostic("a.txt", "first")
+	testkit.Write(t, e.root, settings("second"))
+	e.hears("window/showMessageRequest", "echo a.txt:1:1: second")
+	e.diagnostic("a.txt", "second")
+}
