@@ -35,3 +35,5 @@ require (
 	golang.org/x/sys v0.51.0
 	gopkg.in/warnings.v0 v0.1.2 // indirect
 )
+
+ignore node_modules
