@@ -121,3 +121,20 @@ func Contents(dir string) (map[string]string, error) {
 	})
 	return all, err
 }
+
+// Generated asserts that a file of this repository is as its generator would
+// write it. With SELFREPAIR_TEST_UPDATE set, it rewrites the file instead.
+func Generated(t testing.TB, name string, generate func(current string) string) {
+	t.Helper()
+	current, err := os.ReadFile(filepath.Join(Root(), name))
+	if err != nil {
+		t.Fatal(err)
+	}
+	switch want := generate(string(current)); {
+	case want == string(current):
+	case os.Getenv("SELFREPAIR_TEST_UPDATE") != "":
+		Write(t, Root(), map[string]string{name: want})
+	default:
+		t.Errorf("%s is stale; run this test again with SELFREPAIR_TEST_UPDATE=1", name)
+	}
+}

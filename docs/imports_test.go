@@ -1,0 +1,43 @@
+// Package docs_test holds the docs to the code.
+package docs_test
+
+import (
+	"os/exec"
+	"regexp"
+	"strings"
+	"testing"
+
+	"selfrepair/internal/testkit"
+)
+
+// importRules are those of architecture.md. Go itself keeps each internal folder to its parent.
+var importRules = []struct{ why, from, to, except string }{
+	{"only the server knows LSP", `.`, `^go\.lsp\.dev/`, `^server`},
+	{"the agent knows no door", `^agent`, `^(server|cmd)`, ``},
+	{"the shared words know neither the agent nor a door", `^internal/`, `^(agent|server|cmd)`, ``},
+	{"plain values do no I/O", `^internal/(patch|problem|run|lines|spell|secret)$`, `^(os|net|io/fs|syscall)|^internal/(config|journal|ignore|safefile)`, ``},
+	{"only the list names the toolchains", `.`, `^agent/internal/toolchain/(?:[^a/][^/]*)$`, `^agent/internal/toolchain/all$`},
+	{"only the agent reads the list", `.`, `^agent/internal/toolchain/all$`, `^agent$`},
+	{"only the check runner starts processes", `^(agent|server|internal|cmd/selfrepair)`, `^os/exec$`, `^(agent/internal/check|internal/testkit)$`},
+	{"only the model client reaches the network", `^(agent|internal)`, `^net(/http)?$|go-openai`, `^(agent/internal/model|internal/testkit)$`},
+	{"only tests use the test kit", `.`, `^internal/testkit$`, ``},
+}
+
+func TestImportRules(t *testing.T) {
+	cmd := exec.Command("go", "list", "-f", `{{$p := .ImportPath}}{{range .Imports}}{{$p}} {{.}}{{"\n"}}{{end}}`, "./...")
+	cmd.Dir = testkit.Root()
+	out, err := cmd.Output()
+	if err != nil || !strings.Contains(string(out), "selfrepair/server selfrepair/agent\n") {
+		t.Fatalf("go list: %v\n%s", err, out)
+	}
+	for line := range strings.Lines(string(out)) {
+		from, to, _ := strings.Cut(strings.TrimSpace(line), " ")
+		from, to = strings.TrimPrefix(from, "selfrepair/"), strings.TrimPrefix(to, "selfrepair/")
+		for _, rule := range importRules {
+			matches := func(pattern, text string) bool { return pattern != "" && regexp.MustCompile(pattern).MatchString(text) }
+			if matches(rule.from, from) && matches(rule.to, to) && !matches(rule.except, from) {
+				t.Errorf("%s imports %s, but %s", from, to, rule.why)
+			}
+		}
+	}
+}
