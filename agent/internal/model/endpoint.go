@@ -60,8 +60,7 @@ func (e *endpoint) Do(request *http.Request) (*http.Response, error) {
 		return nil, passing{fmt.Errorf("cannot reach the model at %s: %w; check that it is running, and check model.base_url (SELFREPAIR_BASE_URL)", address, err), -1}
 	}
 	body := bufio.NewReader(response.Body)
-	start, _ := body.Peek(1)
-	if response.StatusCode == http.StatusOK && !bytes.ContainsAny(start, "<{") {
+	if response.StatusCode == http.StatusOK && !startsDocument(body) {
 		response.Body = &events{lines: body, Closer: response.Body, endpoint: e}
 		return response, nil
 	}
@@ -73,6 +72,21 @@ func (e *endpoint) Do(request *http.Request) (*http.Response, error) {
 		return nil, passing{r, retryAfter(response.Header)}
 	}
 	return nil, r
+}
+
+// startsDocument reports whether a body is HTML or JSON. Content-Type cannot
+// say, since proxies and small servers mislabel their streams.
+func startsDocument(body *bufio.Reader) bool {
+	for {
+		r, _, err := body.ReadRune()
+		if err != nil {
+			return false
+		}
+		if !strings.ContainsRune(" \t\r\n"+lines.BOM, r) {
+			_ = body.UnreadRune()
+			return strings.ContainsRune("<{[", r)
+		}
+	}
 }
 
 var unknownModel = regexp.MustCompile(`(?i)model_not_found|(unknown|invalid|no such) model|model\b.*(not found|not exist|not available|not supported)|^model: `)

@@ -9,6 +9,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff/lcs"
 
+	"selfrepair/agent/internal/lex"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/secret"
 )
@@ -63,6 +64,26 @@ func find(file, search []string, key func(string) string) []match {
 	return found
 }
 
+// wholeWords returns the offsets at which line holds part without cutting a
+// name in two: "x = 1" is no part of "max = 10".
+func wholeWords(line, part string) []int {
+	inName := func(at int) bool {
+		before, _ := utf8.DecodeLastRuneInString(line[:at])
+		after, _ := utf8.DecodeRuneInString(line[at:])
+		return at > 0 && at < len(line) && lex.IsName(before) && lex.IsName(after)
+	}
+	var found []int
+	for at := 0; ; at++ {
+		i := strings.Index(line[at:], part)
+		if i < 0 {
+			return found
+		}
+		if at += i; !inName(at) && !inName(at+len(part)) {
+			found = append(found, at)
+		}
+	}
+}
+
 // splice replaces the block's lines in text. Lines that the block repeats keep their bytes.
 func (b Block) splice(text string, problemLines []int, secrets []string) (string, error) {
 	shown := view(text, secrets)
@@ -72,8 +93,8 @@ func (b Block) splice(text string, problemLines []int, secrets []string) (string
 		b.Search, b.Replace = trimBlank(b.Search), trimBlank(b.Replace)
 	}
 	partial := len(found) == 0 && len(b.Search) == 1
-	for i, line := range shown {
-		if partial && strings.Count(line, strings.TrimSpace(b.Search[0])) == 1 {
+	for i := 0; partial && i < len(shown); i++ {
+		for range wholeWords(shown[i], strings.TrimSpace(b.Search[0])) {
 			found = append(found, match{i, i + 1})
 		}
 	}
@@ -84,10 +105,13 @@ func (b Block) splice(text string, problemLines []int, secrets []string) (string
 	replace := b.Replace
 	switch {
 	case partial:
-		whole := strings.Replace(shown[m.first], strings.TrimSpace(b.Search[0]), strings.TrimSpace(strings.Join(replace, "\n")), 1)
+		line, part := shown[m.first], strings.TrimSpace(b.Search[0])
+		at := wholeWords(line, part)[0]
+		whole := line[:at] + strings.TrimSpace(strings.Join(replace, "\n")) + line[at+len(part):]
 		key, replace = exact, strings.Split(whole, "\n")
 	case key(" ") == "":
-		replace = reindent(replace, b.Search, shown[m.first:m.end], shown)
+		// Spacing inside a line may be the very fix, as in a string.
+		key, replace = strings.TrimSpace, reindent(replace, b.Search, shown[m.first:m.end], shown)
 	}
 	body := strings.TrimPrefix(text, lines.BOM)
 	original := lines.Split(body)
@@ -221,7 +245,10 @@ func reindent(replace, search, matched, file []string) []string {
 		base := lines.Indent(matched[reference])
 		levels := (len(indent) - len(lines.Indent(search[reference]))) / len(theirs)
 		base = base[:max(len(base)+min(levels, 0)*len(ours), 0)] + strings.Repeat(ours, max(levels, 0))
-		out[i] = base + line[len(indent):]
+		if same := slices.IndexFunc(search, func(other string) bool { return strings.TrimSpace(other) == strings.TrimSpace(line) }); same >= 0 {
+			line = matched[same] // a line that is only repeated keeps the file's spacing
+		}
+		out[i] = base + strings.TrimLeft(line, " \t")
 	}
 	return out
 }

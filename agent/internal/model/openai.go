@@ -36,6 +36,12 @@ func newOpenAI(e *endpoint) Provider {
 // parameter matches the optional parts of a request that some server refuses.
 var parameter = regexp.MustCompile(`max_tokens|max_completion_tokens|stream_options|include_usage`)
 
+// Compatible servers have many words for a normal end, so it is the others that are listed.
+var (
+	finishedShort = regexp.MustCompile(`(?i)length|max_tokens|content_filter`)
+	finishedBadly = regexp.MustCompile(`(?i)error|abort|cancel|insufficient`)
+)
+
 func (p *openAI) Stream(ctx context.Context, messages []Message, maxTokens int, text func(string)) (Response, error) {
 	var first error
 	for base := 0; ; {
@@ -98,7 +104,10 @@ func (p *openAI) send(ctx context.Context, base string, messages []Message, maxT
 			} else if finish == "" {
 				return Response{}, err
 			}
-			response.Text, response.Cut = reply.String(), finish == openai.FinishReasonLength || finish == openai.FinishReasonContentFilter
+			if finishedBadly.MatchString(string(finish)) {
+				return Response{}, errBrokenOff
+			}
+			response.Text, response.Cut = reply.String(), finishedShort.MatchString(string(finish))
 			return response, nil
 		}
 		if chunk.Usage != nil {

@@ -71,8 +71,10 @@ func (b Brief) Request() string {
 		tail += " The user allows edits to tests this time."
 	}
 	source := b.source(max(requestBudget-cost(Instructions)-cost(head+tail), 2500))
-	return secret.Redact(b.lead()+head+"Source:\n"+source+b.history()+tail, b.Source.Secrets...)
+	return b.redact(b.lead() + head + "Source:\n" + source + b.history() + tail)
 }
+
+func (b Brief) redact(text string) string { return secret.Redact(text, b.Source.Secrets...) }
 
 func (b Brief) goal() string {
 	if b.Intent != "" {
@@ -85,16 +87,17 @@ func (b Brief) problems() string {
 	var out strings.Builder
 	out.WriteString("Problems:\n")
 	for i, p := range b.Problems[:min(len(b.Problems), maxProblems)] {
-		fmt.Fprintf(&out, "- %s: %s (%s)\n", p.Where(), lines.Clip(p.Message, 400/min(i+1, 2)), p.Check)
+		// Redacting comes before cutting, after which the rest of a secret would not be recognised.
+		fmt.Fprintf(&out, "- %s: %s (%s)\n", p.Where(), lines.Clip(b.redact(p.Message), 400/min(i+1, 2)), p.Check)
 		if text, ok := b.Source.read(p.Path); ok && p.Line > 0 {
-			start, end := lines.Span(text, p.Line)
-			at := min(max(p.Start, start), end)
-			fmt.Fprintf(&out, "  in the line: %s\n", strings.TrimSpace(text[max(start, at-100):min(end, at+100)]))
+			line := lines.Text(b.redact(text), p.Line)
+			at := min(max(p.Column-1, 0), len(line))
+			fmt.Fprintf(&out, "  in the line: %s\n", strings.TrimSpace(line[max(at-100, 0):min(at+100, len(line))]))
 		}
 		if detail := strings.TrimSpace(p.Detail); i == 0 && strings.Contains(detail, "\n") {
 			// The project's own folder is noise in every frame of a trace.
 			detail = strings.ReplaceAll(detail, b.Source.Guard.Tree.Root()+"/", "")
-			fmt.Fprintf(&out, "```\n%s\n```\n", excerpt(detail, 1200))
+			fmt.Fprintf(&out, "```\n%s\n```\n", excerpt(b.redact(detail), 1200))
 		}
 	}
 	if more := len(b.Problems) - maxProblems; more > 0 {
@@ -150,6 +153,10 @@ func (b Brief) recent() string {
 	// Files that the problems lead to go first, in case there is no room for all.
 	far := func(c patch.Change) int { return -min(slices.Index(shown, c.Path), 0) }
 	slices.SortStableFunc(changes, func(a, b patch.Change) int { return cmp.Compare(far(a), far(b)) })
+	// A hunk from the middle of a private key would not be recognised as one.
+	for i, c := range changes {
+		changes[i].Before, changes[i].After = b.redact(c.Before), b.redact(c.After)
+	}
 	diff := lines.WithEnd(changes.Diff(), "\n")
 	if len(diff) > 1200 {
 		diff = diff[:strings.LastIndexByte(diff[:1200], '\n')+1] + "[…]\n"

@@ -148,8 +148,13 @@ func (s Source) define(language *toolchain.Language, near, about string, seen ma
 	return found, bodies
 }
 
-// answerBudget bounds the answer to one request for more source.
-const answerBudget = 6000
+const (
+	// answerBudget bounds the source in the answer to one request for more.
+	answerBudget = 6000
+	// longestRequest is how much of a path or a search text the answer repeats.
+	longestRequest = 300
+	maxHits        = 20
+)
 
 var readRequest = regexp.MustCompile(`^(.*?)(?::(\d+)(?:-(\d+)|:\d+)?)?$`)
 
@@ -158,7 +163,7 @@ func (s Source) Answer(r Reply) string {
 	var out strings.Builder
 	p := newPages(s, answerBudget)
 	for _, request := range r.Read[:min(len(r.Read), 4)] {
-		m := readRequest.FindStringSubmatch(lines.First(request))
+		m := readRequest.FindStringSubmatch(lines.Clip(lines.First(request), longestRequest))
 		file := s.relative(m[1])
 		first, _ := strconv.Atoi(m[2])
 		last, _ := strconv.Atoi(m[3])
@@ -166,6 +171,8 @@ func (s Source) Answer(r Reply) string {
 			fmt.Fprintf(&out, "Refused: %v.\n", err)
 		} else if _, ok := s.read(file); !ok {
 			fmt.Fprintf(&out, "There is no text file %s.\n", file)
+		} else if length := len(p.page(file).lines); max(first, 1) > length {
+			fmt.Fprintf(&out, "%s has only %d lines.\n", file, length)
 		} else if p.budget = p.spent + answerBudget/min(len(r.Read), 4); last >= first && first > 0 {
 			p.extend(span{file, first, last})
 		} else {
@@ -182,14 +189,18 @@ func (s Source) search(wanted string) string {
 	var hits []string
 	files := s.Guard.Tree.Paths()
 	for _, file := range files[:min(len(files), maxSearched)] {
-		if text, _ := s.read(file); len(hits) < 20 && strings.Contains(text, wanted) {
+		if text, _ := s.read(file); len(hits) < maxHits && strings.Contains(text, wanted) {
 			// Searching the redacted view keeps a search from confirming a guess at a secret.
 			for i, line := range view(text, s.Secrets) {
-				if len(hits) < 20 && strings.Contains(line, wanted) {
+				if len(hits) < maxHits && strings.Contains(line, wanted) {
 					hits = append(hits, fmt.Sprintf("%s:%d: %s\n", file, i+1, lines.Clip(strings.TrimSpace(line), 160)))
 				}
 			}
 		}
 	}
-	return fmt.Sprintf("%d lines hold %q:\n%s\n", len(hits), wanted, strings.Join(hits, ""))
+	count := strconv.Itoa(len(hits))
+	if len(hits) == maxHits {
+		count = "The first " + count
+	}
+	return fmt.Sprintf("%s lines hold %q:\n%s\n", count, lines.Clip(wanted, longestRequest), strings.Join(hits, ""))
 }
