@@ -41,7 +41,8 @@ func (l Layer) setChecks(s *Settings, value any) error {
 		tables = []any{value}
 	}
 	s.Checks = nil
-	for _, table := range tables {
+	for i, table := range tables {
+		l.nth = i + 1
 		c, err := l.readCheck(table)
 		if err != nil {
 			return err

@@ -30,6 +30,8 @@ type Layer struct {
 	Repository bool
 
 	text string // the file's content, for line numbers
+	// nth counts from 1 the [[check]] table that is being read.
+	nth int
 }
 
 // JSONLayer reads settings that an editor sent.
@@ -157,14 +159,40 @@ func nearestKey(name string) string {
 
 func (l Layer) errorf(key, format string, args ...any) error {
 	where := l.Name
-	for i, line := range lines.Split(l.text) {
-		name, _, _ := strings.Cut(line, "=")
-		if fold(lastPart(strings.Trim(name, "[]\"' \t\r\n"))) == fold(lastPart(key)) {
-			where = fmt.Sprintf("%s:%d", l.Name, i+1)
-			break
-		}
+	if line := l.lineOf(key); line > 0 {
+		where = fmt.Sprintf("%s:%d", l.Name, line)
 	}
 	return fmt.Errorf("%s: %s %s", where, key, fmt.Sprintf(format, args...))
+}
+
+// lineOf returns the line that sets a key, or failing that the one that opens
+// its table, or 0. The parser keeps no positions for what it accepts.
+func (l Layer) lineOf(key string) (found int) {
+	plain := func(name string) string {
+		name = fold(strings.NewReplacer(`"`, "", "'", "").Replace(strings.Trim(name, "[] \t\r\n"))) + "."
+		return strings.Replace(name, "checks.", "check.", 1)
+	}
+	key = plain(key)
+	table, nth := "", 0
+	for i, line := range lines.Split(l.text) {
+		line, _, _ = strings.Cut(strings.TrimSpace(line), "#")
+		name, _, assigns := strings.Cut(line, "=")
+		if name = plain(name); assigns {
+			name = table + name
+		} else if !strings.HasPrefix(line, "[") {
+			continue
+		} else if table = name; table == "check." {
+			nth++
+		}
+		switch {
+		case l.nth > 0 && nth > 0 && nth != l.nth:
+		case strings.HasPrefix(name, key):
+			return i + 1
+		case strings.HasPrefix(key, name):
+			found = i + 1
+		}
+	}
+	return found
 }
 
 func lastPart(key string) string { return key[strings.LastIndexByte(key, '.')+1:] }

@@ -1,0 +1,60 @@
+package config
+
+import (
+	"path/filepath"
+	"strings"
+	"testing"
+
+	"selfrepair/internal/testkit"
+)
+
+func loadFiles(t *testing.T, user, project string, editor ...Layer) (Settings, error) {
+	dir := testkit.Folder(t, map[string]string{"config.toml": user, ProjectFile: project})
+	return Load(Dirs{Config: dir}, filepath.Join(dir, ProjectFile), editor, Layer{})
+}
+
+func TestMain(m *testing.M) {
+	defer testkit.Isolate()()
+	m.Run()
+}
+
+func TestLaterLayersWin(t *testing.T) {
+	t.Setenv("SELFREPAIR_MODEL", "from-env")
+	editor, _ := JSONLayer("editor", []byte(`{"model": {"name": "x"}, "repair": {"onSave": "apply"}}`), false)
+	s, err := loadFiles(t, "[repair]\nmax_attempts = 9\nmax_tokens = 500", "\ufeff[repair]\r\nmax_attempts = 8\r\non_save = 'off'", editor)
+	if err != nil || s.Repair.MaxTokens != 500 || s.Repair.MaxAttempts != 8 || s.Repair.OnSave != "apply" || s.Model.Name != "from-env" || s.Sources["repair.on_save"] != "editor" {
+		t.Errorf("got %+v, %v", s, err)
+	}
+}
+
+func TestRepositoryOnlyTightens(t *testing.T) {
+	defaults := Defaults()
+	for _, line := range []string{"trusted = true", "model.name = 'x'", "model.base_url = 'http://127.0.0.1:1'", "model.api_key_env = 'HOME'",
+		"repair.max_attempts = 7", "repair.max_tokens = 60001", "repair.on_save = 'apply'", "repair.on_save_model = true", "repair.sandbox = 'off'"} {
+		s, err := loadFiles(t, "", line)
+		if err != nil || s.Trusted || s.Model != defaults.Model || s.Repair != defaults.Repair || len(s.Warnings) != 1 || !strings.Contains(s.Warnings[0], ProjectFile+":1: ") {
+			t.Errorf("%s: %+v, %v", line, s, err)
+		}
+	}
+}
+
+func TestMessagesNameTheLine(t *testing.T) {
+	first := "[[check]]\ncommand = 'a'\nstage = 'lint'\ntimeout_seconds = 5\n"
+	for text, want := range map[string]string{
+		"[repair]\n# max_atempts = 1\nmax_atempts = 2": ":3: repair.max_atempts is not a setting; the nearest is repair.max_attempts",
+		"watch = false":                                     ":1: watch is not a setting; the nearest is repair.watch",
+		"\nrepair = { watch = 'no' }":                       ":2: repair.watch must be true or false",
+		"[model]\napi_key = 'x'":                            ":2: model.api_key is not a setting; the nearest is model.api_key_env",
+		"[repair]\nwatch = \n":                              ":2: ",
+		"version = 2":                                       ":1: version is 2",
+		first + "[model]\ntimeout_seconds = 0":              ":6: model.timeout_seconds must be",
+		first + "[[check]]\ncommand = 'b'\nstage = 'tests'": ":7: check.stage must be one of",
+		first + "[[check]] # second\nname = 'b'":            ":5: check needs a command",
+		first + "cwd = '../x'":                              ":5: check.cwd must be a folder inside",
+		first + "artifact = ['x']":                          ":5: check.artifact is not a setting; the nearest is check.artifacts",
+	} {
+		if _, err := loadFiles(t, "", text); err == nil || !strings.Contains(err.Error(), ProjectFile+want) {
+			t.Errorf("%q: %v, want %s", text, err, want)
+		}
+	}
+}
