@@ -24,6 +24,7 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"selfrepair/internal/config"
 	"selfrepair/internal/safefile"
 )
 
@@ -48,7 +49,8 @@ type Shadow struct {
 // Open returns the shadow of the project at root, kept under cache. It writes nothing yet.
 func Open(cache, root string, options Options) *Shadow {
 	sum := sha256.Sum256([]byte(root))
-	home := filepath.Join(cache, "shadows", fmt.Sprintf("%x", sum[:8]))
+	// Tools that resolve links must print the same paths as those that do not.
+	home := filepath.Join(config.Canonical(cache), "shadows", fmt.Sprintf("%x", sum[:8]))
 	return &Shadow{root: root, home: home, options: options}
 }
 

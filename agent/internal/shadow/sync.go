@@ -22,12 +22,12 @@ import (
 // costs a few copies and never a wrong check.
 type placed struct {
 	Hash              Hash
-	Mode              fs.FileMode
+	Mode, Actual      fs.FileMode // as wanted, and as the file system gave it
 	Size, Time, Stamp int64
 }
 
 func (p placed) matches(info fs.FileInfo) bool {
-	return p.Size == info.Size() && p.Time == info.ModTime().UnixNano() && p.Stamp == stamp(info)
+	return p.Actual == info.Mode() && p.Size == info.Size() && p.Time == info.ModTime().UnixNano() && p.Stamp == stamp(info)
 }
 
 type syncer struct {
@@ -182,7 +182,7 @@ func (sy *syncer) place(name string, texts map[string]string, when time.Time) er
 	}
 	info, err := os.Lstat(abs)
 	if err == nil {
-		sy.now[name] = placed{Hash: f.Hash, Mode: f.Mode, Size: info.Size(), Time: info.ModTime().UnixNano(), Stamp: stamp(info)}
+		sy.now[name] = placed{Hash: f.Hash, Mode: f.Mode, Actual: info.Mode(), Size: info.Size(), Time: info.ModTime().UnixNano(), Stamp: stamp(info)}
 	}
 	return err
 }

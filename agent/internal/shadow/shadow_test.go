@@ -1,0 +1,154 @@
+package shadow
+
+import (
+	"bufio"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"math/rand/v2"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"runtime"
+	"testing"
+	"time"
+
+	"selfrepair/internal/patch"
+	"selfrepair/internal/testkit"
+)
+
+func must[T any](value T, err error) T {
+	if err != nil {
+		panic(err)
+	}
+	return value
+}
+
+func open(t *testing.T, files map[string]string) *Shadow {
+	return Open(t.TempDir(), testkit.Folder(t, files), Options{IgnoredLimit: 1 << 20})
+}
+
+// checkout syncs the copy and releases it, so that a test can play the check.
+func checkout(t *testing.T, s *Shadow, buffers map[string]string, p patch.Patch) *Copy {
+	c := must(s.Checkout(t.Context(), must(s.Snapshot(t.Context(), buffers)).With(p)))
+	c.Close()
+	return c
+}
+
+// disturb does one random thing under root. Some are impossible, and do nothing.
+func disturb(r *rand.Rand, root string) {
+	names := []string{"a", "b", "c", "c/a", "c/d", "c/d/e"}
+	pick := func() string { return filepath.Join(root, names[r.IntN(len(names))]) }
+	path := pick()
+	info, err := os.Lstat(path)
+	switch op := r.IntN(8); {
+	case op == 0:
+		_ = os.RemoveAll(path)
+	case op == 1:
+		_ = os.MkdirAll(path, 0o755)
+	case op == 2:
+		_ = os.Rename(path, pick())
+	case op == 3:
+		_ = os.Symlink("a", path)
+	case op == 4 && err == nil && info.Mode().IsRegular():
+		_ = os.Chmod(path, info.Mode()^0o100)
+	default:
+		_ = os.WriteFile(path, fmt.Append(nil, 100+r.IntN(900)), 0o644)
+	}
+}
+
+func TestCopyEqualsProject(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("this test needs symbolic links")
+	}
+	r, s := rand.New(rand.NewPCG(3, 4)), open(t, nil)
+	for round := range 300 {
+		disturb(r, s.root)
+		disturb(r, s.root)
+		want := must(testkit.Contents(s.root))
+		c := checkout(t, s, nil, nil)
+		got := must(testkit.Contents(c.Dir))
+		if got["."] = want["."]; !maps.Equal(got, want) {
+			t.Fatalf("round %d: the copy is\n%q, and the project\n%q", round, got, want)
+		}
+		disturb(r, c.Dir)
+		if !maps.Equal(must(testkit.Contents(s.root)), want) {
+			t.Fatalf("round %d: a write to the copy reached the project", round)
+		}
+	}
+}
+
+func TestOverlaysComeAndGo(t *testing.T) {
+	s := open(t, map[string]string{"a": "disk", "same": "same", ".gitignore": "out\nlocal", "local": "needed", ".git/HEAD": "x"})
+	c := checkout(t, s, map[string]string{"a": "buffer"}, patch.Of(patch.Change{Path: "new/b", After: "patched", Created: true}))
+	expect := func(files map[string]string) {
+		t.Helper()
+		for name, want := range files {
+			if got, _ := os.ReadFile(filepath.Join(c.Dir, name)); string(got) != want {
+				t.Errorf("%s holds %q, want %q", name, got, want)
+			}
+		}
+	}
+	expect(map[string]string{"a": "buffer", "new/b": "patched", "local": "needed", ".git/HEAD": ""})
+	stat := func(name string) time.Time { return must(os.Stat(filepath.Join(c.Dir, name))).ModTime() }
+	buffered, same := stat("a"), stat("same")
+	testkit.Write(t, c.Dir, map[string]string{"out/bin": "built", "litter": "x"})
+	checkout(t, s, nil, nil)
+	expect(map[string]string{"a": "disk", "new/b": "", "out/bin": "built", "litter": ""})
+	if !stat("a").After(buffered) || !stat("same").Equal(same) {
+		t.Error("a restored file must get a fresh time, and an unchanged one must keep its own")
+	}
+}
+
+func TestStaleSnapshot(t *testing.T) {
+	s := open(t, map[string]string{"a": "one"})
+	snap := must(s.Snapshot(t.Context(), nil))
+	testkit.Write(t, s.root, map[string]string{"a": "two"})
+	if _, err := s.Checkout(t.Context(), snap.With(nil)); !errors.Is(err, ErrStale) {
+		t.Errorf("got %v", err)
+	}
+}
+
+func TestSincePassed(t *testing.T) {
+	s := open(t, map[string]string{"a": "tested", "b": "same"})
+	checkout(t, s, nil, nil).MarkPassed(true)
+	checkout(t, s, map[string]string{"a": "built"}, nil).MarkPassed(false)
+	snap := checkout(t, s, map[string]string{"a": "broken"}, nil).tree.Snapshot
+	for withTests, before := range map[bool]string{true: "tested", false: "built"} {
+		if got := s.SincePassed(snap, withTests); len(got) != 1 || got[0] != (patch.Change{Path: "a", Before: before, After: "broken"}) {
+			t.Errorf("with tests %t: %v", withTests, got)
+		}
+	}
+}
+
+func TestLockAcrossProcesses(t *testing.T) {
+	const holder = "SELFREPAIR_TEST_HOLD"
+	take := func(ctx context.Context, dir string) (*Copy, error) {
+		s := Open(filepath.Join(dir, "cache"), filepath.Join(dir, "p"), Options{})
+		return s.Checkout(ctx, must(s.Snapshot(t.Context(), nil)).With(nil))
+	}
+	if dir := os.Getenv(holder); dir != "" {
+		defer must(take(t.Context(), dir)).Close()
+		fmt.Println("held")
+		_, _ = os.Stdin.Read(make([]byte, 1))
+		return
+	}
+	dir := testkit.Folder(t, map[string]string{"p/a": "a"})
+	other := exec.CommandContext(t.Context(), os.Args[0], "-test.run=^TestLockAcrossProcesses$")
+	other.Env = append(os.Environ(), holder+"="+dir)
+	must(other.StdinPipe())
+	said := bufio.NewScanner(must(other.StdoutPipe()))
+	if err := other.Start(); err != nil || !said.Scan() || said.Text() != "held" {
+		t.Fatalf("the other process said %q, %v", said.Text(), err)
+	}
+	brief, cancel := context.WithTimeout(t.Context(), 50*time.Millisecond)
+	defer cancel()
+	if _, err := take(brief, dir); !errors.Is(err, context.DeadlineExceeded) {
+		t.Errorf("while the lock is held: %v", err)
+	}
+	// A holder that is killed must not leave the lock behind.
+	_ = other.Process.Kill()
+	_ = other.Wait()
+	must(take(t.Context(), dir)).Close()
+}
