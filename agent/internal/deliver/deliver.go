@@ -30,6 +30,8 @@ const noteVersion = 1
 type note struct {
 	Version int    `json:"version"`
 	Files   []file `json:"files"`
+	// Folders are those that the patch makes, each before its parent.
+	Folders []string `json:"folders,omitempty"`
 }
 
 type file struct {
@@ -77,6 +79,11 @@ func (t Target) Write(p patch.Patch) error {
 				return fmt.Errorf("%s is read-only, so nothing was changed; make it writable and try again", c.Path)
 			}
 			n.Files = append(n.Files, f)
+			for dir := filepath.Dir(f.Path); dir != "."; dir = filepath.Dir(dir) {
+				if _, err := root.Lstat(dir); errors.Is(err, fs.ErrNotExist) {
+					n.Folders = append(n.Folders, dir)
+				}
+			}
 		}
 		data, _ := json.Marshal(n)
 		if err := safefile.Write(t.notePath(), data); err != nil {
@@ -119,6 +126,11 @@ func (t Target) rollBack(root *os.Root, n note) error {
 			if err := f.put(root, f.Before, f.Created); err != nil {
 				return fmt.Errorf("cannot restore %s; selfrepair tries again at its next start: %w", f.Path, err)
 			}
+		}
+	}
+	for _, dir := range n.Folders {
+		if info, err := root.Lstat(dir); err == nil && info.IsDir() {
+			_ = root.Remove(dir) // one that is not empty has become the user's
 		}
 	}
 	return os.Remove(t.notePath())
