@@ -38,6 +38,9 @@ type Check struct {
 	Asked bool
 	// Narrows is set when Run leaves out, by itself, what does not compile.
 	Narrows bool
+	// Covered is set when a later check finds the same problems. It then takes
+	// part only in a pass that goes no further than its own stage.
+	Covered bool
 	Timeout time.Duration
 	Run     func(context.Context, *Session) (Findings, error)
 }
@@ -100,11 +103,18 @@ func (s Scope) Selects(c Check) bool {
 // Pass runs the checks that the session's scope selects, stage by stage. A
 // check that fails is part of the report; an error means that none could be made.
 func Pass(ctx context.Context, checks []Check, s Session) (*problem.Report, error) {
+	// A pass in which nothing ran would look green.
+	if stage := s.Scope.Stage; stage != "" && !slices.ContainsFunc(checks, Scope{Stage: stage}.Selects) {
+		return nil, fmt.Errorf("no check runs at the stage %s or before it; name a later stage, or give a [[check]] this one", stage)
+	}
 	report := &problem.Report{Checks: []problem.CheckResult{}, Problems: []problem.Problem{}, Units: problem.Units{}}
 	s.Earlier, s.Shared = report, map[string]any{}
 	checks = slices.Clone(checks)
 	slices.SortStableFunc(checks, func(a, b Check) int { return cmp.Compare(a.Stage.Rank(), b.Stage.Rank()) })
 	for _, c := range checks {
+		if c.Covered && s.Scope.Stage != c.Stage {
+			continue
+		}
 		result := problem.CheckResult{Name: c.Name, Stage: c.Stage, Status: problem.NotRun}
 		if s.Scope.Selects(c) && !blocked(c, s.Scope, report) {
 			s.Check = c

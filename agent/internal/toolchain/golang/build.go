@@ -16,7 +16,11 @@ import (
 // build compiles and links every package, and discards the result.
 func (m module) build(ctx context.Context, s *check.Session) (check.Findings, error) {
 	listed := make(chan []*pkg, 1)
-	go func() { listed <- m.list(ctx, s) }()
+	go func() {
+		// Whatever stops the listing stops the build too, which reports it.
+		packages, _, _ := m.list(ctx, s)
+		listed <- packages
+	}()
 	out := newCompilerOutput(s)
 	cmd := m.cmd(append([]string{"build", "-o", os.DevNull}, m.patterns...)...)
 	cmd.Lines = out.read

@@ -15,9 +15,11 @@ import (
 
 // explain turns a failed test binary into problems, one for each innermost failed test.
 func (r *testReader) explain(pkg string, run *packageRun) {
-	// A test that never ended was running when the binary died.
+	// A test that never ended was running when the binary died. It is a suspect,
+	// unless the testing package caught the panic and so has named the culprit.
+	named := strings.Contains(run.crash, " [recovered")
 	for _, test := range slices.Sorted(maps.Keys(run.output)) {
-		if test != "" && !slices.Contains(run.failed, test) {
+		if test != "" && !named && !run.paused[test] && !slices.Contains(run.failed, test) {
 			r.count(pkg, test, problem.Failed)
 			run.failed = append(run.failed, test)
 		}

@@ -86,6 +86,8 @@ func checks(root, dir string) []check.Check {
 		}
 	}
 	return []check.Check{
+		// It runs only the listing that the build runs too, so it adds no command to trust.
+		{Name: "go syntax", Stage: problem.Syntax, Command: "go build ./...", Dir: dir, Covered: true, Run: m.parse},
 		{Name: "go build", Stage: problem.Build, Command: "go build ./...", Dir: dir, Run: m.build},
 		{Name: "go vet", Stage: problem.Lint, Command: "go vet ./...", Dir: dir, Narrows: true, Run: m.vet},
 		{Name: "go test", Stage: problem.Test, Command: "go test ./...", Dir: dir, Narrows: true, Asked: true, Run: m.test},

@@ -28,6 +28,7 @@ func (m module) cmd(args ...string) check.Cmd {
 type pkg struct {
 	ImportPath, Dir                    string
 	Imports, TestImports, XTestImports []string
+	GoFiles, CgoFiles                  []string
 	TestGoFiles, XTestGoFiles          []string
 }
 
@@ -49,17 +50,16 @@ func graphOf(s *check.Session) *graph {
 	return s.Shared[key].(*graph)
 }
 
-func (m module) list(ctx context.Context, s *check.Session) []*pkg {
+func (m module) list(ctx context.Context, s *check.Session) ([]*pkg, check.Exit, error) {
 	var out strings.Builder
-	cmd := m.cmd(append([]string{"list", "-e", "-json=ImportPath,Dir,Imports,TestImports,XTestImports,TestGoFiles,XTestGoFiles"}, m.patterns...)...)
+	cmd := m.cmd(append([]string{"list", "-e", "-json=ImportPath,Dir,Imports,TestImports,XTestImports,GoFiles,CgoFiles,TestGoFiles,XTestGoFiles"}, m.patterns...)...)
 	cmd.Stdout = func(line string) { out.WriteString(line) }
-	// Whatever stops the listing stops the build too, which reports it.
-	_, _ = s.Exec(ctx, cmd)
+	exit, err := s.Exec(ctx, cmd)
 	var packages []*pkg
 	for decoder := json.NewDecoder(strings.NewReader(out.String())); ; {
 		p := new(pkg)
 		if decoder.Decode(p) != nil {
-			return packages
+			return packages, exit, err
 		}
 		if dir, err := filepath.Rel(s.Tree.Root(), s.Users(p.Dir)); err == nil {
 			p.Dir = filepath.ToSlash(dir)

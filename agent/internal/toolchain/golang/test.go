@@ -69,6 +69,8 @@ type packageRun struct {
 	// output is what each unfinished or failed test printed. The key "" is the package itself.
 	output map[string]string
 	failed []string
+	// paused are the parallel tests that wait for their turn.
+	paused map[string]bool
 	// crash is all that followed the start of a panic, whichever test it was credited to.
 	crash string
 }
@@ -98,13 +100,15 @@ func (r *testReader) read(line string) {
 	}
 	run := r.running[e.Package]
 	if run == nil {
-		run = &packageRun{output: map[string]string{}}
+		run = &packageRun{output: map[string]string{}, paused: map[string]bool{}}
 		r.running[e.Package] = run
 	}
 	status := map[string]problem.Status{"pass": problem.Passed, "fail": problem.Failed, "skip": problem.Skipped}[e.Action]
 	switch {
 	case e.Action == "run":
 		run.output[e.Test] = ""
+	case e.Action == "pause" || e.Action == "cont":
+		run.paused[e.Test] = e.Action == "pause"
 	case e.Action == "output":
 		run.add(e.Test, e.Output)
 	case status != "" && e.Test != "":
