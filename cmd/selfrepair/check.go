@@ -14,7 +14,7 @@ func checkCommand() *cobra.Command {
 		Use:     "check [flags] [DIR]",
 		Short:   "Run the checks in a private copy, and list the problems",
 		Example: "  selfrepair check\n  selfrepair check --json --stage build ../service",
-		Args:    cobra.MaximumNArgs(1),
+		Args:    oneFolder,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			dir, err := folderArgument(args)
 			if err != nil {

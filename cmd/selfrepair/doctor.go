@@ -18,7 +18,7 @@ func doctorCommand() *cobra.Command {
 		Use:     "doctor [DIR]",
 		Short:   "Say what was detected and where each setting came from, and try the model",
 		Example: "  selfrepair doctor\n  SELFREPAIR_MODEL=my-model SELFREPAIR_BASE_URL=http://localhost:8080 selfrepair doctor",
-		Args:    cobra.MaximumNArgs(1),
+		Args:    oneFolder,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			dir, err := folderArgument(args)
 			if err != nil {

@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 
+	"github.com/spf13/cobra"
 	"github.com/spf13/pflag"
 
 	"selfrepair/agent"
@@ -42,6 +43,14 @@ func (f *checkFlags) settings() (map[string]any, error) {
 		values["check"] = checks
 	}
 	return values, nil
+}
+
+// oneFolder accepts the optional DIR that ends a command line.
+func oneFolder(cmd *cobra.Command, args []string) error {
+	if len(args) > 1 {
+		return fmt.Errorf("name one folder at most, not %s; see `%s --help`", strings.Join(args, " and "), cmd.CommandPath())
+	}
+	return nil
 }
 
 // folderArgument returns the folder that the arguments name, or the current one.

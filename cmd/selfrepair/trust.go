@@ -1,6 +1,8 @@
 package main
 
 import (
+	"errors"
+	"io/fs"
 	"slices"
 	"strings"
 
@@ -18,10 +20,14 @@ func trustCommand() *cobra.Command {
 		Long: "Let the language server run the checks of the projects in DIR, as they are now.\n" +
 			"It asks again when their commands change.",
 		Example: "  selfrepair trust\n  selfrepair trust --revoke ~/src/downloaded",
-		Args:    cobra.MaximumNArgs(1),
+		Args:    oneFolder,
 		RunE: func(_ *cobra.Command, args []string) error {
 			dir, err := folderArgument(args)
-			if err != nil {
+			// Trust outlives its folder, and would pass to the next one of that name.
+			gone := revoke && len(args) > 0 && errors.Is(err, fs.ErrNotExist)
+			if gone {
+				dir = config.Canonical(args[0])
+			} else if err != nil {
 				return err
 			}
 			dirs, err := config.UserDirs()
@@ -29,7 +35,7 @@ func trustCommand() *cobra.Command {
 				return err
 			}
 			// Checks run in the whole project, so that is what gets trusted.
-			if root, ok := agent.Locate(dir, ""); ok {
+			if root, ok := agent.Locate(dir, ""); ok && !gone {
 				dir = root
 			}
 			if !revoke {
