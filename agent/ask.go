@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -68,7 +69,8 @@ func (r *repair) ask(ctx context.Context, problems []problem.Problem) (model.Rep
 // call is one request to the model. It adds the reply to the record, unless that was cut off.
 func (r *repair) call(ctx context.Context, conversation *model.Conversation) (cut bool, err error) {
 	result, prompt := &r.record.Result, conversation.Size()
-	left := r.settings.Repair.MaxTokens - (result.Tokens.Total() - r.earlier.Tokens.Total()) - prompt
+	budget := min(r.settings.Repair.MaxTokens, cmp.Or(r.request.MaxTokens, r.settings.Repair.MaxTokens))
+	left := budget - (result.Tokens.Total() - r.earlier.Tokens.Total()) - prompt
 	if err := r.mayCall(left); err != nil {
 		return false, err
 	}
@@ -79,6 +81,9 @@ func (r *repair) call(ctx context.Context, conversation *model.Conversation) (cu
 		r.emit(run.Data{Text: text})
 	})
 	if err != nil {
+		if ctx.Err() != nil {
+			result.Tokens.Input += prompt // a request that is abandoned has still been paid for
+		}
 		return false, err
 	}
 	used := response.Tokens
@@ -108,8 +113,20 @@ func (r *repair) mayCall(tokensLeft int) error {
 	return nil
 }
 
+func newClient(settings config.Model, editor model.Borrowed) *model.Client {
+	if settings.Provider != "editor" {
+		return model.NewClient(settings)
+	}
+	if editor == nil {
+		editor = func(context.Context, []Message, int, func(string)) (string, error) {
+			return "", errors.New(`the provider "editor" works only in an editor that lends its model; set model.provider to openai or anthropic`)
+		}
+	}
+	return &model.Client{Provider: editor, Settings: settings}
+}
+
 // Ping sends the model one tiny streamed request, and returns its answer.
 func Ping(ctx context.Context, settings config.Model) (string, error) {
-	response, err := model.NewClient(settings).Ask(ctx, []model.Message{{Role: "user", Content: "Reply with the word: ready"}}, 16, func(string) {})
+	response, err := newClient(settings, nil).Ask(ctx, []model.Message{{Role: "user", Content: "Reply with the word: ready"}}, 16, func(string) {})
 	return response.Text, err
 }

@@ -25,8 +25,10 @@ import (
 type Request struct {
 	run.Task
 	Buffers Buffers
-	// Background runs the checks at low priority.
-	Background bool
+	// MaxTokens, when set, lowers the run's budget.
+	MaxTokens int
+	// EditorModel asks the editor's own model, for the provider "editor".
+	EditorModel func(ctx context.Context, messages []Message, maxTokens int, text func(string)) (string, error)
 	// Resume continues a recorded run with its own task. An Intent replaces the recorded one.
 	Resume *journal.Record
 	// Started is told the run's id before the first event.
@@ -40,11 +42,16 @@ type Request struct {
 	Deliver func(context.Context, run.Result) (applied bool, err error)
 }
 
+// A Message is one turn of a request to a model.
+type Message = model.Message
+
 // A repair is the state of one run. Only the goroutine of Repair touches it.
 type repair struct {
 	*Project
 	request Request
 	record  *journal.Record
+	// asked is set once a person has asked for a run that began in the background.
+	asked bool
 	// earlier is what a resumed run had already used up, and does not count against its limits.
 	earlier run.Result
 	started time.Time
@@ -66,14 +73,18 @@ type repair struct {
 // Repair runs the loop. It always returns a result, which is also the last event.
 func (p *Project) Repair(ctx context.Context, request Request) run.Result {
 	r := p.newRepair(request)
-	if request.Started != nil {
-		request.Started(r.record.ID)
+	return r.conduct(ctx, r.run)
+}
+
+// conduct holds the run's record while its steps are taken, and ends its stream.
+func (r *repair) conduct(ctx context.Context, steps func(context.Context)) run.Result {
+	if r.request.Started != nil {
+		r.request.Started(r.record.ID)
 	}
-	release, err := p.journal().Hold(r.record.ID)
-	if err != nil {
+	if release, err := r.journal().Hold(r.record.ID); err != nil {
 		r.result(ctx, fmt.Errorf("cannot record the run: %w", err))
 	} else {
-		r.run(ctx)
+		steps(ctx)
 		r.record.State = journal.Finished
 		r.checkpoint()
 		release()
@@ -82,6 +93,9 @@ func (p *Project) Repair(ctx context.Context, request Request) run.Result {
 	r.emit(run.Done{Result: result, Success: result.Success()})
 	return result
 }
+
+// background reports whether nobody is waiting for the run.
+func (r *repair) background() bool { return r.record.Background && !r.asked }
 
 func (p *Project) newRepair(request Request) *repair {
 	r := &repair{Project: p, request: request, record: request.Resume, started: time.Now(), flaky: map[problem.Unit]bool{}}
@@ -92,6 +106,7 @@ func (p *Project) newRepair(request Request) *repair {
 		if r.record.State == journal.Finished && r.record.Result.Outcome != run.Cancelled && r.record.Result.Outcome != run.Error {
 			r.earlier = r.record.Result
 		}
+		r.asked = true
 		r.record.Task.Intent = cmp.Or(request.Intent, r.record.Task.Intent)
 	}
 	was := r.record.Result
@@ -101,7 +116,7 @@ func (p *Project) newRepair(request Request) *repair {
 		r.secrets = append(r.secrets, os.Getenv(name))
 	}
 	if p.settings.Model.Name != "" && !r.record.Task.NoModel {
-		r.client = model.NewClient(p.settings.Model)
+		r.client = newClient(p.settings.Model, request.EditorModel)
 	}
 	return r
 }
@@ -112,8 +127,13 @@ func (r *repair) run(ctx context.Context) {
 		err = r.loop(ctx)
 	}
 	r.result(ctx, err)
+	r.offer(ctx, err)
+}
+
+// offer delivers the result's patch, if it has one. end is how the loop ended.
+func (r *repair) offer(ctx context.Context, end error) {
 	if len(r.record.Result.Patch) > 0 {
-		if failure := r.deliver(ctx, err); failure != nil {
+		if failure := r.deliver(ctx, end); failure != nil {
 			r.result(ctx, failure)
 		}
 	}
@@ -142,6 +162,10 @@ func (r *repair) redact(text string) string { return secret.Redact(text, r.secre
 
 // checkpoint saves the record, without secrets. A run that cannot be recorded is still worth finishing.
 func (r *repair) checkpoint() {
+	// Every failing save starts a run, and those would crowd out the records worth keeping.
+	if r.background() && r.record.Result.Tokens.Total() == 0 {
+		return
+	}
 	record := *r.record
 	result := &record.Result
 	result.Summary, result.Advice, result.Diff = r.redact(result.Summary), r.redact(result.Advice), r.redact(result.Diff)

@@ -65,7 +65,7 @@ func (s *state) doubtTexts() []string {
 
 func (r *repair) scope() check.Scope {
 	task := r.record.Task
-	return check.Scope{Stage: task.Stage, Quick: task.Goal.Quick, Eager: !task.Goal.Everything(), Background: r.request.Background}
+	return check.Scope{Stage: task.Stage, Quick: task.Goal.Quick, Eager: !task.Goal.Everything(), Background: r.background()}
 }
 
 func (r *repair) guard(s *state) guard.Guard {
@@ -124,7 +124,7 @@ func (r *repair) startingState(ctx context.Context) (*state, error) {
 	}
 	s := &state{report: report, fullest: report}
 	s.open, s.unseen = judge.Match(goal.Problems, report)
-	if goal.Quick && !r.request.Background && slices.ContainsFunc(s.unseen, func(p problem.Problem) bool { return all.Toolchains.IsTest(p.Path) }) {
+	if goal.Quick && !r.background() && slices.ContainsFunc(s.unseen, func(p problem.Problem) bool { return all.Toolchains.IsTest(p.Path) }) {
 		goal.Quick = false // it may be a test runner's diagnostic
 		return r.startingState(ctx)
 	}
@@ -158,7 +158,7 @@ func (r *repair) verify(ctx context.Context, from *state, p proposal) (*state, e
 			next.verdict = run.NoChange
 		}
 	}
-	if next.improved() && next.byModel && r.scope().Quick && !r.request.Background {
+	if next.improved() && next.byModel && r.scope().Quick && !r.background() {
 		err = r.meetTests(ctx, next)
 	}
 	return next, err

@@ -10,7 +10,6 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
-	"selfrepair/internal/config"
 	"selfrepair/internal/problem"
 	"selfrepair/server/internal/documents"
 )
@@ -52,6 +51,8 @@ func (d diagnostic) serious() bool {
 	return d.Severity <= int(protocol.DiagnosticSeverityWarning) && d.Message != ""
 }
 
+func (d diagnostic) isError() bool { return d.Severity <= int(protocol.DiagnosticSeverityError) }
+
 type codeActionParams struct {
 	TextDocument struct{ URI uri.URI }
 	Range        protocol.Range
@@ -67,29 +68,53 @@ func (s *server) codeAction(_ context.Context, params *codeActionParams) (any, e
 	if only := params.Context.Only; len(only) > 0 && !slices.Contains(only, string(protocol.CodeActionKindQuickFix)) && !slices.Contains(only, "") {
 		return actions, nil
 	}
-	diagnostics := slices.DeleteFunc(params.Context.Diagnostics, func(d diagnostic) bool { return !d.serious() })
 	path := s.docs.Path(params.TextDocument.URI)
 	s.mu.Lock()
-	known, passed := false, len(diagnostics) > 0
-	for _, p := range s.projects {
-		known = known || config.Within(p.root, path)
-		for _, sh := range p.shown[path] {
-			if !passed && sh.at.Start.Line <= params.Range.End.Line && params.Range.Start.Line <= sh.at.End.Line {
-				diagnostics = append(diagnostics, diagnostic{Range: sh.at, Source: source, Message: sh.message()})
-			}
-		}
+	p := s.knownProject(path)
+	var diagnostics []diagnostic
+	var fix *prepared
+	if p != nil {
+		diagnostics = p.diagnosticsAt(path, params.Range, params.Context.Diagnostics)
+		fix = p.preparedFor(path, diagnostics)
 	}
 	s.mu.Unlock()
-	if !known || len(diagnostics) == 0 {
-		return actions, nil
-	}
 	title := "Self-repair this problem"
-	if len(diagnostics) > 1 {
+	switch {
+	case len(diagnostics) == 0:
+		return actions, nil
+	case fix != nil:
+		title = "Self-repair: " + inert(fix.Result.Title)
+	case len(diagnostics) > 1:
 		title = fmt.Sprintf("Self-repair these %d problems", len(diagnostics))
 	}
 	data, err := json.Marshal(argument{URI: params.TextDocument.URI, Diagnostics: diagnostics})
 	return append(actions, protocol.CodeAction{Title: title, Kind: new(protocol.CodeActionKindQuickFix),
 		Command: protocol.Command{Title: title, Command: repairCommand, Arguments: []protocol.LSPAny{data}}}), err
+}
+
+// diagnosticsAt returns the errors and warnings that an action in a range is
+// about. Neovim passes only ours, and other editors none at all, so those that
+// the server knows of count too. The caller holds mu.
+func (p *project) diagnosticsAt(path string, at protocol.Range, passed []diagnostic) []diagnostic {
+	diagnostics := slices.DeleteFunc(passed, func(d diagnostic) bool { return !d.serious() })
+	if len(diagnostics) > 0 {
+		return diagnostics
+	}
+	inRange := func(r protocol.Range) bool { return r.Start.Line <= at.End.Line && at.Start.Line <= r.End.Line }
+	for _, d := range p.server.foreign[path] {
+		if inRange(d.Range) {
+			diagnostics = append(diagnostics, d)
+		}
+	}
+	if len(diagnostics) > 0 {
+		return diagnostics
+	}
+	for _, sh := range p.shown[path] {
+		if inRange(sh.at) {
+			diagnostics = append(diagnostics, diagnostic{Range: sh.at, Source: source, Message: sh.message()})
+		}
+	}
+	return diagnostics
 }
 
 // problemsOf turns the editor's diagnostics of one file into the agent's problems.
@@ -103,7 +128,7 @@ func (p *project) problemsOf(path, rel string, diagnostics []diagnostic) (proble
 	s.mu.Unlock()
 	for _, d := range diagnostics {
 		one := problem.Problem{Path: rel, Check: cmp.Or(d.Source, "the editor"), Code: d.Code, Message: d.Message, Severity: problem.Error}
-		if d.Severity == int(protocol.DiagnosticSeverityWarning) {
+		if !d.isError() {
 			one.Severity = problem.Warning
 		}
 		if i := slices.IndexFunc(ours, func(sh shown) bool { return sh.message() == d.Message }); i >= 0 && d.Source == source {

@@ -22,9 +22,13 @@ const (
 )
 
 const (
-	// quiet is the pause that ends a burst of changes, and patience the longest wait for one.
-	quiet    = 100 * time.Millisecond
-	patience = 2 * time.Second
+	// quiet is the pause that ends a burst of changes, typingPause the one that
+	// ends a burst of typing, and patience the longest wait for either.
+	quiet       = 100 * time.Millisecond
+	typingPause = 600 * time.Millisecond
+	patience    = 10 * time.Second
+	// restPoll is how often a rebase or merge is looked at again. Its end touches no watched file.
+	restPoll = time.Second
 )
 
 // wake asks for a background check. New content ends the one under way. p may be nil.
@@ -46,8 +50,14 @@ func (p *project) wake(why cause) {
 
 // work is the project's background worker: one check at a time, and always the latest.
 func (p *project) work() {
+	defer p.setState(idle)
 	defer p.publish(nil, nil, false)
 	for p.due() {
+		if midOperation(p.root) {
+			p.setState(resting)
+			time.AfterFunc(restPoll, func() { p.wake(none) })
+			continue
+		}
 		ctx, why := p.beginBackground()
 		if why == none {
 			continue
@@ -78,19 +88,26 @@ func (p *project) due() bool {
 				latest = time.After(patience)
 			}
 		case <-pause:
-			return true
+			p.server.mu.Lock()
+			left := typingPause - time.Since(p.typed)
+			p.server.mu.Unlock()
+			if left <= 0 {
+				return true
+			}
+			pause = time.After(left)
 		case <-latest:
 			return true
 		}
 	}
 }
 
-// beginBackground takes the pending cause, unless a command is running: that rings the bell when it ends.
+// beginBackground takes the pending cause, unless the user has paused or a
+// command is running. The end of either rings the bell.
 func (p *project) beginBackground() (context.Context, cause) {
 	p.server.mu.Lock()
 	defer p.server.mu.Unlock()
 	why := p.pending
-	if why == none || len(p.asked) > 0 {
+	if why == none || len(p.asked) > 0 || p.server.paused {
 		return nil, none
 	}
 	ctx, cancel := context.WithCancel(p.ctx)
@@ -116,9 +133,11 @@ func (p *project) background(ctx context.Context, why cause) error {
 	s := p.server
 	project, err := p.open(ctx)
 	if err != nil || !project.Settings().Repair.Watch {
+		p.setState(idle)
 		return err
 	}
 	if trusted, err := s.trusted(project); !trusted {
+		p.setState(untrusted)
 		if err == nil {
 			p.offerTrust(project)
 		}
@@ -130,13 +149,16 @@ func (p *project) background(ctx context.Context, why cause) error {
 	case <-ctx.Done():
 		return nil
 	}
-	texts := s.docs.Texts()
+	p.setState(checking)
+	defer p.setState(idle)
+	began, texts := time.Now(), s.docs.Texts()
 	report, err := project.Check(ctx, agent.CheckRequest{Buffers: func() map[string]string { return texts }, Background: true, Reuse: why != saved})
 	if err != nil || ctx.Err() != nil {
 		return err
 	}
 	// Failing tests stay on show until something changes, since nothing here runs them again.
 	p.publish(report, texts, why == opened)
+	p.afterCheck(ctx, project, checked{report, texts, began})
 	return nil
 }
 
@@ -152,8 +174,10 @@ func (p *project) take(ctx context.Context) (release func(), err error) {
 		p.interrupt()
 	}
 	p.server.mu.Unlock()
+	p.server.announce()
 	return func() {
 		<-p.asked
+		p.server.announce()
 		p.wake(none)
 	}, nil
 }

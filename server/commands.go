@@ -4,19 +4,13 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"fmt"
-	"path/filepath"
-	"slices"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
 	"selfrepair/agent"
-	"selfrepair/internal/journal"
-	"selfrepair/internal/patch"
-	"selfrepair/internal/problem"
 	"selfrepair/internal/run"
 )
 
@@ -26,14 +20,20 @@ const repairCommand = "selfrepair.repair"
 type argument struct {
 	URI         uri.URI      `json:"uri"`
 	Diagnostics []diagnostic `json:"diagnostics,omitempty"`
-	RunID       string       `json:"runId,omitempty"`
+	// Scope "file" makes the problems of that file the goal, other tools' included.
+	Scope  string `json:"scope,omitempty"`
+	RunID  string `json:"runId,omitempty"`
+	Paused *bool  `json:"paused,omitempty"`
 }
 
 var commands = map[string]func(*server, *job, argument) (any, error){
-	repairCommand:       (*server).repair,
-	"selfrepair.check":  (*server).check,
-	"selfrepair.cancel": (*server).cancel,
-	"selfrepair.undo":   (*server).undo,
+	repairCommand:        (*server).repair,
+	"selfrepair.check":   (*server).check,
+	"selfrepair.cancel":  (*server).cancel,
+	"selfrepair.undo":    (*server).undo,
+	"selfrepair.showRun": (*server).showRun,
+	"selfrepair.pause":   (*server).pause,
+	"selfrepair.trust":   (*server).trust,
 }
 
 // A job is a command that is running.
@@ -136,73 +136,6 @@ func (p *project) settled() {
 	p.pending = min(p.pending, opened)
 }
 
-func (s *server) repair(j *job, arg argument) (any, error) {
-	p, path, err := s.target(arg)
-	if err != nil {
-		return nil, err
-	}
-	project, release, err := p.enter(j)
-	if err != nil {
-		return s.report(run.Failure(err, j.ctx.Err() != nil)), nil
-	}
-	defer release()
-	rel, _ := project.Rel(path)
-	var goal run.Goal
-	if len(arg.Diagnostics) > 0 {
-		problems, asked := p.problemsOf(path, rel, arg.Diagnostics)
-		goal = run.Goal{Problems: problems, Quick: !asked}
-	}
-	progress := s.beginProgress(j)
-	defer progress.end("")
-	var texts map[string]string
-	result := project.Repair(j.ctx, agent.Request{
-		Task:    run.Task{Goal: goal},
-		Buffers: func() map[string]string { texts = s.docs.Texts(); return texts },
-		Started: func(id string) { s.mu.Lock(); j.runID = id; s.mu.Unlock() },
-		Events:  progress.event,
-		Deliver: func(ctx context.Context, result run.Result) (bool, error) { return s.deliver(ctx, project, result) },
-	})
-	progress.end(result.Headline())
-	p.showResult(result, texts, goal.Quick)
-	return s.report(result), nil
-}
-
-// showResult brings the diagnostics up to date with a run, whose own checks are the freshest there are.
-func (p *project) showResult(result run.Result, texts map[string]string, quick bool) {
-	// The problems of a patch that was not applied are in text that the user does not have.
-	if len(result.Checks) == 0 || len(result.Patch) > 0 && !result.Applied || result.Outcome == run.Conflict {
-		p.wake(opened)
-		return
-	}
-	for _, c := range result.Patch {
-		texts[filepath.Join(p.root, c.Path)] = c.After
-	}
-	ours := slices.DeleteFunc(slices.Clone(result.Remaining), func(one problem.Problem) bool { return one.Stage == "" })
-	ranAll := !slices.ContainsFunc(result.Checks, func(c problem.CheckResult) bool { return c.Stage == problem.Test && c.Status == problem.NotRun })
-	p.publish(&problem.Report{Problems: ours, Warnings: result.Warnings}, texts, quick && !ranAll)
-	p.settled()
-}
-
-// report tells the user how a run ended.
-func (s *server) report(result run.Result) *run.Result {
-	kind, text := protocol.MessageTypeWarning, result.Line()
-	switch {
-	case result.Outcome == run.Cancelled:
-		return &result
-	case result.Outcome == run.Error:
-		kind = protocol.MessageTypeError
-	case result.Applied || result.Outcome == run.Clean:
-		kind = protocol.MessageTypeInfo
-	case len(result.Patch) > 0:
-		kind, text = protocol.MessageTypeInfo, "not applied: "+result.Headline()
-	}
-	if result.Advice != "" {
-		text += ". " + result.Advice
-	}
-	s.show(kind, text)
-	return &result
-}
-
 func (s *server) cancel(self *job, arg argument) (any, error) {
 	return map[string]int{"cancelled": s.cancelJobs(func(j *job) bool { return j != self && (arg.RunID == "" || arg.RunID == j.runID) })}, nil
 }
@@ -224,44 +157,27 @@ func (s *server) cancelJobs(match func(*job) bool) (n int) {
 	return n
 }
 
-// recorded returns the run with an id, or else the newest in this workspace that matches.
-func (s *server) recorded(id string, match func(*journal.Record) bool) (*journal.Record, error) {
-	runs := journal.In(s.dirs.State)
-	if id != "" {
-		return runs.Load(id)
+// pause stops or resumes all background work. With no argument it toggles.
+func (s *server) pause(_ *job, arg argument) (any, error) {
+	s.mu.Lock()
+	s.paused = *cmp.Or(arg.Paused, new(!s.paused))
+	paused := s.paused
+	for _, p := range s.projects {
+		if paused && p.interrupt != nil {
+			p.interrupt()
+		}
 	}
-	projects := s.allProjects()
-	records, _ := runs.List(1, func(r *journal.Record) bool {
-		return match(r) && slices.ContainsFunc(projects, func(p *project) bool { return p.root == r.Project })
-	})
-	if len(records) == 0 {
-		return nil, errors.New("there is no such repair in this workspace")
-	}
-	return records[0], nil
+	s.mu.Unlock()
+	s.wakeAll()
+	s.announce()
+	return map[string]bool{"paused": paused}, nil
 }
 
-func (s *server) undo(j *job, arg argument) (any, error) {
-	record, err := s.recorded(arg.RunID, (*journal.Record).Undoable)
-	if err != nil {
-		return nil, fmt.Errorf("nothing to undo: %w", err)
+// trust asks about a project again, after the user said "Not now".
+func (s *server) trust(j *job, arg argument) (any, error) {
+	p, _, err := s.target(arg)
+	if err == nil {
+		_, err = p.openTrusted(j.ctx)
 	}
-	s.mu.Lock()
-	p := s.projects[record.Project]
-	s.mu.Unlock()
-	if p == nil {
-		return nil, fmt.Errorf("run %s is of %s, which is not open here", record.ID, record.Project)
-	}
-	project, err := p.open(j.ctx)
-	if err != nil {
-		return nil, err
-	}
-	inverse, err := project.Undo(record, s.docs.Texts, func(inverse patch.Patch) error {
-		return s.apply(j.ctx, project, "Undo Self-repair", inverse)
-	})
-	if err != nil {
-		return nil, err
-	}
-	p.wake(changed)
-	s.show(protocol.MessageTypeInfo, "undid "+record.Result.Headline())
-	return map[string]string{"runId": record.ID, "diff": inverse.Diff()}, nil
+	return map[string]bool{"trusted": err == nil}, err
 }

@@ -31,15 +31,25 @@ func needsPreview(result run.Result, apply string) bool {
 }
 
 // deliver applies a result's patch, after a preview if it needs one.
-func (s *server) deliver(ctx context.Context, project *agent.Project, result run.Result) (bool, error) {
-	if needsPreview(result, project.Settings().Repair.Apply) && !s.preview(ctx, result) {
+func (p *project) deliver(ctx context.Context, project *agent.Project, result run.Result) (bool, error) {
+	if needsPreview(result, project.Settings().Repair.Apply) && !p.preview(ctx, result) {
 		return false, ctx.Err()
 	}
-	err := s.apply(ctx, project, "Self-repair: "+result.Title, result.Patch)
+	err := p.server.apply(ctx, project, "Self-repair: "+result.Title, result.Patch)
+	if err == nil {
+		p.noteApplied(result.Patch)
+	}
 	return err == nil, err
 }
 
-func (s *server) preview(ctx context.Context, result run.Result) bool {
+// preview asks the user, with the editor's own diff view or else with a message.
+func (p *project) preview(ctx context.Context, result run.Result) bool {
+	s := p.server
+	if s.editor.Preview {
+		var answer struct{ Accepted bool }
+		params := previewParams{result.RunID, inert(result.Line()), result.Outcome, inertAll(result.Doubts), result.Diff, p.filesOf(result.Patch, true)}
+		return protocol.Call(ctx, s.conn, "selfrepair/preview", params, &answer) == nil && answer.Accepted
+	}
 	question := strings.Join(append([]string{"Self-repair: apply this? " + result.Line()}, result.Doubts...), "\n")
 	return s.confirm(ctx, question+"\n\n"+lines.Clip(result.Diff, 3000), "Apply", "Reject")
 }

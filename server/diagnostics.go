@@ -54,6 +54,7 @@ func textOf(path string, texts map[string]string) (text string, onDisk bool) {
 // texts. With keepAsked, those of checks that do not run in the background stay.
 func (p *project) publish(report *problem.Report, texts map[string]string, keepAsked bool) {
 	s := p.server
+	defer s.announce()
 	s.publishing.Lock()
 	defer s.publishing.Unlock()
 	next := map[string][]shown{}
@@ -93,7 +94,10 @@ func (p *project) send(path string) {
 	diagnostics := []protocol.Diagnostic{}
 	s.mu.Lock()
 	for _, sh := range p.shown[path] {
-		diagnostics = append(diagnostics, sh.diagnostic())
+		// The user's own language server has already marked this line.
+		if !slices.ContainsFunc(s.foreign[path], func(d diagnostic) bool { return d.isError() && d.Range.Start.Line == sh.at.Start.Line }) {
+			diagnostics = append(diagnostics, sh.diagnostic())
+		}
 	}
 	s.mu.Unlock()
 	_ = s.client.PublishDiagnostics(s.ctx, &protocol.PublishDiagnosticsParams{URI: s.uriOf(path, s.docs.All()), Diagnostics: diagnostics})

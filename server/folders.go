@@ -36,7 +36,11 @@ type folder struct {
 	section config.Layer
 }
 
-const sectionName = "the editor's selfrepair settings"
+// The names of the editor's two layers of settings.
+const (
+	optionsName = "your editor settings"
+	sectionName = "the workspace settings"
+)
 
 // addFolder registers a folder. The caller holds mu.
 func (s *server) addFolder(u uri.URI) *folder {

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"go.lsp.dev/protocol"
 
@@ -35,6 +36,11 @@ type project struct {
 	latest string
 	// shown are the published problems, by file.
 	shown map[string][]shown
+	// state is what the background worker is doing, or why it is not.
+	state string
+	// typed is when a document last changed.
+	typed time.Time
+	saves
 }
 
 // projectOf returns the project that holds a file, or nil. Files outside the
@@ -96,6 +102,16 @@ func (s *server) projectAt(root string, f *folder) *project {
 		s.spawn(p.work)
 	}
 	return s.projects[root]
+}
+
+// knownProject returns the innermost project around a file that has been taken up, or nil. The caller holds mu.
+func (s *server) knownProject(path string) (found *project) {
+	for _, p := range s.projects {
+		if config.Within(p.root, path) && (found == nil || len(p.root) > len(found.root)) {
+			found = p
+		}
+	}
+	return found
 }
 
 func (s *server) allProjects() []*project {

@@ -51,6 +51,14 @@ type server struct {
 	jobs     map[*job]bool
 	// said holds the messages that are shown only once, and the questions already asked.
 	said map[string]bool
+	// foreign are other tools' diagnostics, by file.
+	foreign map[string][]diagnostic
+	// timed holds the files whose save under way is a timed auto-save.
+	timed map[string]bool
+	// streams take the words of the editor's model, by request.
+	streams map[string]chan string
+	paused  bool
+	status  status
 }
 
 type life int
@@ -65,6 +73,7 @@ const (
 // editor is what the client can do.
 type editor struct {
 	progress, configuration, documentChanges, fileOperations bool
+	extensions
 }
 
 // Serve speaks the Language Server Protocol on in and out until the editor
@@ -75,7 +84,8 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, version string) err
 		return err
 	}
 	s := &server{version: version, dirs: dirs, docs: documents.NewStore(), turn: make(chan struct{}, 1),
-		folders: map[string]*folder{}, projects: map[string]*project{}, jobs: map[*job]bool{}, said: map[string]bool{}}
+		folders: map[string]*folder{}, projects: map[string]*project{}, jobs: map[*job]bool{}, said: map[string]bool{},
+		foreign: map[string][]diagnostic{}, timed: map[string]bool{}, streams: map[string]chan string{}}
 	s.ctx, s.end = context.WithCancel(ctx)
 	s.conn = wire.New(s.ctx, in, out, s.end)
 	s.conn.Admit, s.client = s.admit, protocol.ClientDispatcher(s.conn.Conn)
@@ -99,6 +109,10 @@ func (s *server) routes() map[string]wire.Route {
 		protocol.MethodExit:                               wire.Notification(s.exit),
 		protocol.MethodTextDocumentDidOpen:                wire.Notification(s.didOpen),
 		protocol.MethodTextDocumentDidChange:              wire.Notification(s.didChange),
+		"selfrepair/diagnostics":                          wire.Notification(s.forwardedDiagnostics),
+		"selfrepair/options":                              wire.Notification(s.changeOptions),
+		"selfrepair/modelText":                            wire.Notification(s.modelText),
+		protocol.MethodTextDocumentWillSave:               wire.Notification(s.willSave),
 		protocol.MethodTextDocumentDidSave:                wire.Notification(s.didSave),
 		protocol.MethodTextDocumentDidClose:               wire.Notification(s.didClose),
 		protocol.MethodWorkspaceDidChangeConfiguration:    wire.Notification(s.didChangeConfiguration),
@@ -157,8 +171,9 @@ type initializeParams struct {
 
 func (s *server) initialize(_ context.Context, params *initializeParams) (any, error) {
 	var can struct {
-		Window    struct{ WorkDoneProgress bool }
-		Workspace struct {
+		Experimental struct{ Selfrepair extensions }
+		Window       struct{ WorkDoneProgress bool }
+		Workspace    struct {
 			Configuration bool
 			WorkspaceEdit struct {
 				DocumentChanges    bool
@@ -168,14 +183,14 @@ func (s *server) initialize(_ context.Context, params *initializeParams) (any, e
 	}
 	_ = json.Unmarshal(params.Capabilities, &can) // what does not decode, the editor cannot do
 	edits := can.Workspace.WorkspaceEdit
-	options, err := config.JSONLayer("initializationOptions", params.InitializationOptions, false)
+	options, err := config.JSONLayer(optionsName, params.InitializationOptions, false)
 	if err != nil {
 		return nil, jsonrpc2.NewError(jsonrpc2.InvalidParams, err.Error())
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.life, s.options = running, options
-	s.editor = editor{progress: can.Window.WorkDoneProgress, configuration: can.Workspace.Configuration, documentChanges: edits.DocumentChanges,
+	s.editor = editor{extensions: can.Experimental.Selfrepair, progress: can.Window.WorkDoneProgress, configuration: can.Workspace.Configuration, documentChanges: edits.DocumentChanges,
 		fileOperations: edits.DocumentChanges && slices.Contains(edits.ResourceOperations, "create")}
 	for _, f := range params.WorkspaceFolders {
 		s.addFolder(f.URI)
@@ -190,8 +205,9 @@ func (s *server) initialize(_ context.Context, params *initializeParams) (any, e
 		ServerInfo: protocol.ServerInfo{Name: "selfrepair", Version: protocol.NewOptional(s.version)},
 		Capabilities: protocol.ServerCapabilities{
 			TextDocumentSync: &protocol.TextDocumentSyncOptions{
-				OpenClose: new(true), Change: new(protocol.TextDocumentSyncKindFull), Save: &protocol.SaveOptions{},
+				OpenClose: new(true), WillSave: new(true), Change: new(protocol.TextDocumentSyncKindFull), Save: &protocol.SaveOptions{},
 			},
+			Experimental:       protocol.LSPAny(offeredExtensions),
 			CodeActionProvider: &protocol.CodeActionOptions{CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix}},
 			ExecuteCommandProvider: protocol.ExecuteCommandOptions{
 				WorkDoneProgressOptions: protocol.WorkDoneProgressOptions{WorkDoneProgress: new(true)},

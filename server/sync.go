@@ -1,19 +1,49 @@
 package server
 
-import "go.lsp.dev/protocol"
+import (
+	"time"
+
+	"go.lsp.dev/protocol"
+
+	"selfrepair/internal/config"
+)
 
 func (s *server) didOpen(params *protocol.DidOpenTextDocumentParams) error {
-	s.touched(s.docs.Open(params.TextDocument), opened)
+	path := s.docs.Open(params.TextDocument)
+	s.projectOf(path).touch(path, opened)
 	return nil
 }
 
 func (s *server) didChange(params *protocol.DidChangeTextDocumentParams) error {
-	_, err := s.docs.Change(params)
+	path, err := s.docs.Change(params)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	for _, p := range s.projects {
+		if config.Within(p.root, path) {
+			p.typed = time.Now()
+		}
+	}
 	return err
 }
 
+func (s *server) willSave(params *protocol.WillSaveTextDocumentParams) error {
+	path := s.docs.Path(params.TextDocument.URI)
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	s.timed[path] = params.Reason == protocol.TextDocumentSaveReasonAfterDelay
+	return nil
+}
+
 func (s *server) didSave(params *protocol.DidSaveTextDocumentParams) error {
-	s.touched(s.docs.Path(params.TextDocument.URI), saved)
+	path := s.docs.Path(params.TextDocument.URI)
+	p := s.projectOf(path)
+	s.mu.Lock()
+	if p != nil {
+		p.noteSave(path, s.timed[path])
+	}
+	delete(s.timed, path)
+	s.mu.Unlock()
+	p.touch(path, saved)
 	return nil
 }
 
@@ -23,11 +53,11 @@ func (s *server) didClose(params *protocol.DidCloseTextDocumentParams) error {
 	return nil
 }
 
-func (s *server) touched(path string, why cause) {
-	if p := s.projectOf(path); p != nil {
-		s.mu.Lock()
+func (p *project) touch(path string, why cause) {
+	if p != nil {
+		p.server.mu.Lock()
 		p.latest = path
-		s.mu.Unlock()
+		p.server.mu.Unlock()
 		p.wake(why)
 	}
 }

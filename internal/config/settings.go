@@ -37,16 +37,17 @@ type Model struct {
 
 // Repair bounds a run and says when one starts.
 type Repair struct {
-	MaxAttempts     int
-	MinimalAttempts int
-	MaxTokens       int
-	MaxSeconds      int
-	Watch           bool
-	OnSave          string
-	OnSaveModel     bool
-	Apply           string
-	Sandbox         string
-	MaxIgnoredMB    int
+	MaxAttempts         int
+	MinimalAttempts     int
+	MaxTokens           int
+	MaxSeconds          int
+	Watch               bool
+	OnSave              string
+	OnSaveModel         bool
+	OnSaveTokensPerHour int
+	Apply               string
+	Sandbox             string
+	MaxIgnoredMB        int
 }
 
 // A Check is a command of the user's own.
@@ -68,7 +69,7 @@ func Defaults() Settings {
 		Model: Model{Provider: "openai", TimeoutSeconds: 300, MaxRetries: 3, MaxOutputTokens: 4096},
 		Repair: Repair{
 			MaxAttempts: 6, MinimalAttempts: 3, MaxTokens: 60000, MaxSeconds: 1800,
-			Watch: true, OnSave: "suggest", Apply: "auto", Sandbox: "auto", MaxIgnoredMB: 100,
+			Watch: true, OnSave: "suggest", OnSaveTokensPerHour: 60000, Apply: "auto", Sandbox: "auto", MaxIgnoredMB: 100,
 		},
 		Sources: map[string]string{},
 	}

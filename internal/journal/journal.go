@@ -44,6 +44,8 @@ type Record struct {
 	Started time.Time `json:"started"`
 	State   string    `json:"state"`
 	Task    run.Task  `json:"task"`
+	// Background is set for a run that a save started.
+	Background bool `json:"background,omitempty"`
 	// Flags are the settings that the command line gave.
 	Flags map[string]any `json:"flags,omitempty"`
 

@@ -1,0 +1,30 @@
+package guard
+
+import (
+	"slices"
+
+	"selfrepair/agent/internal/lex"
+	"selfrepair/agent/internal/toolchain"
+	"selfrepair/internal/lines"
+	"selfrepair/internal/patch"
+	"selfrepair/internal/spell"
+)
+
+// Intrudes reports whether a patch touches what may be work in progress, and so
+// must never be applied unasked: a test, which may be written before its code,
+// or any line or word that it removes without respelling it.
+func Intrudes(p patch.Patch, toolchains toolchain.Set) bool {
+	return slices.ContainsFunc(p, func(c patch.Change) bool {
+		syntax := toolchains.Language(c.Path).Syntax
+		wordsOf := func(text string) []string {
+			return lex.Texts(slices.DeleteFunc(syntax.Scan(text), func(t lex.Token) bool { return t.Kind == lex.Mark }))
+		}
+		return toolchains.IsTest(c.Path) || slices.ContainsFunc(c.Hunks(), func(h patch.Edit) bool {
+			old := c.Before[h.Start:h.End]
+			was, now := wordsOf(old), wordsOf(h.New)
+			return len(lines.Split(h.New)) < len(lines.Split(old)) || slices.ContainsFunc(surplus(was, now), func(lost string) bool {
+				return !slices.ContainsFunc(surplus(now, was), func(gained string) bool { _, near := spell.Near(lost, gained); return near })
+			})
+		})
+	})
+}

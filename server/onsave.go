@@ -1,0 +1,232 @@
+package server
+
+import (
+	"cmp"
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"maps"
+	"path/filepath"
+	"slices"
+	"strings"
+	"time"
+	"unicode"
+
+	"selfrepair/agent"
+	"selfrepair/internal/journal"
+	"selfrepair/internal/patch"
+	"selfrepair/internal/problem"
+	"selfrepair/internal/run"
+)
+
+// undoMemory is how long a fix that the user has taken back stays off limits.
+const undoMemory = 10 * time.Minute
+
+// saves is a project's state for repair on save. server.mu guards it.
+type saves struct {
+	// unanswered holds the files saved since the last repair on save, and for each whether a timer did it.
+	unanswered map[string]bool
+	// ownEdits holds the wording of each file as our last edit left it.
+	ownEdits map[string]wording
+	applied  []appliedFix
+	prepared *prepared
+}
+
+type appliedFix struct {
+	patch patch.Patch
+	at    time.Time
+}
+
+// checked is a background check: its report, the buffers that it saw, and when it began.
+type checked struct {
+	report *problem.Report
+	texts  map[string]string
+	began  time.Time
+}
+
+// prepared is a verified fix that waits for the lightbulb.
+type prepared struct {
+	*agent.Prepared
+	checked
+	// cures are the report's problems that it makes go away.
+	cures []problem.Problem
+}
+
+// A wording is a text's words in any order, which a formatter does not change.
+type wording [sha256.Size]byte
+
+func wordingOf(text string) wording {
+	words := strings.FieldsFunc(text, func(r rune) bool { return !unicode.IsLetter(r) && !unicode.IsDigit(r) })
+	slices.Sort(words)
+	return sha256.Sum256(fmt.Append(nil, words))
+}
+
+// noteSave records a save. The caller holds mu.
+func (p *project) noteSave(path string, timed bool) {
+	if p.unanswered == nil {
+		p.unanswered = map[string]bool{}
+	}
+	if p.unanswered[path] = timed; !timed {
+		p.typed = time.Time{} // whoever saves has paused
+	}
+}
+
+func (p *project) noteApplied(change patch.Patch) {
+	p.server.mu.Lock()
+	defer p.server.mu.Unlock()
+	p.prepared, p.ownEdits = nil, map[string]wording{}
+	for _, c := range change {
+		p.ownEdits[filepath.Join(p.root, c.Path)] = wordingOf(c.After)
+	}
+	p.applied = append(p.applied[max(len(p.applied)-4, 0):], appliedFix{change, time.Now()})
+}
+
+// afterCheck answers the saves behind a background check: it prepares a fix, and
+// applies it where the settings and the fix allow.
+func (p *project) afterCheck(ctx context.Context, project *agent.Project, c checked) {
+	s, settings := p.server, project.Settings().Repair
+	s.mu.Lock()
+	saved := maps.Clone(p.unanswered)
+	if p.prepared != nil && p.prepared.report != c.report || settings.OnSave == "off" {
+		p.prepared = nil
+	}
+	if c.report.Green() {
+		p.ownEdits = nil
+	}
+	own := maps.Clone(p.ownEdits)
+	applied := slices.Clone(p.applied)
+	s.mu.Unlock()
+
+	theirs := slices.ContainsFunc(slices.Collect(maps.Keys(saved)), func(path string) bool { return own[path] != wordingOf(c.texts[path]) })
+	var fix *prepared
+	if theirs && !c.report.Green() && settings.OnSave != "off" && !p.undone(applied, c.texts) {
+		fix = p.prepare(ctx, project, c)
+	}
+	s.mu.Lock()
+	// A newer save has superseded this one, and gets its own answer.
+	superseded := ctx.Err() != nil
+	if !superseded {
+		p.unanswered, p.prepared = nil, cmp.Or(fix, p.prepared)
+	}
+	s.mu.Unlock()
+	timed := slices.Contains(slices.Collect(maps.Values(saved)), true)
+	if fix != nil && !superseded && settings.OnSave == "apply" && !timed && fix.Unobtrusive() {
+		p.applyUnasked(ctx, project, fix, saved)
+	}
+}
+
+// undone reports whether the lines that a recent fix changed are back as they were.
+func (p *project) undone(applied []appliedFix, texts map[string]string) bool {
+	return slices.ContainsFunc(applied, func(fix appliedFix) bool {
+		_, conflict := fix.patch.Carry(func(path string) (string, bool) {
+			text, _ := textOf(filepath.Join(p.root, path), texts)
+			return text, text != ""
+		})
+		return conflict == "" && time.Since(fix.at) < undoMemory
+	})
+}
+
+// prepare looks for a fix for all that a check found, or else for the part that can be fixed.
+func (p *project) prepare(ctx context.Context, project *agent.Project, c checked) *prepared {
+	request := agent.Request{Buffers: func() map[string]string { return c.texts }, EditorModel: p.server.editorModel(project)}
+	request.MaxTokens = p.server.tokensLeftForSaves(project)
+	request.NoModel = request.MaxTokens <= 0
+	fix := project.Prepare(ctx, request)
+	cured := func() (problems []problem.Problem) {
+		for i, at := range problem.Follow(c.report.Problems, fix.Result.Remaining, fix.Result.Patch) {
+			if at < 0 {
+				problems = append(problems, c.report.Problems[i])
+			}
+		}
+		return problems
+	}
+	if request.Goal.Problems = cured(); fix.Result.Outcome == run.Partial && len(request.Goal.Problems) > 0 {
+		request.NoModel = true
+		fix = project.Prepare(ctx, request)
+	}
+	if fix.Result.Outcome == run.Error {
+		p.server.logOnce("repair on save: " + fix.Result.Headline())
+	}
+	if fix.Result.Outcome != run.Fixed {
+		return nil
+	}
+	return &prepared{fix, c, cured()}
+}
+
+// tokensLeftForSaves goes by the run records, so the cap holds across editors and restarts.
+func (s *server) tokensLeftForSaves(project *agent.Project) int {
+	settings := project.Settings()
+	if !settings.Repair.OnSaveModel || settings.Model.Name == "" {
+		return 0
+	}
+	left := settings.Repair.OnSaveTokensPerHour
+	records, _ := journal.In(s.dirs.State).List(-1, func(r *journal.Record) bool { return r.Background && time.Since(r.Started) < time.Hour })
+	for _, r := range records {
+		left -= r.Result.Tokens.Total()
+	}
+	return left
+}
+
+// applyUnasked delivers a fix to files that were just saved, if nothing has been typed since.
+func (p *project) applyUnasked(ctx context.Context, project *agent.Project, fix *prepared, saved map[string]bool) {
+	s := p.server
+	for _, c := range fix.Result.Patch {
+		path := filepath.Join(p.root, c.Path)
+		onDisk, _ := textOf(path, nil)
+		if _, ok := saved[path]; !ok || wordingOf(onDisk) != wordingOf(c.Before) {
+			return
+		}
+	}
+	untyped := func() bool { return maps.Equal(s.docs.Texts(), fix.texts) }
+	if project.Settings().Repair.Apply == "preview" || !untyped() || !p.claim(fix) {
+		return
+	}
+	result := fix.Deliver(ctx, agent.Request{Buffers: func() map[string]string { return fix.texts }, Deliver: func(ctx context.Context, result run.Result) (bool, error) {
+		// Text that changes now is the user's to finish, so there is no second try.
+		applied, _ := p.deliver(ctx, project, result)
+		return applied, nil
+	}}, false)
+	if result.Applied {
+		p.showResult(result, maps.Clone(fix.texts), true)
+		p.report(result)
+	}
+}
+
+// claim takes a prepared fix, so that it is delivered only once.
+func (p *project) claim(fix *prepared) bool {
+	p.server.mu.Lock()
+	defer p.server.mu.Unlock()
+	ours := fix != nil && p.prepared == fix
+	if ours {
+		p.prepared = nil
+	}
+	return ours
+}
+
+// preparedFor returns the prepared fix if it cures all of the diagnostics. The caller holds mu.
+func (p *project) preparedFor(path string, diagnostics []diagnostic) *prepared {
+	if p.prepared == nil || len(diagnostics) == 0 {
+		return nil
+	}
+	for _, d := range diagnostics {
+		if !slices.ContainsFunc(p.shown[path], func(sh shown) bool {
+			same := sh.message() == d.Message || d.Source != source && sh.at.Start.Line == d.Range.Start.Line
+			return same && slices.ContainsFunc(p.prepared.cures, func(cured problem.Problem) bool { return cured.String() == sh.problem.String() })
+		}) {
+			return nil
+		}
+	}
+	return p.prepared
+}
+
+// takePrepared claims the fix for some diagnostics, and says whether anything has changed since it was verified.
+func (p *project) takePrepared(path string, diagnostics []diagnostic) (fix *prepared, stale bool) {
+	p.server.mu.Lock()
+	fix = p.preparedFor(path, diagnostics)
+	stale = fix != nil && (p.pending > opened || p.typed.After(fix.began))
+	p.server.mu.Unlock()
+	if !p.claim(fix) {
+		return nil, false
+	}
+	return fix, stale
+}

@@ -1,0 +1,98 @@
+package server
+
+import (
+	"context"
+	"path/filepath"
+	"slices"
+
+	"go.lsp.dev/protocol"
+
+	"selfrepair/agent"
+	"selfrepair/internal/problem"
+	"selfrepair/internal/run"
+)
+
+func (s *server) repair(j *job, arg argument) (any, error) {
+	p, path, err := s.target(arg)
+	if err != nil {
+		return nil, err
+	}
+	project, release, err := p.enter(j)
+	if err != nil {
+		return p.report(run.Failure(err, j.ctx.Err() != nil)), nil
+	}
+	defer release()
+	progress := s.beginProgress(j)
+	defer progress.end("")
+	texts := s.docs.Texts()
+	request := agent.Request{
+		Task:        run.Task{Goal: p.goalOf(project, path, arg)},
+		Buffers:     func() map[string]string { texts = s.docs.Texts(); return texts },
+		Started:     func(id string) { s.mu.Lock(); j.runID = id; s.mu.Unlock() },
+		Events:      func(e run.Event) { progress.event(e); s.forward(j.runID, e) },
+		EditorModel: s.editorModel(project),
+		Deliver:     func(ctx context.Context, result run.Result) (bool, error) { return p.deliver(ctx, project, result) },
+	}
+	var result run.Result
+	if fix, stale := p.takePrepared(path, arg.Diagnostics); fix != nil {
+		result = fix.Deliver(j.ctx, request, stale)
+	} else {
+		result = project.Repair(j.ctx, request)
+	}
+	progress.end(result.Headline())
+	p.showResult(result, texts, request.Goal.Quick)
+	return p.report(result), nil
+}
+
+func (p *project) goalOf(project *agent.Project, path string, arg argument) (goal run.Goal) {
+	rel, _ := project.Rel(path)
+	if arg.Scope == "file" {
+		p.server.mu.Lock()
+		goal.Only, arg.Diagnostics = []string{rel}, slices.Concat(arg.Diagnostics, p.server.foreign[path])
+		p.server.mu.Unlock()
+	}
+	problems, asked := p.problemsOf(path, rel, arg.Diagnostics)
+	goal.Problems, goal.Quick = problems, len(problems) > 0 && !asked && goal.Only == nil
+	return goal
+}
+
+// showResult brings the diagnostics up to date with a run, whose own checks are the freshest there are.
+func (p *project) showResult(result run.Result, texts map[string]string, quick bool) {
+	// The problems of a patch that was not applied are in text that the user does not have.
+	if len(result.Checks) == 0 || len(result.Patch) > 0 && !result.Applied || result.Outcome == run.Conflict {
+		p.wake(opened)
+		return
+	}
+	for _, c := range result.Patch {
+		texts[filepath.Join(p.root, c.Path)] = c.After
+	}
+	ours := slices.DeleteFunc(slices.Clone(result.Remaining), func(one problem.Problem) bool { return one.Stage == "" })
+	ranAll := !slices.ContainsFunc(result.Checks, func(c problem.CheckResult) bool { return c.Stage == problem.Test && c.Status == problem.NotRun })
+	p.publish(&problem.Report{Problems: ours, Warnings: result.Warnings}, texts, quick && !ranAll)
+	p.settled()
+}
+
+// report tells the user how a run ended.
+func (p *project) report(result run.Result) *run.Result {
+	s := p.server
+	kind, text := protocol.MessageTypeWarning, result.Line()
+	switch {
+	case result.Outcome == run.Cancelled:
+		kind = protocol.MessageTypeInfo
+	case result.Outcome == run.Error:
+		kind = protocol.MessageTypeError
+	case result.Applied || result.Outcome == run.Clean:
+		kind = protocol.MessageTypeInfo
+	case len(result.Patch) > 0:
+		kind, text = protocol.MessageTypeInfo, "not applied: "+result.Headline()
+	}
+	if result.Advice != "" {
+		text += ". " + result.Advice
+	}
+	if s.editor.Events {
+		_ = s.conn.Notify(s.ctx, "selfrepair/result", resultParams{int(kind), inert(text), result, s.uriOf(p.root, nil), p.filesOf(result.Patch, false)})
+	} else {
+		s.show(kind, text)
+	}
+	return &result
+}
