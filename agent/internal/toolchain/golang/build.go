@@ -30,6 +30,7 @@ func (m module) build(ctx context.Context, s *check.Session) (check.Findings, er
 	g.unloaded = exit.Code != 0 && len(out.headed) == 0
 	found := check.Findings{Failed: exit.Code != 0, Log: exit.Log}
 	if found.Failed {
+		out.Problems = append(out.Problems, loadProblems(s, g, exit.Log)...)
 		out.report(&found, g, g.broken)
 	}
 	blocked := g.dependents(g.broken)

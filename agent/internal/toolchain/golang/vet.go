@@ -48,6 +48,7 @@ func (m module) vet(ctx context.Context, s *check.Session) (check.Findings, erro
 		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Start, b.Start))
 	})
 	if exit.Code != 0 {
+		out.Problems = append(out.Problems, loadProblems(s, g, exit.Log)...)
 		m.compileTests(ctx, s, out).report(&found, g, g.brokenTests)
 	}
 	for _, p := range packages {
