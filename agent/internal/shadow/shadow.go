@@ -93,9 +93,10 @@ func (c *Copy) Close() { _ = c.lock.Unlock() }
 // cacheVersion changes whenever the shape of a cache does.
 const cacheVersion = "1"
 
-func (s *Shadow) load(name string, value any) bool {
-	data, err := os.ReadFile(filepath.Join(s.home, name+cacheVersion+".gob"))
-	return err == nil && gob.NewDecoder(bytes.NewReader(data)).Decode(value) == nil
+func (s *Shadow) load(name string, value any) {
+	if data, err := os.ReadFile(filepath.Join(s.home, name+cacheVersion+".gob")); err == nil {
+		_ = gob.NewDecoder(bytes.NewReader(data)).Decode(value) // a damaged cache is made anew
+	}
 }
 
 func (s *Shadow) store(name string, value any) error {
