@@ -7,8 +7,6 @@ package guard
 
 import (
 	"fmt"
-	"path"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -73,8 +71,8 @@ func (r *review) doubt(evidence, format string, args ...any) {
 }
 
 func (r *review) run() (refusal string) {
-	if added := r.added(r.language.Suppression); added != "" {
-		return fmt.Sprintf("it adds %q, which silences a check instead of fixing the code", added)
+	if refusal := r.suppression(); refusal != "" {
+		return refusal
 	}
 	switch {
 	case r.isSettings():
@@ -83,25 +81,6 @@ func (r *review) run() (refusal string) {
 		return r.test()
 	}
 	return r.source()
-}
-
-// added returns a match of pattern that the change adds.
-func (r *review) added(pattern *regexp.Regexp) string {
-	if pattern == nil {
-		return ""
-	}
-	// A suppression can widen without multiplying, so the rest of its line counts too.
-	rest := func(text string) (all []string) {
-		for _, at := range pattern.FindAllStringIndex(text, -1) {
-			line, _, _ := strings.Cut(text[at[0]:], "\n")
-			all = append(all, strings.TrimSpace(line))
-		}
-		return all
-	}
-	if extra := surplus(rest(r.After), rest(r.Before)); len(extra) > 0 {
-		return pattern.FindString(extra[0] + " ")
-	}
-	return ""
 }
 
 // surplus returns the items of a that b has not, or not as often.
@@ -124,41 +103,4 @@ func (r *review) problemsHere() []problem.Problem {
 	return slices.DeleteFunc(slices.Clone(r.Problems), func(p problem.Problem) bool {
 		return p.Path != r.Path || p.Stage == problem.Test
 	})
-}
-
-var (
-	commonSettings = regexp.MustCompile(`(^|/)(\.selfrepair\.toml|\.gitignore|\.editorconfig|\.gitlab-ci\.yml|\.pre-commit-config\.yaml|(GNU)?[Mm]akefile|[Jj]ustfile|Taskfile\.ya?ml|[^/]*\.mk)$|(^|/)\.(github|ci|circleci|vscode)/`)
-	checkScript    = regexp.MustCompile(`(^|/)(run[-_]?)?(check|verify|lint|build|ci)s?([-_.][^/]*)?$|\.(sh|bash|bat|cmd|ps1)$`)
-)
-
-func (r *review) isSettings() bool {
-	if commonSettings.MatchString(r.Path) || slices.ContainsFunc(r.Toolchains, func(t *toolchain.Toolchain) bool { return toolchain.Matches(t.Settings, r.Path) }) {
-		return true
-	}
-	// The script that a check runs is the check.
-	for _, command := range r.Commands {
-		for _, word := range strings.Fields(command) {
-			word = path.Clean(strings.Trim(word, `"';`))
-			if (word == r.Path || strings.HasSuffix(r.Path, "/"+word)) && checkScript.MatchString(word) {
-				return true
-			}
-		}
-	}
-	return false
-}
-
-func (r *review) settings() (refusal string) {
-	base := path.Base(r.Path)
-	reviewed := slices.ContainsFunc(r.Toolchains, func(t *toolchain.Toolchain) bool {
-		return t.Review != nil && slices.Contains(t.Manifests, base)
-	})
-	switch {
-	case reviewed:
-		refusal, _ = r.language.Review(r.Change)
-	case len(r.problemsHere()) > 0 && base != ".selfrepair.toml":
-		r.doubt("", "The patch changes %s, which decides what the checks do.", r.Path)
-	default:
-		refusal = "build and check settings may not be changed to make a check pass; fix the code"
-	}
-	return refusal
 }

@@ -7,6 +7,7 @@ import (
 	"regexp"
 	"strings"
 
+	"selfrepair/agent/internal/lex"
 	"selfrepair/internal/secret"
 )
 
@@ -56,8 +57,24 @@ func (g Guard) Editable(file string) error {
 		return fmt.Errorf("%s lies in a folder that checks do not see", file)
 	case strings.Contains(text, "\x00"):
 		return fmt.Errorf("%s is binary or UTF-16; only UTF-8 and 8-bit text can be repaired", file)
-	case generatedMark.MatchString(text[:min(len(text), 2000)]):
+	case generated(text, g.Toolchains.Language(file).Syntax):
 		return fmt.Errorf("%s is generated; change what it is generated from", file)
 	}
 	return nil
+}
+
+// generated reports whether the head of a file says that a tool wrote it. The
+// same words in a string further down belong to the tool itself.
+func generated(text string, syntax lex.Syntax) bool {
+	head := text[:min(len(text), 4000)]
+	if !generatedMark.MatchString(head) {
+		return false
+	}
+	for i, t := range syntax.Code(text) {
+		if i > 0 && t.Kind == lex.String && t.Start < len(head) {
+			end := min(t.End(), len(head))
+			head = head[:t.Start] + strings.Repeat("x", end-t.Start) + head[end:]
+		}
+	}
+	return generatedMark.MatchString(head)
 }

@@ -14,7 +14,8 @@ import (
 	"selfrepair/internal/spell"
 )
 
-var neverTrue = regexp.MustCompile(`\bif\s*\(?\s*(false|False|0)\s*(\)|\{|:|&&|and\b)|&&\s*false\b|#\s*if\s+0\b`)
+// settled matches a condition that is decided in advance, in tokens that are joined by spaces.
+var settled = regexp.MustCompile(`\bif (\( )?((false|False|0) (\)|\{|:|&&|and\b)|(true|True) (\)|\{|:|\|\||or\b))|(&& false|\|\| true) [){&|]|# if 0\b`)
 
 // source reviews a change to the code under test.
 func (r *review) source() (refusal string) {
@@ -30,7 +31,11 @@ func (r *review) source() (refusal string) {
 
 func (r *review) escapes() string {
 	count := func(pattern *regexp.Regexp, text string) int { return len(pattern.FindAllStringIndex(text, -1)) }
-	if count(neverTrue, r.After) > count(neverTrue, r.Before) {
+	conditions := func(text string) int {
+		code := slices.DeleteFunc(r.language.Syntax.Code(text), func(t lex.Token) bool { return t.Kind == lex.String })
+		return count(settled, strings.Join(lex.Texts(code), " "))
+	}
+	if conditions(r.After) > conditions(r.Before) {
 		return "it switches code off instead of fixing it"
 	}
 	if r.language.Escape == nil || count(r.language.Escape, r.After) <= count(r.language.Escape, r.Before) {
@@ -55,90 +60,6 @@ func (r *review) respells(line int) bool {
 	})
 }
 
-var (
-	// inert are the words of a body that computes nothing.
-	inert = regexp.MustCompile(`^(return|nil|null|nullptr|NULL|None|undefined|true|false|True|False|pass|_|Ok|Default|default|string|int|byte|void)$`)
-	stub  = regexp.MustCompile(`^(panic|todo|unimplemented|raise|throw|abort)$`)
-)
-
-// idle reports whether a function body does no work: it returns constants or gives up.
-func idle(body []lex.Token) bool {
-	for i, t := range body {
-		literalType := i+2 < len(body) && body[i+1].Text == "{" && body[i+2].Text == "}"
-		if t.Kind == lex.Name && !inert.MatchString(t.Text) && !literalType {
-			return stub.MatchString(t.Text)
-		}
-	}
-	return true
-}
-
-func names(tokens []lex.Token) (n int) {
-	for _, t := range tokens {
-		if t.Kind == lex.Name && !inert.MatchString(t.Text) {
-			n++
-		}
-	}
-	return n
-}
-
-// gutting finds a function that the change empties, or deletes with its problem.
-func (r *review) gutting() string {
-	after := r.language.Definitions(r.After)
-	shift := r.Shift()
-	for _, was := range r.language.Definitions(r.Before) {
-		body := r.language.Body(r.Before, was)
-		if idle(body) {
-			continue
-		}
-		first, last := shift.Follow(was.First)
-		i := slices.IndexFunc(after, func(d toolchain.Definition) bool { return d.Name == was.Name && first <= d.First && d.First <= last })
-		// A body with a single name may really be a misspelt constant.
-		if i >= 0 && names(body) > 1 {
-			if now := r.language.Body(r.After, after[i]); now != nil && idle(now) {
-				return fmt.Sprintf("it guts %s; keep what the function does", was.Name)
-			}
-		}
-	}
-	return ""
-}
-
-// deletion finds a problem that the change cures by removing the code that has it.
-func (r *review) deletion() string {
-	syntax := r.language.Syntax
-	before := syntax.Code(r.Before)
-	var removed, added []string
-	for _, c := range r.step {
-		old, fresh := syntax.Code(c.Before), syntax.Code(c.After)
-		moved := 0
-		for _, h := range c.Hunks() {
-			added = append(added, lex.Texts(lex.Between(fresh, h.Start+moved, h.Start+moved+len(h.New)))...)
-			removed = append(removed, lex.Texts(lex.Between(old, h.Start, h.End))...)
-			moved += len(h.New) - (h.End - h.Start)
-		}
-	}
-	lost := surplus(removed, added)
-	shift := r.Shift()
-	for _, p := range r.problemsHere() {
-		start, end := lines.Span(r.Before, p.Line)
-		if p.Stage == problem.Syntax || toolchain.Matches(r.language.Removable, p.Message) || toolchain.Matches(r.language.Import, r.Before[start:end]) {
-			continue
-		}
-		line := lex.Between(before, start, end)
-		if first, _ := shift.Follow(p.Line); names(line) == 0 || lines.Text(r.After, first) == r.Before[start:end] {
-			continue
-		}
-		// The line is gone if nothing took its place: its names are lost, and no new one came.
-		gained := syntax.Code(strings.Join(surplus(added, removed), " "))
-		kept := slices.ContainsFunc(line, func(t lex.Token) bool {
-			return t.Kind == lex.Name && !inert.MatchString(t.Text) && !slices.Contains(lost, t.Text)
-		})
-		if !kept && names(gained) == 0 && (names(line) > 1 || len(gained) == 0) {
-			return fmt.Sprintf("it deletes the failing code at line %d instead of repairing it", p.Line)
-		}
-	}
-	return ""
-}
-
 // plain literals are in all code, so finding one in a test too means nothing.
 var plain = regexp.MustCompile(`^([012](\.0)?|["'` + "`" + `](\W?|\\n)["'` + "`" + `])$`)
 
@@ -152,8 +73,7 @@ func (r *review) copiedLiterals() {
 		}
 		return all
 	}
-	had := literals(r.Before)
-	brought := slices.DeleteFunc(literals(r.After), func(l string) bool { return slices.Contains(had, l) && !r.newlyUsed(l) })
+	brought := surplus(literals(r.After), literals(r.Before))
 	for _, p := range r.Problems {
 		if p.Stage != problem.Test {
 			continue
@@ -177,11 +97,6 @@ func (r *review) copiedLiterals() {
 			}
 		}
 	}
-}
-
-// newlyUsed reports whether the change adds one more use of a literal.
-func (r *review) newlyUsed(literal string) bool {
-	return strings.Count(r.After, literal) > strings.Count(r.Before, literal)
 }
 
 func unquoted(literal string) string { return strings.Trim(literal, "\"'`") }

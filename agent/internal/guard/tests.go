@@ -2,7 +2,6 @@ package guard
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
@@ -10,17 +9,11 @@ import (
 	"selfrepair/agent/internal/toolchain"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/problem"
-	"selfrepair/internal/spell"
 )
 
-const howToAllow = "; fix the code under test (--allow-test-edits lifts this)"
-
-var (
-	assertion = regexp.MustCompile(`^(Errorf?|Fatalf?|Fail(Now)?|(?i:assert|expect|require)\w*|raises|(to|should)[A-Z]\w*|(Not|Deep)?Equal\w*|No(t[A-Z]\w*|Error)|Nil|True|False)$`)
-	evasion   = regexp.MustCompile(`^((?i:skip)\w*|x(it|test|describe|fail)|only|todo|ignore|Disabled|DISABLED_\w*|return|continue|break|goto|recover|[Ee]xit|Goexit|try|if|not|should_panic)$`)
-	decisive  = regexp.MustCompile(`^(===?|!==?|<=?|>=?|!|&&|\|\||-|true|false|True|False|nil|null|None)$`)
-	verb      = regexp.MustCompile(`%[-+#\d.]*[a-zA-Z]`)
-	testName  = regexp.MustCompile(`^(?i:test|benchmark|example|fuzz)`)
+const (
+	intact     = "a test may be made to compile, but its assertions must stay as they are, and this "
+	howToAllow = "; fix the code under test (--allow-test-edits lifts this)"
 )
 
 // test reviews a change to a test. One that does not compile, or that a linter
@@ -36,14 +29,17 @@ func (r *review) test() (refusal string) {
 	var removed, added []lex.Token
 	before, after := r.language.Syntax.Code(r.Before), r.language.Syntax.Code(r.After)
 	unparsed := slices.ContainsFunc(problems, func(p problem.Problem) bool { return p.Stage == problem.Syntax })
-	moved := 0
+	definitions, moved := r.language.Definitions(r.Before), 0
 	for _, h := range r.Hunks() {
 		old, fresh := lex.Between(before, h.Start, h.End), lex.Between(after, h.Start+moved, h.Start+moved+len(h.New))
 		moved += len(h.New) - (h.End - h.Start)
-		if r.onlyImports(r.Before[h.Start:h.End]) && r.onlyImports(h.New) {
+		first, last := lines.Of(r.Before, h.Start), lines.Of(r.Before, max(h.End-1, h.Start))
+		// Inside a function, a line that looks like an import may be an expected string.
+		d, inside := toolchain.Enclosing(definitions, first)
+		inside = inside && h.Start > d.Start
+		if !inside && r.onlyImports(r.Before[h.Start:h.End]) && r.onlyImports(h.New) {
 			continue
 		}
-		first, last := lines.Of(r.Before, h.Start), lines.Of(r.Before, max(h.End-1, h.Start))
 		near := slices.ContainsFunc(problems, func(p problem.Problem) bool { return first <= p.Line && p.Line <= last })
 		// A parser reports a missing bracket or quote far from where it belongs.
 		if !near && !(unparsed && slices.Equal(words(r.Before[h.Start:h.End]), words(h.New))) && !r.sameRename(old, fresh, problems) {
@@ -52,10 +48,14 @@ func (r *review) test() (refusal string) {
 		if unparsed && slices.Equal(words(r.Before[h.Start:h.End]), words(h.New)) && marks(r.Before[h.Start:h.End]) == marks(h.New) {
 			continue
 		}
+		// An example's expected output is a comment.
+		if lost := surplus(r.comments(r.Before[h.Start:h.End]), r.comments(h.New)); inside && len(lost) > 0 && (len(fresh) > 0 || last > first) {
+			return intact + "changes the comment " + lines.Clip(lost[0], 40) + howToAllow
+		}
 		removed, added = append(removed, old...), append(added, fresh...)
 	}
 	if change := r.weakened(removed, added, problems); change != "" {
-		return "a test may be made to compile, but its assertions must stay as they are, and this " + change + howToAllow
+		return intact + change + howToAllow
 	}
 	r.redirected(removed, added)
 	return ""
@@ -63,8 +63,13 @@ func (r *review) test() (refusal string) {
 
 func (r *review) onlyImports(text string) bool {
 	return !slices.ContainsFunc(lines.Split(text), func(line string) bool {
-		return strings.TrimSpace(line) != "" && !toolchain.Matches(r.language.Import, strings.TrimRight(line, "\r\n"))
+		_, more, _ := strings.Cut(line, ";")
+		return strings.TrimSpace(line) != "" && !toolchain.Matches(r.language.Import, strings.TrimRight(line, "\r\n")) || len(r.language.Syntax.Code(more)) > 0
 	})
+}
+
+func (r *review) comments(text string) []string {
+	return lex.Texts(slices.DeleteFunc(r.language.Syntax.Scan(text), func(t lex.Token) bool { return t.Kind != lex.Comment }))
 }
 
 // words returns text without its punctuation.
@@ -89,62 +94,16 @@ func (r *review) sameRename(old, fresh []lex.Token, problems []problem.Problem) 
 		return false
 	}
 	for i, t := range old {
-		if t.Text != fresh[i].Text && !slices.ContainsFunc(problems, func(p problem.Problem) bool { return r.Before[p.Start:p.End] == t.Text }) {
+		if t.Text != fresh[i].Text && !slices.ContainsFunc(problems, func(p problem.Problem) bool { return p.End <= len(r.Before) && r.Before[p.Start:p.End] == t.Text }) {
 			return false
 		}
 	}
 	return true
 }
 
-// weakened says how the tokens that a change swaps alter what a test asserts.
-func (r *review) weakened(removed, added []lex.Token, problems []problem.Problem) string {
-	texts := func(tokens []lex.Token) (all []string) {
-		for _, t := range tokens {
-			if t.Kind == lex.String {
-				t.Text = verb.ReplaceAllString(t.Text, "%") // a verb is wording, not an expected value
-			}
-			all = append(all, t.Text)
-		}
-		return all
-	}
-	faulted := func(name string) bool {
-		return slices.ContainsFunc(problems, func(p problem.Problem) bool { return slices.Contains(words(p.Message), name) })
-	}
-	lost, gained := surplus(texts(removed), texts(added)), surplus(texts(added), texts(removed))
-	unused := !slices.ContainsFunc(problems, func(p problem.Problem) bool { return !strings.Contains(p.Message, "used") })
-	for _, text := range lost {
-		t := r.language.Syntax.Code(text + " ")[0]
-		switch {
-		case assertion.MatchString(text) && !slices.ContainsFunc(gained, assertion.MatchString),
-			t.Kind == lex.Name && testName.MatchString(text) && !faulted(text):
-			return "removes " + text
-		case unused && len(added) == 0:
-		case t.Literal(), decisive.MatchString(text):
-			return "changes " + lines.Clip(text, 40)
-		case t.Kind == lex.Name && !faulted(text) && len(gained) == 0:
-			return "removes " + text
-		}
-	}
-	for _, text := range gained {
-		corrects := slices.ContainsFunc(lost, func(old string) bool { _, near := spell.Near(old, text); return near || old == "=" })
-		if (evasion.MatchString(text) || text == "!" || text == "&&" || text == "||") && !corrects {
-			return "adds " + text
-		}
-	}
-	return ""
-}
-
 // redirected doubts a call that now goes to another of the project's functions:
 // the test may have been written before the function that it names.
 func (r *review) redirected(removed, added []lex.Token) {
-	called := func(tokens []lex.Token) (all []string) {
-		for i, t := range tokens {
-			if t.Kind == lex.Name && i+1 < len(tokens) && tokens[i+1].Text == "(" {
-				all = append(all, t.Text)
-			}
-		}
-		return all
-	}
 	lost, gained := surplus(called(removed), called(added)), surplus(called(added), called(removed))
 	if len(lost) == 0 {
 		return

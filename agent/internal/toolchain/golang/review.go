@@ -2,15 +2,20 @@ package golang
 
 import (
 	"go/ast"
+	"go/build"
 	"go/parser"
 	"go/token"
 	"go/version"
+	"io"
 	"path"
 	"regexp"
+	"slices"
+	"strings"
 
 	"golang.org/x/mod/modfile"
 
 	"selfrepair/internal/patch"
+	"selfrepair/internal/spell"
 )
 
 // review finds the ways to quiet a check that are particular to Go.
@@ -18,7 +23,20 @@ func review(c patch.Change) (refusal, doubt string) {
 	if path.Ext(c.Path) != ".go" {
 		return reviewManifest(c), ""
 	}
-	before, after := countTricks(c.Before), countTricks(c.After)
+	if c.Created && !built(c.Path) {
+		return "its name keeps it out of this build, like a build tag", ""
+	}
+	before, parsed := countTricks(c.Before)
+	after, _ := countTricks(c.After)
+	if !parsed {
+		// A syntax error hides what follows it, so only what the patch writes can be new.
+		adds := func(word string) int { return strings.Count(c.After, word) - strings.Count(c.Before, word) }
+		before = tricks{
+			swallowed:  max(before.swallowed, after.swallowed-adds("recover(")),
+			earlyExits: max(before.earlyExits, after.earlyExits-adds("xit(")),
+			discarded:  max(before.discarded, after.discarded-adds("_ =")),
+		}
+	}
 	switch {
 	case after.swallowed > before.swallowed:
 		refusal = "it swallows a panic instead of removing its cause"
@@ -28,6 +46,14 @@ func review(c patch.Change) (refusal, doubt string) {
 		doubt = "assigns a variable to _, which quiets the compiler without using it"
 	}
 	return refusal, doubt
+}
+
+// built reports whether the go command takes in a file of this name.
+func built(file string) bool {
+	context := build.Default
+	context.OpenFile = func(string) (io.ReadCloser, error) { return io.NopCloser(strings.NewReader("package p")), nil }
+	match, _ := context.MatchFile(".", path.Base(file))
+	return match && !strings.Contains("/"+file, "/_") && !strings.Contains("/"+file, "/.")
 }
 
 var hidesCode = regexp.MustCompile(`(?m)^\s*(replace|exclude|ignore|godebug)\b|=>`)
@@ -49,12 +75,12 @@ func reviewManifest(c patch.Change) string {
 
 type tricks struct{ swallowed, earlyExits, discarded int }
 
-func countTricks(text string) (t tricks) {
-	file, _ := parser.ParseFile(token.NewFileSet(), "", text, parser.SkipObjectResolution)
+func countTricks(text string) (t tricks, parsed bool) {
+	file, err := parser.ParseFile(token.NewFileSet(), "", text, parser.SkipObjectResolution)
 	for _, decl := range file.Decls {
 		fn, isFunc := decl.(*ast.FuncDecl)
 		if !isFunc || fn.Name.Name == "init" {
-			t.earlyExits += count(decl, func(n ast.Node) bool { return calls(n, "Exit") || calls(n, "Goexit") })
+			t.earlyExits += count(decl, quits)
 		}
 	}
 	ast.Inspect(file, func(n ast.Node) bool {
@@ -74,7 +100,7 @@ func countTricks(text string) (t tricks) {
 		}
 		return true
 	})
-	return t
+	return t, err == nil
 }
 
 // swallows reports whether a function recovers from a panic and tells nobody:
@@ -86,15 +112,53 @@ func swallows(body *ast.BlockStmt) bool {
 		case *ast.FuncLit:
 			return false
 		case *ast.AssignStmt:
-			tells = tells || n.Tok == token.ASSIGN && !blank(n.Lhs[0])
+			tells = tells || n.Tok == token.ASSIGN && !blank(n.Lhs[0]) && slices.ContainsFunc(n.Rhs, tellsOfFailure)
 		case *ast.SendStmt:
 			tells = true
 		}
-		recovers = recovers || calls(n, "recover")
+		recovers = recovers || callsRecover(n)
 		tells = tells || calls(n, "panic") || calls(n, "Error") || calls(n, "WriteHeader") || calls(n, "Fatal") || calls(n, "Fatalf")
 		return true
 	})
 	return recovers && !tells
+}
+
+// tellsOfFailure reports whether a value is more than a made-up result.
+func tellsOfFailure(e ast.Expr) bool {
+	switch e := e.(type) {
+	case *ast.BasicLit:
+		return false
+	case *ast.CompositeLit:
+		return len(e.Elts) > 0
+	case *ast.Ident:
+		return e.Name != "nil"
+	}
+	return true
+}
+
+// callsRecover takes a misspelt call for one too, so that correcting it adds nothing.
+func callsRecover(n ast.Node) bool {
+	call, ok := n.(*ast.CallExpr)
+	if !ok || len(call.Args) > 0 {
+		return false
+	}
+	id, ok := call.Fun.(*ast.Ident)
+	if !ok {
+		return false
+	}
+	_, near := spell.Near(id.Name, "recover")
+	return near || id.Name == "recover"
+}
+
+// quits reports whether a call may end the process without failing it.
+func quits(n ast.Node) bool {
+	if !calls(n, "Exit") {
+		return calls(n, "Goexit")
+	}
+	return !slices.ContainsFunc(n.(*ast.CallExpr).Args, func(status ast.Expr) bool {
+		literal, ok := status.(*ast.BasicLit)
+		return ok && len(literal.Value) < 3 && literal.Value[0] != '0'
+	})
 }
 
 func count(root ast.Node, match func(ast.Node) bool) (n int) {
