@@ -33,7 +33,26 @@ var causes = []struct {
 		"A dependency or toolchain is missing or out of step. Bring it up to date with the project's own tools"},
 }
 
-var expectation = regexp.MustCompile(`(?i)\b(want(ed|s)?|expect(ed|ing|s)?|should)\b`)
+var (
+	// side finds the words that introduce what a test expected (the group) and what it got.
+	side = regexp.MustCompile(`(?i)\b(?:(want(?:ed|s)?|expect(?:ed|ing|s)?|should)|got|but|received|actual)\b`)
+	// wantsText finds a test that compares wordings.
+	wantsText = regexp.MustCompile(`(?i)\b(want(ed)?|expected):? "[^"]`)
+)
+
+// aboutCode reports whether the match at line[start:end] is only talked about:
+// by a test that expected it, or by a compiler that quotes the source.
+func aboutCode(p problem.Problem, line string, start, end int) bool {
+	if sides := side.FindAllStringSubmatch(line[:start], -1); len(sides) > 0 && sides[len(sides)-1][1] != "" {
+		return true
+	}
+	quoted := strings.Count(line[:start], `"`)%2 == 1
+	if p.Stage == problem.Test || p.Path == "" && p.Code != "compile" {
+		return quoted && wantsText.MatchString(line)
+	}
+	// In the source, a word such as EPERM is a name.
+	return quoted && p.Code == "compile" || p.Path != "" && !strings.Contains(line[start:end], " ")
+}
 
 // Environment returns what the person should do about a problem whose cause
 // lies outside the source, or "".
@@ -46,10 +65,11 @@ func Environment(p problem.Problem) string {
 	}
 	for line := range strings.Lines(p.Message + "\n" + lines.Clip(p.Detail, 64<<10)) {
 		line = strings.TrimSpace(lines.Clip(line, 1000))
+		if p.Test != "" {
+			line = strings.Replace(line, p.Test, "the test", 1) // a case may be named for an error
+		}
 		for _, cause := range causes {
-			at := cause.pattern.FindStringIndex(line)
-			// A test that expected this very error, and a compiler that quotes it, are about the code.
-			if at != nil && !expectation.MatchString(line[:at[0]]) && (p.Code != "compile" || strings.Count(line[:at[0]], `"`)%2 == 0) {
+			if at := cause.pattern.FindStringIndex(line); at != nil && !aboutCode(p, line, at[0], at[1]) {
 				return cause.cure + ", then run selfrepair again: " + lines.Clip(line, 300)
 			}
 		}
