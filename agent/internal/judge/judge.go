@@ -97,7 +97,10 @@ func (c Case) ownLines(fresh []problem.Problem) string {
 	for _, change := range c.Step {
 		shifts[change.Path] = change.Shift()
 	}
-	own := slices.DeleteFunc(slices.Clone(fresh), func(p problem.Problem) bool { return !shifts[p.Path].Wrote(p.Line) })
+	own := slices.DeleteFunc(slices.Clone(fresh), func(p problem.Problem) bool {
+		// An assertion reports its own line, but the fault is in the code that it tests.
+		return !shifts[p.Path].Wrote(p.Line) || p.Test != "" && p.Code != "panic"
+	})
 	if len(own) == 0 {
 		return ""
 	}
