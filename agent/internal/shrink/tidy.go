@@ -90,8 +90,16 @@ func restore(c patch.Change, syntax lex.Syntax) string {
 				now[i].above = was[i].above
 			}
 		}
-		if len(now) == 0 && len(was) > 0 && strings.TrimSpace(was[0].above) != "" && strings.Contains(c.After, was[0].above) {
-			out = append(out, row{above: was[0].above})
+		// What stood above a place stays there, once, when lines come or go below it.
+		followed := d.End < len(old) && d.ReplEnd < len(fresh)
+		switch {
+		case len(was) > 0 && len(now) == 0:
+			comment := strings.TrimSpace(was[0].above) != "" && strings.Contains(c.After, was[0].above)
+			if comment || followed && old[d.End].above == "" && fresh[d.ReplEnd].above == was[0].above {
+				out = append(out, row{above: was[0].above})
+			}
+		case len(was) == 0 && followed && now[0].above == old[d.End].above:
+			old[d.End].above = fresh[d.ReplEnd].above
 		}
 		out, shifted = append(out, now...), shifted+depth(now)-depth(was)
 		done, doneFresh = d.End, d.ReplEnd
