@@ -31,15 +31,21 @@ func (r *repair) try(ctx context.Context, reply model.Reply, problems []problem.
 		a.Key = reply.Key()
 	}
 	_, refused := errors.AsType[model.Refusal](rejected)
+	// A person who resumes a run may have changed what it allows, or the tests, so only its own attempts count.
+	repeat := a.Key != "" && slices.ContainsFunc(r.record.Attempts[r.earlier.Attempts:], func(earlier run.Attempt) bool {
+		return earlier.Key == a.Key && (refused || earlier.Verdict != run.Refused)
+	})
 	switch {
 	case r.snap.Stale():
 		return a, shadow.ErrStale
-	case a.Key != "" && slices.ContainsFunc(r.record.Attempts, func(earlier run.Attempt) bool { return earlier.Key == a.Key }) || rejected == nil && len(p.step) == 0:
+	case repeat:
 		a.Verdict, a.Feedback = run.Repeat, "the same patch as before"
 	case refused:
 		a.Verdict, a.Feedback, r.refusal = run.Refused, "refused: "+rejected.Error(), rejected.Error()
 	case rejected != nil:
 		a.Verdict, a.Feedback = run.Unusable, rejected.Error()
+	case len(p.step) == 0:
+		a.Verdict, a.Feedback = run.Unusable, "it changes nothing: the source already reads like that"
 	default:
 		r.enter(run.Verifying, a.Number)
 		next, err := r.verifyTidied(ctx, p)

@@ -136,7 +136,7 @@ func printResult(r run.Result, dryRun bool) {
 	case r.Diff != "" && dryRun:
 		outcome += ". Dry run, so no file was changed."
 	case r.Diff != "":
-		outcome += ". Not applied; `selfrepair runs resume --accept` writes it."
+		outcome += ". Not applied; `selfrepair runs resume " + r.RunID + " --accept` writes it."
 	}
 	say("%s", outcome)
 }
