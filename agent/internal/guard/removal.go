@@ -57,12 +57,24 @@ func (r *review) gutting() string {
 		now := r.language.Body(r.After, after[i])
 		// A body with a single name, and no call, may really be a misspelt constant.
 		emptied := idle(now) && (names(body) > 1 || len(called(body)) > 0)
-		deaf := uses(body, r.inputs(r.Before, was)) && !uses(now, r.inputs(r.After, after[i]))
-		if now != nil && (emptied || deaf) {
+		// One that drops its inputs, and all that it called, computes something else.
+		deaf := uses(body, r.inputs(r.Before, was)) && !uses(now, r.inputs(r.After, after[i])) && !uses(now, called(body))
+		if now != nil && (emptied || deaf) && !slices.Equal(lex.Texts(now), lex.Texts(r.needed(body, was))) {
 			return fmt.Sprintf("it guts %s; keep what the function does", was.Name)
 		}
 	}
 	return ""
+}
+
+// needed returns a body without the lines that a check asks to have removed.
+func (r *review) needed(body []lex.Token, d toolchain.Definition) []lex.Token {
+	body = slices.Clone(body)
+	for _, p := range r.problemsHere() {
+		if start, end := lines.Span(r.Before, p.Line); toolchain.Matches(r.language.Removable, p.Message) && p.Stage != problem.Syntax {
+			body = slices.DeleteFunc(body, func(t lex.Token) bool { return start <= d.Start+t.Start && d.Start+t.Start < end })
+		}
+	}
+	return body
 }
 
 // inputs returns the names in a function's receiver and parameters.

@@ -42,10 +42,11 @@ func (r *review) test() (refusal string) {
 		}
 		near := slices.ContainsFunc(problems, func(p problem.Problem) bool { return first <= p.Line && p.Line <= last })
 		// A parser reports a missing bracket or quote far from where it belongs.
-		if !near && !(unparsed && slices.Equal(words(r.Before[h.Start:h.End]), words(h.New))) && !r.sameRename(old, fresh, problems) {
+		punctuation := unparsed && slices.Equal(words(r.Before[h.Start:h.End]), words(h.New))
+		if !near && !punctuation && !r.sameRename(old, fresh, problems) {
 			return fmt.Sprintf("in a test, only the lines that do not compile may change, and line %d is not one", first) + howToAllow
 		}
-		if unparsed && slices.Equal(words(r.Before[h.Start:h.End]), words(h.New)) && marks(r.Before[h.Start:h.End]) == marks(h.New) {
+		if punctuation && marks(r.Before[h.Start:h.End]) == marks(h.New) {
 			continue
 		}
 		// An example's expected output is a comment.

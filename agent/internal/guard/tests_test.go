@@ -61,7 +61,7 @@ func TestTestsThatDoNotCompile(t *testing.T) {
 		{name: "argument dropped", text: compare("run(3, «4») != 7"), message: "too many arguments in call to run", from: ", 4", doubted: "no longer passes"},
 
 		{name: "helper respelt", text: typo, message: undefined, from: "rnu", to: "run"},
-		{name: "variable respelt", text: test("check(t, «wnat», want)"), message: "undefined: wnat", from: "wnat", to: "want"},
+		{name: "variable respelt", text: test("check(t, «wantt», want)"), message: "undefined: wantt", from: "wantt", to: "want"},
 		{name: "variable named expected", text: compare("got != «expectd»"), message: "undefined: expectd", from: "expectd", to: "want"},
 		{name: "assertion respelt", text: test("t.«Erorf»(\"bad\")"), message: "t.Erorf undefined", from: "Erorf", to: "Errorf"},
 		{name: "skip respelt", text: test("t.«Skpi»()"), message: "t.Skpi undefined", from: "Skpi", to: "Skip"},
