@@ -31,7 +31,7 @@ func (r *repair) ask(ctx context.Context, problems []problem.Problem) (model.Rep
 	conversation.Begin(model.Brief{
 		Source: source, Intent: r.record.Task.Intent, Problems: problems, Earlier: r.record.Attempts,
 		Recent:         r.shadow.SincePassed(r.snap, failingTest),
-		Wide:           len(r.record.Attempts)-r.earlier.Attempts >= r.settings.Repair.MinimalAttempts,
+		Wide:           len(r.record.Attempts)-r.record.Spent.Attempts >= r.settings.Repair.MinimalAttempts,
 		AllowTestEdits: r.record.Task.AllowTestEdits,
 	}.Request())
 	for turn := 0; ; turn++ {
@@ -70,7 +70,7 @@ func (r *repair) ask(ctx context.Context, problems []problem.Problem) (model.Rep
 func (r *repair) call(ctx context.Context, conversation *model.Conversation) (cut bool, err error) {
 	result, prompt := &r.record.Result, conversation.Size()
 	budget := min(r.settings.Repair.MaxTokens, cmp.Or(r.request.MaxTokens, r.settings.Repair.MaxTokens))
-	left := budget - (result.Tokens.Total() - r.earlier.Tokens.Total()) - prompt
+	left := budget - (result.Tokens.Total() - r.record.Spent.Tokens) - prompt
 	if err := r.mayCall(left); err != nil {
 		return false, err
 	}

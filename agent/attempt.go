@@ -32,7 +32,7 @@ func (r *repair) try(ctx context.Context, reply model.Reply, problems []problem.
 	}
 	_, refused := errors.AsType[model.Refusal](rejected)
 	// A person who resumes a run may have changed what it allows, or the tests, so only its own attempts count.
-	repeat := a.Key != "" && slices.ContainsFunc(r.record.Attempts[r.earlier.Attempts:], func(earlier run.Attempt) bool {
+	repeat := a.Key != "" && slices.ContainsFunc(r.record.Attempts[r.record.Spent.Attempts:], func(earlier run.Attempt) bool {
 		return earlier.Key == a.Key && (refused || earlier.Verdict != run.Refused)
 	})
 	switch {
@@ -83,7 +83,8 @@ func (r *repair) edits(reply model.Reply, problems []problem.Problem) (patch.Pat
 func (r *repair) verifyTidied(ctx context.Context, p proposal) (*state, error) {
 	tidied := p
 	tidied.step = shrink.Tidy(p.step, all.Toolchains)
-	if len(tidied.step) == 0 || tidied.step.Key() == p.step.Key() {
+	// No check could tell whether a problem that it cannot see needed the comment.
+	if len(r.best.unseen) > 0 || len(tidied.step) == 0 || tidied.step.Key() == p.step.Key() {
 		return r.verify(ctx, r.best, p)
 	}
 	small, err := r.verify(ctx, r.best, tidied)

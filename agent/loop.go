@@ -53,7 +53,7 @@ const maxRegressions = 3
 
 // mayAttempt holds the limits on attempts. Those on tokens and time are in mayCall.
 func (r *repair) mayAttempt() error {
-	attempts := r.record.Attempts[r.earlier.Attempts:]
+	attempts := r.record.Attempts[r.record.Spent.Attempts:]
 	regressions := 0
 	for _, a := range attempts {
 		if regressions++; a.Verdict != run.Regression {

@@ -51,9 +51,7 @@ type repair struct {
 	request Request
 	record  *journal.Record
 	// asked is set once a person has asked for a run that began in the background.
-	asked bool
-	// earlier is what a resumed run had already used up, and does not count against its limits.
-	earlier run.Result
+	asked   bool
 	started time.Time
 	client  *model.Client
 	secrets []string
@@ -104,7 +102,7 @@ func (p *Project) newRepair(request Request) *repair {
 		r.record = &journal.Record{ID: id, Project: p.root, Started: r.started, Task: request.Task, Flags: p.options.Flags, Attempts: []run.Attempt{}}
 	} else {
 		if r.record.State == journal.Finished && r.record.Result.Outcome != run.Cancelled && r.record.Result.Outcome != run.Error {
-			r.earlier = r.record.Result
+			r.record.Spent = journal.Spent{Attempts: r.record.Result.Attempts, Tokens: r.record.Result.Tokens.Total()}
 		}
 		r.asked = true
 		r.record.Task.Intent = cmp.Or(request.Intent, r.record.Task.Intent)

@@ -148,10 +148,13 @@ func (r *repair) verify(ctx context.Context, from *state, p proposal) (*state, e
 	next.fullest, next.open, next.verdict, next.feedback = next.report, j.Open, j.Verdict, j.Feedback
 	next.doubts = slices.Concat(from.doubts, p.doubts, plainDoubts(j.Doubts))
 
-	// No check can say whether another tool's problem is gone. Touching its file is all that can be asked.
+	// No check can say whether another tool's problem is gone. It is enough that a step was aimed at it.
 	next.unseen = slices.DeleteFunc(slices.Clone(from.unseen), func(u problem.Problem) bool {
-		_, touched := p.step.Find(u.Path)
-		return touched || p.byModel && len(from.open) == 0
+		c, touched := p.step.Find(u.Path)
+		if !p.byModel {
+			return touched && lines.Text(c.Before, u.Line) != lines.Text(c.After, u.Line) && len(from.open) == 0
+		}
+		return touched || len(from.open) == 0
 	})
 	if next.verdict == run.Solved && !next.solved() {
 		if next.verdict, next.feedback = run.Progress, "another tool still reports "+next.unseen[0].String(); len(from.open) == 0 && len(next.unseen) == len(from.unseen) {

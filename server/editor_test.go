@@ -118,6 +118,10 @@ type editor struct {
 
 func start(t *testing.T, s setup) *editor {
 	t.Parallel()
+	return launch(t, s)
+}
+
+func launch(t *testing.T, s setup) *editor {
 	e := &editor{t: t, root: filepath.Join(testkit.Folder(t, nil), "my project é"), ended: make(chan error, 1), replies: map[string]message{},
 		buffers: map[string]*buffer{}, published: map[string][]diagnostic{}, progress: map[string][]string{}, open: map[string]bool{}, heard: map[string][]string{}}
 	e.changed = sync.NewCond(&e.mu)

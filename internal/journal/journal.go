@@ -59,9 +59,18 @@ type Record struct {
 	// Result has no outcome until the run ends. Its counts are always current.
 	Result run.Result `json:"result"`
 
+	// Spent is what the run had used up when it was last given new limits by a resume.
+	Spent Spent `json:"spent,omitzero"`
+
 	// Undo reverts the patch, once that has been applied.
 	Undo   patch.Sealed `json:"undo,omitempty"`
 	Undone bool         `json:"undone,omitempty"`
+}
+
+// Spent counts attempts and tokens.
+type Spent struct {
+	Attempts int `json:"attempts"`
+	Tokens   int `json:"tokens"`
 }
 
 // A Step is one stage on a run's path.
