@@ -1,28 +1,26 @@
+---The plugin's public functions. Every other module is private.
 local M = {}
 
----Starts the server for a buffer's project, or joins the one that is running.
----@param buf integer
-function M.attach(buf)
-  local root = vim.bo[buf].buftype == "" and vim.fs.root(buf, { ".git", ".selfrepair.toml", "go.work", "go.mod" })
-  if not root then
-    return
-  end
-  local options = vim.g.selfrepair or {}
-  vim.lsp.start({
-    name = "selfrepair",
-    cmd = options.cmd or { "selfrepair", "lsp" },
-    root_dir = root,
-    init_options = options.settings,
-  }, { bufnr = buf })
+---@class selfrepair.Status
+---@field state "idle"|"checking"|"repairing"|"paused"|"resting"|"untrusted"
+---@field problems integer
+---@field prepared? string The title of a fix that is ready.
+
+---Tells where things stand in a buffer's repository, or nil if no server has said.
+---@param buf? integer The current buffer by default.
+---@return selfrepair.Status?
+function M.status(buf)
+  return require("selfrepair.client").status(buf or 0)
 end
 
-function M.repair_line()
-  vim.lsp.buf.code_action({
-    apply = true,
-    filter = function(action)
-      return vim.startswith(action.title, "Self-repair")
-    end,
-  })
+---Returns a few words for a status line, or "" when there is nothing to say.
+---@return string
+function M.statusline()
+  local status = M.status()
+  if status and status.state ~= "idle" then
+    return "Self-repair: " .. status.state
+  end
+  return status and status.prepared and "Self-repair: fix ready" or ""
 end
 
 return M

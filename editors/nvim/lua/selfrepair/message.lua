@@ -1,0 +1,65 @@
+local M = {}
+
+local levels = vim.log.levels
+local highlights = { [levels.WARN] = "DiagnosticWarn", [levels.ERROR] = "DiagnosticError" }
+local kept = 20
+
+---The messages on show, each with the timer that removes it.
+---@type table<string, table>
+local timers = {}
+
+---The latest messages, oldest first.
+---@type string[]
+M.history = {}
+
+---Reports whether vim.notify is safe with any text: Neovim's own would ask for Enter after a long one.
+---@return boolean
+local function can_notify()
+  local source = debug.getinfo(vim.notify, "S").source
+  local builtin = source:find("vim/_editor") or source:find("vim/_core/")
+  return not builtin or #vim.api.nvim_list_uis() == 0
+end
+
+---Tells the user something, without a prompt.
+---@param text string
+---@param level? integer One of vim.log.levels.
+function M.show(text, level)
+  text, level = text:gsub("^Self%-repair: ", ""), level or levels.INFO
+  table.insert(M.history, os.date("%H:%M:%S ") .. text)
+  M.history = vim.list_slice(M.history, #M.history - kept + 1)
+  if can_notify() then
+    -- Unscheduled, an error would abort the command that is running, such as :edit.
+    vim.schedule(function()
+      vim.notify("Self-repair: " .. text, level)
+    end)
+    return
+  end
+  local panel, timer = require("selfrepair.panel"), nil
+  local reading_time = math.min(4000 + 50 * #text, 20000)
+  panel.set(text, text, highlights[level])
+  timer = vim.defer_fn(function()
+    -- The same text may have been shown again since.
+    if timers[text] == timer then
+      timers[text] = nil
+      panel.set(text, nil)
+    end
+  end, reading_time)
+  timers[text] = timer
+end
+
+---Takes earlier messages off the screen, when they would be mistaken for news.
+function M.dismiss()
+  for text in pairs(timers) do
+    require("selfrepair.panel").set(text, nil)
+  end
+  timers = {}
+end
+
+---Shows a message of the server's.
+---@param text string
+---@param type lsp.MessageType
+function M.relay(text, type)
+  M.show(text, ({ levels.ERROR, levels.WARN })[type])
+end
+
+return M
