@@ -62,4 +62,11 @@ function M.relay(text, type)
   M.show(text, ({ levels.ERROR, levels.WARN })[type])
 end
 
+-- The message that points to the quickfix list would cover it.
+vim.api.nvim_create_autocmd("FileType", {
+  group = vim.api.nvim_create_augroup("selfrepair.message", {}),
+  pattern = "qf",
+  callback = M.dismiss,
+})
+
 return M
