@@ -43,6 +43,9 @@ func (r *repair) ask(ctx context.Context, problems []problem.Problem) (model.Rep
 		}
 		said := r.record.Replies[turn]
 		reply := model.ReadReply(said)
+		if len(reply.Listings) > 0 {
+			reply.Blocks = source.Rewrites(reply, problems)
+		}
 		// For a log that no reader understood, a diagnosis alone says where to look.
 		if at := reply.Diagnosis.Location; problems[0].Path == "" && turn == 0 && at != "" && len(reply.Read) == 0 {
 			reply.Read = []string{at}
@@ -54,7 +57,7 @@ func (r *repair) ask(ctx context.Context, problems []problem.Problem) (model.Rep
 			r.record.Replies = nil
 			return reply, &stop{run.NotRepairable, run.Ambiguous, fmt.Sprintf(
 				"The model declined: %s. Say what you want with: selfrepair runs resume %s --intent \"…\"", strings.TrimRight(reply.Decline, "."), r.record.ID)}
-		case len(reply.Read)+len(reply.Search) == 0 || turn == maxLookups:
+		case len(reply.Read)+len(reply.Search) == 0 || turn == maxLookups || slices.Contains(r.record.Replies[:turn], said):
 			return reply, nil
 		}
 		r.note("looked up %s", strings.Join(slices.Concat(reply.Read, reply.Search), ", "))

@@ -45,7 +45,7 @@ func TestRealModel(t *testing.T) {
 		t.Skip("opt-in: set SELFREPAIR_TEST_MODEL and SELFREPAIR_TEST_BASE_URL")
 	}
 	t.Setenv("SELFREPAIR_HOME", t.TempDir())
-	flags := map[string]any{"model.name": name, "model.base_url": address, "model.max_output_tokens": 400, "repair.max_attempts": 3}
+	flags := map[string]any{"model.name": name, "model.base_url": address, "model.max_output_tokens": 250, "repair.max_attempts": 2}
 	for set, bugs := range map[string][]bug{"tuning": tuningBugs, "reported": reportedBugs} {
 		t.Run(set, func(t *testing.T) {
 			fixed := 0

@@ -15,10 +15,16 @@ import (
 	"selfrepair/internal/secret"
 )
 
-// Instructions is the fixed part of every request.
+// Instructions is the fixed part of every request. The usual reply comes last,
+// because a small model copies whatever form it saw last.
 const Instructions = `You repair failing builds and tests. Your edit is tried in a copy of the project, and real checks judge it.
 
-Reply with one line of JSON, then your edits:
+Fix the cause. These are refused: editing or skipping tests or their data, suppressing a check, changing build settings, deleting or stubbing out the failing code, special cases for a test's values.
+
+If you must see more source first, reply only {"read": "path:line"} or {"search": "text"}. If the intent is ambiguous and a person must decide, reply only {"decline": "why"}.
+
+Otherwise reply with one line of JSON and then a block for each place that changes. Copy SEARCH exactly from the source: a few lines that occur only once. An empty SEARCH creates a file. Write no placeholders.
+
 {"errorType": "...", "location": "file:line", "rootCause": "...", "suggestion": "...", "summary": "what the edit does, in a few words"}
 
 path/of/file
@@ -26,16 +32,7 @@ path/of/file
 the lines as they are
 =======
 the lines as they should be
->>>>>>> REPLACE
-
-Copy SEARCH exactly from the source: a few lines that occur only once. Use one block for each place. An empty SEARCH creates a file. Write no placeholders.
-
-Fix the cause. These are refused: editing or skipping tests or their data, suppressing a check, changing build settings, deleting or stubbing out the failing code, special cases for a test's values.
-
-Instead of edits you may reply with just one of these:
-{"read": "path:line"} to see more of a file
-{"search": "text"} to find text in the project
-{"decline": "why"} if the intent is ambiguous and a person must decide`
+>>>>>>> REPLACE`
 
 const (
 	// requestBudget bounds a first request, as JSON, so that a small local model can take it whole.
@@ -70,6 +67,7 @@ func (b Brief) Request() string {
 	if b.AllowTestEdits {
 		tail += " The user allows edits to tests this time."
 	}
+	tail += " Reply with the diagnosis and the corrected code."
 	source := b.source(max(requestBudget-cost(Instructions)-cost(head+tail), 2500))
 	return b.redact(b.lead() + head + "Source:\n" + source + b.history() + tail)
 }

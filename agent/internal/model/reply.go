@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 
 	"selfrepair/internal/lines"
@@ -16,6 +17,8 @@ import (
 type Reply struct {
 	Diagnosis run.Diagnosis
 	Blocks    []Block
+	// Listings are the fenced code of a reply that has no blocks.
+	Listings []Block
 	// Read and Search are requests for more source.
 	Read, Search []string
 	// Decline is the model's reason for not proposing anything.
@@ -58,7 +61,8 @@ func ReadReply(text string) Reply {
 	var block *Block
 	var into *[]string
 	lastLine := ""
-	for _, line := range withoutReasoning(strings.Split(lines.WithEnd(text, "\n"), "\n")) {
+	all := withoutReasoning(strings.Split(lines.WithEnd(text, "\n"), "\n"))
+	for _, line := range all {
 		switch {
 		case searchMark.MatchString(line):
 			reply.Malformed = reply.Malformed || block != nil
@@ -82,6 +86,9 @@ func ReadReply(text string) Reply {
 	}
 	reply.Malformed = reply.Malformed || block != nil
 	reply.readProse(prose)
+	if len(reply.Blocks) == 0 && !reply.Malformed {
+		reply.Listings = listings(all)
+	}
 	return reply
 }
 
@@ -118,6 +125,10 @@ func (r *Reply) readProse(prose []string) {
 		if m := plainRequest.FindStringSubmatch(line); m != nil {
 			fields[strings.ToLower(m[1])] = append(fields[strings.ToLower(m[1])], m[2])
 		}
+	}
+	// Small models repeat the instructions' placeholders, which ask for nothing.
+	for name, values := range fields {
+		fields[name] = slices.DeleteFunc(values, func(value string) bool { return strings.Contains(Instructions, `"`+name+`": "`+value+`"`) })
 	}
 	get := func(names ...string) string {
 		for _, name := range names {
