@@ -7,6 +7,7 @@ import (
 
 	"selfrepair/agent/internal/check"
 	"selfrepair/agent/internal/shadow"
+	"selfrepair/agent/internal/toolchain/all"
 	"selfrepair/agent/internal/triage"
 	"selfrepair/internal/problem"
 )
@@ -65,12 +66,25 @@ func (p *Project) inside(buffers Buffers) map[string]string {
 
 // inShadow locks the shadow and brings it to tree for the time of one job.
 func (p *Project) inShadow(ctx context.Context, tree *shadow.Tree, scope check.Scope, job func(check.Session) error) error {
+	mounted, err := p.sandboxed()
+	if err != nil {
+		return err
+	}
 	held, err := p.shadow.Checkout(ctx, tree)
 	if err != nil {
 		return err
 	}
 	defer held.Close()
-	return job(check.Session{Tree: tree, Copy: held, Scope: scope, Hidden: p.settings.Model.KeyVariables()})
+	s := check.Session{Tree: tree, Copy: held, Scope: scope, Hidden: p.settings.Model.KeyVariables()}
+	if mounted {
+		s.Sandbox = p.sandboxPlan(held)
+	}
+	for _, t := range all.Toolchains {
+		if t.Environment != nil {
+			s.Env = append(s.Env, t.Environment(&s)...)
+		}
+	}
+	return job(s)
 }
 
 // pass is one run of the checks.

@@ -5,7 +5,6 @@ import (
 	"path/filepath"
 	"slices"
 
-	"selfrepair/agent/internal/check"
 	"selfrepair/agent/internal/toolchain"
 	"selfrepair/agent/internal/toolchain/all"
 	"selfrepair/internal/config"
@@ -23,12 +22,23 @@ func Locate(path, folder string) (root string, ok bool) {
 	if file := settingsFile(dir, folder); file != "" && config.HasChecks(file) {
 		return filepath.Dir(file), true
 	}
-	return nearestManifest(dir)
+	// A Go file under a folder with a package.json still belongs to the Go module above.
+	own := slices.DeleteFunc(slices.Clone(all.Toolchains), func(t *toolchain.Toolchain) bool { return !slices.Contains(t.Extensions, filepath.Ext(path)) })
+	for _, toolchains := range []toolchain.Set{own, all.Toolchains} {
+		if root, ok := nearestManifest(dir, toolchains); ok {
+			return root, true
+		}
+	}
+	// A script in the home folder must not make all of that a project.
+	if home, _ := os.UserHomeDir(); len(own) > 0 && own[0].Loose && !config.Within(dir, config.Canonical(home)) {
+		return dir, true
+	}
+	return "", false
 }
 
-func nearestManifest(dir string) (root string, ok bool) {
-	for {
-		if found := toolchainsIn(dir); len(found) > 0 {
+func nearestManifest(dir string, toolchains toolchain.Set) (root string, ok bool) {
+	for len(toolchains) > 0 {
+		if found := slices.DeleteFunc(toolchainsIn(dir), func(t *toolchain.Toolchain) bool { return !slices.Contains(toolchains, t) }); len(found) > 0 {
 			if found[0].Workspace != nil {
 				return found[0].Workspace(dir), true
 			}
@@ -36,10 +46,11 @@ func nearestManifest(dir string) (root string, ok bool) {
 		}
 		// A repository inside another project's folder is not part of that project.
 		if exists(filepath.Join(dir, ".git")) || filepath.Dir(dir) == dir {
-			return "", false
+			break
 		}
 		dir = filepath.Dir(dir)
 	}
+	return "", false
 }
 
 // settingsFile returns the nearest project settings at or above dir. It looks
@@ -48,7 +59,7 @@ func nearestManifest(dir string) (root string, ok bool) {
 func settingsFile(dir, folder string) string {
 	top := dir
 	repository, _ := ignore.Repository(dir)
-	manifest, _ := nearestManifest(dir)
+	manifest, _ := nearestManifest(dir, all.Toolchains)
 	for _, above := range []string{repository, folder, manifest} {
 		if above != "" && config.Within(above, top) {
 			top = above
@@ -86,35 +97,6 @@ func Projects(folder string) []string {
 func notProjects(dir string) bool {
 	name := filepath.Base(dir)
 	return name[0] == '.' || slices.Contains([]string{"vendor", "third_party", "testdata", "fixtures"}, name)
-}
-
-// detect returns the checks of the project at root. A root with no manifest of
-// its own is checked as all of the outermost projects under it.
-func detect(root string) []check.Check {
-	var checks []check.Check
-	ignore.Walk(root, ignore.At(root, root), func(dir string, _ []string) bool {
-		if dir != root && notProjects(dir) {
-			return false
-		}
-		rel, _ := filepath.Rel(root, dir)
-		found := toolchainsIn(dir)
-		for _, t := range found {
-			for _, c := range t.Checks(root, filepath.ToSlash(rel)) {
-				if rel != "." {
-					c.Name += " (" + filepath.ToSlash(rel) + ")"
-				}
-				checks = append(checks, c)
-			}
-		}
-		return len(found) == 0
-	})
-	return checks
-}
-
-func toolchainsIn(dir string) toolchain.Set {
-	return slices.DeleteFunc(slices.Clone(all.Toolchains), func(t *toolchain.Toolchain) bool {
-		return !slices.ContainsFunc(t.Manifests, func(name string) bool { return exists(filepath.Join(dir, name)) })
-	})
 }
 
 func manifests() []string {

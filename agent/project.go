@@ -58,17 +58,30 @@ func Open(root string, options Options) (*Project, error) {
 		p.checks = append(p.checks, check.Custom(c))
 	}
 	if len(p.checks) == 0 {
-		p.checks = detect(p.root)
+		if p.checks, err = adjust(detect(p.root), p.settings.Adjustments); err != nil {
+			return nil, err
+		}
 	}
 	if len(p.checks) == 0 {
 		return nil, fmt.Errorf("%w in %s: it has no %s; name a command with --check, or add a [[check]] to %s",
 			ErrNoProject, p.root, strings.Join(manifests(), ", "), config.ProjectFile)
 	}
-	p.shadow = shadow.Open(dirs.Cache, p.root, shadow.Options{
-		IgnoredLimit: int64(p.settings.Repair.MaxIgnoredMB) << 20,
-		Skip:         []string{config.Canonical(dirs.Cache), config.Canonical(dirs.State), config.Canonical(dirs.Config)},
-	})
+	p.openShadow()
 	return p, p.target().Recover()
+}
+
+func (p *Project) openShadow() {
+	mounted, _ := p.sandboxed() // the first check reports a sandbox that is missing
+	p.shadow = shadow.Open(p.dirs.Cache, p.root, shadow.Options{
+		Mounted:      mounted,
+		IgnoredLimit: int64(p.settings.Repair.MaxIgnoredMB) << 20,
+		CacheLimit:   int64(p.settings.Repair.MaxCacheMB) << 20,
+		Skip:         p.ownFolders(),
+	})
+}
+
+func (p *Project) ownFolders() []string {
+	return []string{config.Canonical(p.dirs.Cache), config.Canonical(p.dirs.State), config.Canonical(p.dirs.Config)}
 }
 
 // Reopen is Open for a project whose settings or manifests may have changed.
@@ -91,8 +104,8 @@ func (p *Project) Settings() config.Settings { return p.settings }
 func (p *Project) Commands() []string {
 	var commands []string
 	for _, c := range p.checks {
-		if !slices.Contains(commands, c.Command) {
-			commands = append(commands, c.Command)
+		if !slices.Contains(commands, c.Describe()) {
+			commands = append(commands, c.Describe())
 		}
 	}
 	return commands

@@ -56,6 +56,9 @@ type repair struct {
 	client  *model.Client
 	secrets []string
 
+	// others is found when the first patch meets the goal.
+	others *dependents
+
 	snap *shadow.Snapshot
 	// start is the user's own state, ruled the state after the rules, and best the furthest so far.
 	start, ruled, best *state

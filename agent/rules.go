@@ -59,21 +59,26 @@ func choiceKey(choice rules.Choice) string { return choice[0].Patch.Diff() }
 func (r *repair) propose(ctx context.Context) []rules.Choice {
 	tree := r.snap.With(r.best.patch)
 	in := rules.Input{Tree: tree, Goal: slices.Concat(r.best.open, r.best.unseen), Everything: len(r.record.Task.Goal.Problems) == 0}
-	in.Exec = func(ctx context.Context, dir string, cmd check.Cmd) (exit check.Exit, err error) {
-		ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)
-		defer cancel()
-		err = r.inShadow(ctx, tree, r.scope(), func(s check.Session) error {
-			s.Check.Dir = dir
-			exit, err = s.Exec(ctx, cmd)
-			return err
-		})
-		return exit, err
-	}
 	var choices []rules.Choice
 	for _, t := range all.Toolchains {
-		if t.Rules != nil {
-			choices = append(choices, t.Rules(ctx, in)...)
+		if t.Rules == nil {
+			continue
 		}
+		// A rule's tools must see the project as the toolchain's checks do.
+		var like check.Check
+		if i := slices.IndexFunc(r.checks, func(c check.Check) bool { return strings.HasPrefix(c.Group, t.Name+" ") && !c.Covered }); i >= 0 {
+			like = r.checks[i]
+		}
+		in.Flags = like.Settings.Flags
+		in.InShadow = func(ctx context.Context, dir string, job func(context.Context, *check.Session) error) error {
+			ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)
+			defer cancel()
+			return r.inShadow(ctx, tree, r.scope(), func(s check.Session) error {
+				s.Check, s.Check.Dir = like, dir
+				return job(ctx, &s)
+			})
+		}
+		choices = append(choices, t.Rules(ctx, in)...)
 	}
 	return append(choices, rules.Suggested(in)...)
 }

@@ -137,60 +137,6 @@ func (r *repair) startingState(ctx context.Context) (*state, error) {
 	return s, nil
 }
 
-// verify checks a step from a state and judges it.
-func (r *repair) verify(ctx context.Context, from *state, p proposal) (*state, error) {
-	next := &state{patch: from.patch.Then(p.step), titles: slices.Concat(from.titles, p.titles), byModel: from.byModel || p.byModel}
-	var err error
-	if next.report, err = r.check(ctx, next.patch, r.scope()); err != nil {
-		return nil, err
-	}
-	j := judge.Judge(judge.Case{Goal: r.record.Task.Goal, Before: from.report, After: next.report, Open: from.open, Step: p.step, Recorded: r.shadow.RecordedTests()})
-	next.fullest, next.open, next.verdict, next.feedback = next.report, j.Open, j.Verdict, j.Feedback
-	next.doubts = slices.Concat(from.doubts, p.doubts, plainDoubts(j.Doubts))
-
-	// No check can say whether another tool's problem is gone. It is enough that a step was aimed at it.
-	next.unseen = slices.DeleteFunc(slices.Clone(from.unseen), func(u problem.Problem) bool {
-		c, touched := p.step.Find(u.Path)
-		if !p.byModel {
-			return touched && lines.Text(c.Before, u.Line) != lines.Text(c.After, u.Line) && len(from.open) == 0
-		}
-		return touched || len(from.open) == 0
-	})
-	if next.verdict == run.Solved && !next.solved() {
-		if next.verdict, next.feedback = run.Progress, "another tool still reports "+next.unseen[0].String(); len(from.open) == 0 && len(next.unseen) == len(from.unseen) {
-			next.verdict = run.NoChange
-		}
-	}
-	if next.improved() && next.byModel && r.scope().Quick && !r.background() {
-		err = r.meetTests(ctx, next)
-	}
-	return next, err
-}
-
-// meetTests runs the tests that a model's patch can affect, although the goal did not ask for them.
-func (r *repair) meetTests(ctx context.Context, s *state) error {
-	scope := r.scope()
-	scope.Quick, scope.Eager, scope.Affected = false, true, s.patch.Paths()
-	if !slices.ContainsFunc(r.checks, func(c check.Check) bool { return c.Asked && scope.Selects(c) }) {
-		return nil
-	}
-	after, err := r.check(ctx, s.patch, scope)
-	if err != nil {
-		return err
-	}
-	before, err := r.check(ctx, nil, scope)
-	if err != nil {
-		return err
-	}
-	// A goal with no problem in it leaves only the question of harm.
-	j := judge.Judge(judge.Case{Goal: run.Goal{Problems: []problem.Problem{{}}}, Before: before, After: after, Step: s.patch, Recorded: r.shadow.RecordedTests()})
-	s.fullest, s.doubts = after, append(s.doubts, plainDoubts(j.Doubts)...)
-	if j.Verdict == run.Regression {
-		s.verdict, s.feedback = j.Verdict, j.Feedback
-	}
-	return nil
-}
-
 // keep makes a state the best so far.
 func (r *repair) keep(s *state) {
 	r.best = s

@@ -18,7 +18,7 @@ func (r *repair) triage(ctx context.Context) ([]problem.Problem, error) {
 	var blocked *stop
 	for _, p := range slices.Concat(r.best.open, r.best.unseen) {
 		if cure := triage.Environment(p); cure != "" {
-			blocked = cmp.Or(blocked, &stop{run.NotRepairable, run.Environment, cure})
+			blocked = cmp.Or(blocked, &stop{run.NotRepairable, run.Environment, cure + r.sandboxAdvice(cure)})
 		} else {
 			worth = append(worth, p)
 		}

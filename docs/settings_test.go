@@ -34,9 +34,13 @@ func settingsTables() string {
 	for _, k := range config.Keys {
 		fmt.Fprintf(&out, "| `%s` | `%s` | %s | %s |\n", k.Name, k.Shown(&defaults), map[bool]string{true: "not set it", false: "tighten it"}[k.UserOnly], meaning(k))
 	}
-	out.WriteString("\n## Keys of a check\n\n| Key | Meaning |\n|---|---|\n")
-	for _, k := range config.CheckKeys {
-		fmt.Fprintf(&out, "| `%s` | %s |\n", k.Name, meaning(k.Key))
+	table := func(name string, keys []config.CheckKey) {
+		fmt.Fprintf(&out, "\n## Keys of `[[%s]]`\n\n| Key | Meaning |\n|---|---|\n", name)
+		for _, k := range keys {
+			fmt.Fprintf(&out, "| `%s` | %s |\n", k.Name, meaning(k.Key))
+		}
 	}
+	table("check", config.CheckKeys)
+	table("adjust", config.AdjustKeys)
 	return out.String()
 }

@@ -82,7 +82,7 @@ func fixCommand() *cobra.Command {
 			"The files are written only if the outcome is `fixed` with no doubts.",
 		Example: "  selfrepair fix --dry-run\n  selfrepair fix --stage build --only pay/\n" +
 			"  selfrepair fix --check 'make test' --intent 'totals include tax'",
-		Args: cobra.MaximumNArgs(1),
+		Args: oneFolder,
 		RunE: func(cmd *cobra.Command, args []string) error {
 			project, err := f.open(args)
 			if err != nil {

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"encoding/json"
 	"errors"
 	"fmt"
@@ -56,6 +57,16 @@ func toolEnvironment(t *testing.T) []string {
 	vars := []string{"GOPROXY=off", "GOTOOLCHAIN=local", "GOFLAGS="}
 	for name, value := range values {
 		vars = append(vars, name+"="+value)
+	}
+	// Scripts have no home folder, so the tools that live in the real one are named outright.
+	home, _ := os.UserHomeDir()
+	for name, dir := range map[string]string{"RUSTUP_HOME": ".rustup", "CARGO_HOME": ".cargo", "PYENV_ROOT": ".pyenv"} {
+		vars = append(vars, name+"="+cmp.Or(os.Getenv(name), filepath.Join(home, dir)))
+	}
+	for _, pair := range os.Environ() {
+		if strings.HasPrefix(pair, "SELFREPAIR_TEST_") || strings.HasPrefix(pair, "JAVA_HOME=") {
+			vars = append(vars, pair)
+		}
 	}
 	return vars
 }
@@ -135,8 +146,19 @@ func untouched(ts *testscript.TestScript, _ bool, args []string) {
 	}
 }
 
+// need skips without some programs, variables (SELFREPAIR_TEST_…), or "sandbox", a bubblewrap that works.
 func need(ts *testscript.TestScript, _ bool, tools []string) {
+	t := stateOf(ts).t
 	for _, tool := range tools {
-		testkit.Need(stateOf(ts).t, tool)
+		switch {
+		case tool == "sandbox":
+			if exec.Command("bwrap", "--ro-bind", "/", "/", "--unshare-all", "true").Run() != nil {
+				testkit.Lacks(t, "a bubblewrap that works")
+			}
+		case !strings.HasPrefix(tool, "SELFREPAIR_TEST_"):
+			testkit.Need(t, tool)
+		case ts.Getenv(tool) == "":
+			testkit.Lacks(t, "the tools that .ci/run installs and names in "+tool)
+		}
 	}
 }

@@ -7,6 +7,8 @@ import (
 	"path/filepath"
 	"slices"
 
+	"github.com/reviewdog/errorformat"
+
 	"selfrepair/internal/problem"
 	"selfrepair/internal/spell"
 )
@@ -33,15 +35,70 @@ var CheckKeys = []CheckKey{
 	{Key{Name: "artifacts", Doc: "Files or folders, relative to `cwd`, that the command must make anew and not leave empty."},
 		func(c *Check) any { return &c.Artifacts }},
 	{Key{Name: "timeout_seconds", Min: 1, Doc: "The default is 300, or 900 at the test stage."}, func(c *Check) any { return &c.TimeoutSeconds }},
+	{Key{Name: "reader", Choices: []string{"lines", "errorformat", "sarif", "junit"},
+		Doc: "How the output is read. The default, `lines`, takes `file:line:col: message` and keeps anything else as a log."},
+		func(c *Check) any { return &c.Reader }},
+	{Key{Name: "errorformat", Doc: "A list of Vim errorformat patterns. Giving one selects that reader."}, func(c *Check) any { return &c.Errorformat }},
+	{Key{Name: "report", Doc: "The SARIF or JUnit files that the command writes, as a pattern relative to `cwd`. The default is its standard output."},
+		func(c *Check) any { return &c.Report }},
+}
+
+// AdjustKeys lists the keys of an [[adjust]] table.
+var AdjustKeys = append([]CheckKey{
+	{Key{Name: "name", Doc: "A detected check, such as `go test`, or a toolchain, such as `go`, for all of its checks."}, func(c *Check) any { return &c.Name }},
+	{Key{Name: "flags", Doc: "A list of arguments for the tool."}, func(c *Check) any { return &c.Flags }},
+	{Key{Name: "when", Choices: []string{"save", "asked", "never"}, Doc: "Whether it runs in the background, only when asked for, or not at all."},
+		func(c *Check) any { return &c.When }},
+}, slices.DeleteFunc(slices.Clone(CheckKeys), func(k CheckKey) bool {
+	return !slices.Contains([]string{"env", "env_file", "timeout_seconds"}, k.Name)
+})...)
+
+func asList(value any) []any {
+	if list, ok := value.([]any); ok {
+		return list
+	}
+	return []any{value}
+}
+
+func (l Layer) setAdjustments(s *Settings, value any) error {
+	for i, table := range asList(value) {
+		l.nth = i + 1
+		var c Check
+		if err := l.readTable("adjust", AdjustKeys, table, &c); err != nil {
+			return err
+		}
+		if c.Name == "" {
+			return l.errorf("adjust", "needs the name of a check or of a toolchain")
+		}
+		s.Adjustments = append(s.Adjustments, c)
+	}
+	return nil
+}
+
+func (l Layer) readTable(kind string, keys []CheckKey, value any, c *Check) error {
+	table, ok := value.(map[string]any)
+	if !ok {
+		return l.errorf(kind, "must be a list of tables, each written [[%s]]", kind)
+	}
+	for _, name := range slices.Sorted(maps.Keys(table)) {
+		i := slices.IndexFunc(keys, func(k CheckKey) bool { return fold(k.Name) == fold(name) })
+		if i < 0 {
+			var names []string
+			for _, k := range keys {
+				names = append(names, k.Name)
+			}
+			return l.errorf(kind+"."+name, "is not a setting; the nearest is %s.%s", kind, spell.Nearest(name, names))
+		}
+		if err := keys[i].assign(keys[i].in(c), table[name]); err != nil {
+			return l.errorf(kind+"."+name, "%v", err)
+		}
+	}
+	return nil
 }
 
 func (l Layer) setChecks(s *Settings, value any) error {
-	tables, ok := value.([]any)
-	if !ok {
-		tables = []any{value}
-	}
 	s.Checks = nil
-	for i, table := range tables {
+	for i, table := range asList(value) {
 		l.nth = i + 1
 		c, err := l.readCheck(table)
 		if err != nil {
@@ -59,22 +116,20 @@ func (l Layer) setChecks(s *Settings, value any) error {
 
 func (l Layer) readCheck(value any) (Check, error) {
 	c := Check{Stage: problem.Build}
-	table, ok := value.(map[string]any)
-	if !ok {
-		return c, l.errorf("check", "must be a list of tables, each written [[check]]")
+	if err := l.readTable("check", CheckKeys, value, &c); err != nil {
+		return c, err
 	}
-	for _, name := range slices.Sorted(maps.Keys(table)) {
-		i := slices.IndexFunc(CheckKeys, func(k CheckKey) bool { return fold(k.Name) == fold(name) })
-		if i < 0 {
-			var names []string
-			for _, k := range CheckKeys {
-				names = append(names, k.Name)
-			}
-			return c, l.errorf("check."+name, "is not a setting; the nearest is check.%s", spell.Nearest(name, names))
-		}
-		if err := CheckKeys[i].assign(CheckKeys[i].in(&c), table[name]); err != nil {
-			return c, l.errorf("check."+name, "%v", err)
-		}
+	if len(c.Errorformat) > 0 {
+		c.Reader = cmp.Or(c.Reader, "errorformat")
+	}
+	if _, err := errorformat.NewErrorformat(c.Errorformat); err != nil {
+		return c, l.errorf("check.errorformat", "cannot be read: %v", err)
+	}
+	if c.Reader == "errorformat" && len(c.Errorformat) == 0 {
+		return c, l.errorf("check.reader", "needs the patterns in check.errorformat")
+	}
+	if c.Report != "" && (c.Reader != "sarif" && c.Reader != "junit" || !filepath.IsLocal(filepath.Join(c.Cwd, c.Report)) || filepath.IsAbs(c.Report)) {
+		return c, l.errorf("check.report", `must lie inside the project, and needs reader = "sarif" or "junit"`)
 	}
 	if c.Command == "" {
 		return c, l.errorf("check", "needs a command")

@@ -51,7 +51,7 @@ var Keys = []Key{
 		Doc: "The longest reply, reasoning included."},
 	{Name: "repair.max_attempts", Min: 1, field: func(s *Settings) any { return &s.Repair.MaxAttempts },
 		Doc: "The most patches that the model may propose in one run."},
-	{Name: "repair.minimal_attempts", field: func(s *Settings) any { return &s.Repair.MinimalAttempts },
+	{Name: "repair.minimal_attempts", UserOnly: true, field: func(s *Settings) any { return &s.Repair.MinimalAttempts },
 		Doc: "After this many attempts at a minimal change, the model may restructure."},
 	{Name: "repair.max_tokens", Min: 1, field: func(s *Settings) any { return &s.Repair.MaxTokens },
 		Doc: "The most tokens that one run may spend."},
@@ -69,7 +69,11 @@ var Keys = []Key{
 		Doc: "`auto` applies a rule's fix, or a model's patch of a few lines in one file, at once. `preview` always asks."},
 	{Name: "repair.sandbox", Env: "SELFREPAIR_SANDBOX", Choices: []string{"strict", "auto", "off"},
 		field: func(s *Settings) any { return &s.Repair.Sandbox },
-		Doc:   "How checks are isolated."},
+		Doc:   "`auto` runs checks in bubblewrap where that works. `strict` also takes away the network and the home folder, and refuses to run without it."},
+	{Name: "repair.sandbox_writable", UserOnly: true, field: func(s *Settings) any { return &s.Repair.SandboxWritable },
+		Doc: "More folders that a check in the sandbox may read and write, each absolute or starting with `~/`."},
+	{Name: "repair.max_cache_mb", UserOnly: true, field: func(s *Settings) any { return &s.Repair.MaxCacheMB },
+		Doc: "When the private copies of all projects are larger than this, the least recently used go."},
 	{Name: "repair.max_ignored_mb", UserOnly: true, field: func(s *Settings) any { return &s.Repair.MaxIgnoredMB },
 		Doc: "A git-ignored file or folder larger than this stays out of the copy that checks run in."},
 }
@@ -147,12 +151,8 @@ func (k Key) assignText(target *string, value any) error {
 }
 
 func assignList(target *[]string, value any) error {
-	items, ok := value.([]any)
-	if !ok {
-		items = []any{value}
-	}
-	*target = nil
-	for _, item := range items {
+	*target = []string{}
+	for _, item := range asList(value) {
 		text, ok := item.(string)
 		if !ok {
 			return fmt.Errorf("must be a list of texts, not %s", show(value))

@@ -113,6 +113,8 @@ func (l Layer) apply(s *Settings, prefix string, values map[string]any) error {
 		case isList && len(list) == 0:
 		case fold(full) == "check" || fold(full) == "checks":
 			err = l.setChecks(s, value)
+		case fold(full) == "adjust":
+			err = l.setAdjustments(s, value)
 		case isTable:
 			err = l.apply(s, full+".", table)
 		default:

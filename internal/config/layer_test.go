@@ -2,6 +2,7 @@ package config
 
 import (
 	"path/filepath"
+	"reflect"
 	"strings"
 	"testing"
 
@@ -32,7 +33,7 @@ func TestRepositoryOnlyTightens(t *testing.T) {
 	for _, line := range []string{"trusted = true", "model.name = 'x'", "model.base_url = 'http://127.0.0.1:1'", "model.api_key_env = 'HOME'",
 		"repair.max_attempts = 7", "repair.max_tokens = 60001", "repair.on_save = 'apply'", "repair.on_save_model = true", "repair.sandbox = 'off'"} {
 		s, err := loadFiles(t, "", line)
-		if err != nil || s.Trusted || s.Model != defaults.Model || s.Repair != defaults.Repair || len(s.Warnings) != 1 || !strings.Contains(s.Warnings[0], ProjectFile+":1: ") {
+		if err != nil || s.Trusted || s.Model != defaults.Model || !reflect.DeepEqual(s.Repair, defaults.Repair) || len(s.Warnings) != 1 || !strings.Contains(s.Warnings[0], ProjectFile+":1: ") {
 			t.Errorf("%s: %+v, %v", line, s, err)
 		}
 	}

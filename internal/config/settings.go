@@ -17,6 +17,8 @@ type Settings struct {
 	Repair  Repair
 	// Checks replace the detected checks when there are any.
 	Checks []Check
+	// Adjustments change the detected checks that they name.
+	Adjustments []Check
 
 	// Sources names, by key, the layer that set it. A default has no entry.
 	Sources map[string]string
@@ -48,19 +50,25 @@ type Repair struct {
 	Apply               string
 	Sandbox             string
 	MaxIgnoredMB        int
+	MaxCacheMB          int
+	SandboxWritable     []string
 }
 
-// A Check is a command of the user's own.
+// A Check is a command of the user's own, or an adjustment to a detected one.
 type Check struct {
-	Name           string            `json:"name"`
-	Command        string            `json:"command"`
-	Stage          problem.Stage     `json:"stage"`
-	When           string            `json:"when,omitempty"`
-	Cwd            string            `json:"cwd,omitempty"`
-	Env            map[string]string `json:"env,omitempty"`
-	EnvFile        string            `json:"envFile,omitempty"`
-	Artifacts      []string          `json:"artifacts,omitempty"`
-	TimeoutSeconds int               `json:"timeoutSeconds,omitempty"`
+	Name           string
+	Command        string
+	Stage          problem.Stage
+	When           string
+	Cwd            string
+	Env            map[string]string
+	EnvFile        string
+	Artifacts      []string
+	TimeoutSeconds int
+	Reader         string
+	Errorformat    []string
+	Report         string
+	Flags          []string
 }
 
 // Defaults returns the settings before any layer.
@@ -69,7 +77,7 @@ func Defaults() Settings {
 		Model: Model{Provider: "openai", TimeoutSeconds: 300, MaxRetries: 3, MaxOutputTokens: 4096},
 		Repair: Repair{
 			MaxAttempts: 6, MinimalAttempts: 3, MaxTokens: 60000, MaxSeconds: 1800,
-			Watch: true, OnSave: "suggest", OnSaveTokensPerHour: 60000, Apply: "auto", Sandbox: "auto", MaxIgnoredMB: 100,
+			Watch: true, OnSave: "suggest", OnSaveTokensPerHour: 60000, Apply: "auto", Sandbox: "auto", MaxIgnoredMB: 100, MaxCacheMB: 10000, SandboxWritable: []string{},
 		},
 		Sources: map[string]string{},
 	}

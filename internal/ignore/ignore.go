@@ -36,6 +36,10 @@ func Classify(dir string) Kind {
 		return Private
 	case "node_modules":
 		return Dependencies
+	case "target":
+		if has("../pom.xml") || has("../Cargo.toml") {
+			return Private
+		}
 	}
 	switch {
 	case has("pyvenv.cfg"):

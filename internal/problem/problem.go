@@ -106,6 +106,20 @@ func (p *Problem) SetPosition(text string, line, column int) {
 	p.SetRange(text, start, start+wordLength(text[start:end]))
 }
 
+// SetSpan is SetPosition for a tool that counts columns in another unit. With
+// an end column, which is the one after the problem, it covers just that range.
+func (p *Problem) SetSpan(text string, unit lines.Unit, line, column, endLine, endColumn int) {
+	start := lines.Offset(text, line, column, unit)
+	if end := lines.Offset(text, max(endLine, line), endColumn, unit); column > 0 && end > start {
+		p.SetRange(text, start, end)
+		return
+	}
+	if column > 0 {
+		line, column = lines.At(text, start)
+	}
+	p.SetPosition(text, line, column)
+}
+
 func wordLength(s string) int {
 	n := strings.IndexFunc(s, func(r rune) bool { return r != '_' && !unicode.IsLetter(r) && !unicode.IsDigit(r) })
 	switch {

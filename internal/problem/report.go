@@ -3,6 +3,7 @@ package problem
 import (
 	"fmt"
 	"strings"
+	"time"
 )
 
 // A Status is what became of a check or of a unit.
@@ -45,6 +46,8 @@ type CheckResult struct {
 	*TestCounts
 	// NotReached counts the packages left out because they do not compile.
 	NotReached int `json:"notReached,omitempty"`
+	// Took is how long the check ran.
+	Took time.Duration `json:"-"`
 	// Log is the check's output, bounded, with the project's own paths.
 	Log string `json:"-"`
 }

@@ -10,6 +10,7 @@ import (
 	"slices"
 	"time"
 
+	"selfrepair/internal/config"
 	"selfrepair/internal/problem"
 )
 
@@ -34,6 +35,8 @@ type Check struct {
 	Command string
 	// Dir is the folder that it runs in, relative to the project, with "/".
 	Dir string
+	// Group is the same for the checks of one detected project.
+	Group string
 	// Asked keeps it out of the background.
 	Asked bool
 	// Narrows is set when Run leaves out, by itself, what does not compile.
@@ -41,8 +44,12 @@ type Check struct {
 	// Covered is set when a later check finds the same problems. It then takes
 	// part only in a pass that goes no further than its own stage.
 	Covered bool
-	Timeout time.Duration
-	Run     func(context.Context, *Session) (Findings, error)
+	// Selective is set when Run keeps to the scope's Tests and Affected, and so is quicker with them.
+	Selective bool
+	// Settings are the user's for this check. Run puts their Flags on its command line; Exec adds their variables.
+	Settings config.Check
+	Timeout  time.Duration
+	Run      func(context.Context, *Session) (Findings, error)
 }
 
 // Findings are what a check's reader made of its output.
@@ -116,13 +123,15 @@ func Pass(ctx context.Context, checks []Check, s Session) (*problem.Report, erro
 			continue
 		}
 		result := problem.CheckResult{Name: c.Name, Stage: c.Stage, Status: problem.NotRun}
-		if s.Scope.Selects(c) && !blocked(c, s.Scope, report) {
+		if s.Scope.Selects(c) && !blocked(c, checks, s.Scope, report) {
 			s.Check = c
+			began := time.Now()
 			found, err := runOne(ctx, &s)
 			if err != nil {
 				return nil, err
 			}
 			result = merge(report, c, found)
+			result.Took = time.Since(began)
 		}
 		report.Checks = append(report.Checks, result)
 	}
@@ -130,12 +139,14 @@ func Pass(ctx context.Context, checks []Check, s Session) (*problem.Report, erro
 }
 
 // blocked reports whether code that does not compile makes a check pointless.
-func blocked(c Check, scope Scope, report *problem.Report) bool {
+// A detected check is not held up by another project or language beside it.
+func blocked(c Check, checks []Check, scope Scope, report *problem.Report) bool {
 	if c.Narrows && (c.Stage != problem.Test || scope.Eager) {
 		return false
 	}
 	return slices.ContainsFunc(report.Checks, func(earlier problem.CheckResult) bool {
-		return earlier.Status == problem.Failed && earlier.Stage.Compiles() && earlier.Stage.Rank() < c.Stage.Rank()
+		return earlier.Status == problem.Failed && earlier.Stage.Compiles() && earlier.Stage.Rank() < c.Stage.Rank() &&
+			slices.ContainsFunc(checks, func(other Check) bool { return other.Name == earlier.Name && other.Group == c.Group })
 	})
 }
 

@@ -1,43 +1,49 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"io/fs"
 	"maps"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
 
-	"github.com/joho/godotenv"
-
 	"selfrepair/internal/config"
-	"selfrepair/internal/lines"
 	"selfrepair/internal/problem"
 )
 
 // Custom makes a check of a command from the user's settings.
 func Custom(c config.Check) Check {
-	return Check{
-		Name: c.Name, Stage: c.Stage, Command: describe(c), Dir: path.Clean(filepath.ToSlash(c.Cwd)),
-		Asked: c.When == "asked", Timeout: time.Duration(c.TimeoutSeconds) * time.Second,
-		Run: func(ctx context.Context, s *Session) (Findings, error) { return runCustom(ctx, s, c) },
-	}
+	return Check{Name: c.Name, Stage: c.Stage, Command: c.Command, Dir: path.Clean(filepath.ToSlash(c.Cwd)), Run: runCustom}.Adjusted(c)
 }
 
-// describe shows all that decides what a command does, since trust covers exactly that.
-func describe(c config.Check) string {
-	words := pairs(c.Env)
-	if c.EnvFile != "" {
-		words = append(words, "(with "+c.EnvFile+")")
+// Adjusted returns the check with the user's flags, variables and limits for it.
+func (c Check) Adjusted(by config.Check) Check {
+	flags, env := slices.Concat(c.Settings.Flags, by.Flags), map[string]string{}
+	maps.Copy(env, c.Settings.Env)
+	maps.Copy(env, by.Env)
+	by.Flags, by.Env, by.EnvFile = flags, env, cmp.Or(by.EnvFile, c.Settings.EnvFile)
+	c.Settings, c.Timeout = by, cmp.Or(time.Duration(by.TimeoutSeconds)*time.Second, c.Timeout)
+	if by.When != "" {
+		c.Asked = by.When == "asked"
 	}
-	if c.Cwd != "" {
-		words = append(words, "(in "+c.Cwd+")")
+	return c
+}
+
+// Describe shows all that decides what the check's command does, since trust covers exactly that.
+func (c Check) Describe() string {
+	words := pairs(c.Settings.Env)
+	if c.Settings.EnvFile != "" {
+		words = append(words, "(with "+c.Settings.EnvFile+")")
 	}
-	return strings.Join(append(words, c.Command), " ")
+	if c.Settings.Cwd != "" {
+		words = append(words, "(in "+c.Settings.Cwd+")")
+	}
+	return strings.Join(slices.Concat(words, []string{c.Command}, c.Settings.Flags), " ")
 }
 
 func pairs(env map[string]string) []string {
@@ -48,49 +54,27 @@ func pairs(env map[string]string) []string {
 	return all
 }
 
-func runCustom(ctx context.Context, s *Session, c config.Check) (Findings, error) {
-	var env []string
-	if c.EnvFile != "" {
-		vars, err := readEnvFile(s, c.EnvFile)
-		if err != nil {
-			return Findings{}, err
-		}
-		env = pairs(vars)
-	}
+func runCustom(ctx context.Context, s *Session) (Findings, error) {
+	c := s.Check.Settings
 	// Whatever is there afterwards, this run made.
 	for _, artifact := range c.Artifacts {
 		if err := s.Copy.Remove(path.Join(s.Check.Dir, filepath.ToSlash(artifact))); err != nil {
 			return Findings{}, err
 		}
 	}
-	reader := LineReader{Session: s}
-	exit, err := s.Exec(ctx, Cmd{Shell: c.Command, Env: append(env, pairs(c.Env)...), Lines: reader.Read})
-	found := Findings{Failed: exit.Code != 0, Problems: reader.Problems, Log: exit.Log}
+	found, err := readers[cmp.Or(c.Reader, "lines")](ctx, s, Cmd{Shell: c.Command})
 	if err != nil || found.Failed {
 		return found, err
 	}
 	found.Problems = nil
 	for _, artifact := range c.Artifacts {
-		if empty(filepath.Join(s.Copy.Dir, s.Check.Dir, artifact)) {
+		if empty(s.Made(path.Join(s.Check.Dir, artifact))) {
 			found.Failed = true
-			found.Add(problem.Problem{Code: "artifact", Detail: exit.Log,
+			found.Add(problem.Problem{Code: "artifact", Detail: found.Log,
 				Message: fmt.Sprintf("%s exited with 0, but %s is missing or empty", c.Name, artifact)})
 		}
 	}
 	return found, nil
-}
-
-func readEnvFile(s *Session, name string) (map[string]string, error) {
-	data, err := os.ReadFile(filepath.Join(s.Tree.Root(), name))
-	if err != nil {
-		return nil, &EnvironmentError{fmt.Sprintf("cannot read the env_file of %s: %v", s.Check.Name, err)}
-	}
-	vars, err := godotenv.Unmarshal(strings.TrimPrefix(string(data), lines.BOM))
-	if err != nil {
-		// The parser's own message quotes the file, which holds secrets.
-		return nil, &EnvironmentError{name + " is not a dotenv file; write each line as NAME=value"}
-	}
-	return vars, nil
 }
 
 // empty reports whether no file at or under root has any content.

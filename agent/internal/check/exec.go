@@ -1,6 +1,7 @@
 package check
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -13,6 +14,8 @@ import (
 	"strings"
 	"time"
 
+	"github.com/joho/godotenv"
+
 	"selfrepair/internal/lines"
 )
 
@@ -22,7 +25,9 @@ type Cmd struct {
 	Args []string
 	// Shell is a user's command line, used instead of Args.
 	Shell string
-	// Env adds NAME=value pairs.
+	// Dir is another folder of the project to run in, with "/".
+	Dir string
+	// Env adds NAME=value pairs, which the user's settings for the check override.
 	Env []string
 	// Stdout, when set, takes each line of standard output, which then stays out of the log.
 	Stdout func(line string)
@@ -76,13 +81,20 @@ func (s *Session) Exec(ctx context.Context, c Cmd) (Exit, error) {
 	} else if ctx.Err() == nil {
 		return exit, &EnvironmentError{fmt.Sprintf("cannot start %s: %s", cmd.Args[0], s.Users(err.Error()))}
 	}
+	if complaint, ok := strings.CutPrefix(exit.Log, "bwrap: "); ok && s.Sandbox != nil && exit.Code == 1 {
+		return exit, &EnvironmentError{fmt.Sprintf(`the sandbox could not start the check (%s); mend that, or set repair.sandbox = "off"`, lines.First(complaint))}
+	}
 	return exit, nil
 }
 
 func (s *Session) command(ctx context.Context, c Cmd) (*exec.Cmd, error) {
-	dir := filepath.Join(s.Copy.Dir, s.Check.Dir)
-	if _, err := os.Stat(dir); errors.Is(err, fs.ErrNotExist) {
-		return nil, &EnvironmentError{fmt.Sprintf("the folder %s does not exist; correct the check's cwd", s.Check.Dir)}
+	dir := cmp.Or(c.Dir, s.Check.Dir)
+	if _, err := os.Stat(s.Made(dir)); errors.Is(err, fs.ErrNotExist) {
+		return nil, &EnvironmentError{fmt.Sprintf("the folder %s does not exist; correct the check's cwd", dir)}
+	}
+	own, err := s.variables()
+	if err != nil {
+		return nil, err
 	}
 	var cmd *exec.Cmd
 	if c.Shell != "" {
@@ -90,10 +102,31 @@ func (s *Session) command(ctx context.Context, c Cmd) (*exec.Cmd, error) {
 	} else if cmd = exec.CommandContext(ctx, c.Args[0], c.Args[1:]...); cmd.Err != nil {
 		return nil, &EnvironmentError{fmt.Sprintf("%s was not found; install it, or start your editor with it on PATH", c.Args[0])}
 	}
-	cmd.Dir = dir
-	cmd.Env = slices.DeleteFunc(slices.Concat(cmd.Environ(), []string{"NO_COLOR=1"}, c.Env), func(pair string) bool {
+	cmd.Dir = s.Path(dir)
+	cmd.Env = slices.DeleteFunc(slices.Concat(cmd.Environ(), []string{"NO_COLOR=1"}, s.Env, c.Env, own), func(pair string) bool {
 		name, _, _ := strings.Cut(pair, "=")
 		return slices.ContainsFunc(s.Hidden, func(hidden string) bool { return hidden != "" && strings.EqualFold(hidden, name) })
 	})
+	if s.Sandbox != nil {
+		isolate(cmd, *s.Sandbox)
+	}
 	return cmd, nil
+}
+
+// variables returns those that the user's settings give the check.
+func (s *Session) variables() ([]string, error) {
+	settings := s.Check.Settings
+	if settings.EnvFile == "" {
+		return pairs(settings.Env), nil
+	}
+	data, err := os.ReadFile(filepath.Join(s.Tree.Root(), settings.EnvFile))
+	if err != nil {
+		return nil, &EnvironmentError{fmt.Sprintf("cannot read the env_file of %s: %v", s.Check.Name, err)}
+	}
+	vars, err := godotenv.Unmarshal(strings.TrimPrefix(string(data), lines.BOM))
+	if err != nil {
+		// The parser's own message quotes the file, which holds secrets.
+		return nil, &EnvironmentError{settings.EnvFile + " is not a dotenv file; write each line as NAME=value"}
+	}
+	return append(pairs(vars), pairs(settings.Env)...), nil
 }

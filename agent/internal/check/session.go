@@ -1,11 +1,14 @@
 package check
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"os"
 	"path"
 	"path/filepath"
 	"strings"
 
+	"selfrepair/agent/internal/sandbox"
 	"selfrepair/agent/internal/shadow"
 	"selfrepair/internal/config"
 	"selfrepair/internal/problem"
@@ -20,6 +23,10 @@ type Session struct {
 	Scope Scope
 	// Hidden names the environment variables that commands must not see.
 	Hidden []string
+	// Env adds NAME=value pairs to every command.
+	Env []string
+	// Sandbox is nil where commands run in the plain copy.
+	Sandbox *sandbox.Plan
 
 	// Check is the one that is running, and Earlier the report so far.
 	Check   Check
@@ -29,6 +36,21 @@ type Session struct {
 
 	stopped string
 	byName  map[string][]string
+}
+
+// Path returns the absolute path at which commands see a project file or folder.
+func (s *Session) Path(name string) string { return filepath.Join(s.Copy.Visible, name) }
+
+// Made returns the absolute path at which selfrepair finds what a command wrote in the project.
+func (s *Session) Made(name string) string { return filepath.Join(s.Copy.Dir, name) }
+
+// Scratch returns a folder for a tool's own outputs that lasts between checks.
+// Commands see it at the same path. Each folder of the project has its own.
+func (s *Session) Scratch(tool string) string {
+	sum := sha256.Sum256([]byte(s.Check.Dir))
+	dir := filepath.Join(s.Copy.Scratch, fmt.Sprintf("%s-%x", tool, sum[:4]))
+	_ = os.MkdirAll(dir, 0o755) // the tool says so if it cannot write there
+	return dir
 }
 
 // Resolve turns a file name from a tool's output, absolute or relative to the

@@ -23,8 +23,10 @@ type Input struct {
 	Goal []problem.Problem
 	// Everything is set when problems that a fix reveals are to be fixed too.
 	Everything bool
-	// Exec runs a tool in a folder of the shadow, as the shadow holds Tree.
-	Exec func(ctx context.Context, dir string, cmd check.Cmd) (check.Exit, error)
+	// Flags are those that the user gave the toolchain's first check.
+	Flags []string
+	// InShadow runs a job, which may run tools, in a folder of the shadow while that holds Tree.
+	InShadow func(ctx context.Context, dir string, job func(context.Context, *check.Session) error) error
 }
 
 // A Candidate is a patch against the input's tree.

@@ -90,7 +90,9 @@ func (sc *scanner) folder(dir string, rules ignore.Rules, ignored bool) error {
 		if e.IsDir() || e.Name() == ".git" || e.Name() == "node_modules" {
 			kind = ignore.Classify(abs)
 		}
-		if kind == ignore.Dependencies {
+		if e.Name() == ".git" {
+			sc.snap.repositories = append(sc.snap.repositories, dir)
+		} else if kind == ignore.Dependencies {
 			sc.snap.dependencies = append(sc.snap.dependencies, name)
 		}
 		if kind != ignore.Ordinary || slices.Contains(sc.skip, abs) {

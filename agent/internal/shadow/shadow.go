@@ -5,6 +5,8 @@
 //
 //	lock        taken, across processes, for one sync and check
 //	fs/…/NAME   the copy, among links to what surrounds the original
+//	original/   where a sandbox mounts the user's folder; fs/ is then the copy itself
+//	project     the project's path, and by its time the last use
 //	scratch/    build folders that outlive a check
 //	blobs/      the contents of files as they last passed
 //	*.gob       caches: anything missing or unreadable is made anew
@@ -34,6 +36,11 @@ type Options struct {
 	IgnoredLimit int64
 	// Skip are absolute folders that are never copied, such as the one that holds the shadows.
 	Skip []string
+	// Mounted is set when checks see the copy at the project's own path. Build
+	// outputs record paths, so such a copy is kept apart from a plain one.
+	Mounted bool
+	// CacheLimit is the size, in bytes, above which the least recently used shadows go.
+	CacheLimit int64
 }
 
 // A Shadow is the copy of one project. It is safe for concurrent use.
@@ -48,7 +55,7 @@ type Shadow struct {
 
 // Open returns the shadow of the project at root, kept under cache. It writes nothing yet.
 func Open(cache, root string, options Options) *Shadow {
-	sum := sha256.Sum256([]byte(root))
+	sum := sha256.Sum256(fmt.Append(nil, root, options.Mounted))
 	// Tools that resolve links must print the same paths as those that do not.
 	home := filepath.Join(config.Canonical(cache), "shadows", fmt.Sprintf("%x", sum[:8]))
 	return &Shadow{root: root, home: home, options: options}
@@ -60,6 +67,9 @@ type Copy struct {
 	Dir string
 	// Scratch is a folder for build outputs that lasts between checks.
 	Scratch string
+	// Visible is the path at which checks see the copy, and Original the one at
+	// which they can read the user's own folder.
+	Visible, Original string
 
 	shadow *Shadow
 	tree   *Tree
@@ -70,21 +80,36 @@ type Copy struct {
 // must Close the result.
 func (s *Shadow) Checkout(ctx context.Context, tree *Tree) (*Copy, error) {
 	c := &Copy{Scratch: filepath.Join(s.home, "scratch"), shadow: s, tree: tree, lock: flock.New(filepath.Join(s.home, "lock"))}
-	if err := os.MkdirAll(c.Scratch, 0o700); err != nil {
+	if err := os.MkdirAll(s.home, 0o700); err != nil {
 		return nil, fmt.Errorf("cannot make the private copy: %w; set SELFREPAIR_HOME to a folder with room", err)
 	}
 	if _, err := c.lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
 		return nil, err
 	}
-	var err error
-	if c.Dir, err = s.surround(); err == nil {
-		err = c.sync(ctx)
-	}
-	if err != nil {
+	s.use()
+	if err := c.update(ctx); err != nil {
 		c.Close()
 		return nil, fmt.Errorf("updating the private copy: %w", err)
 	}
 	return c, nil
+}
+
+func (c *Copy) update(ctx context.Context) (err error) {
+	s := c.shadow
+	if s.options.Mounted {
+		c.Dir, c.Visible, c.Original = filepath.Join(s.home, "fs"), s.root, filepath.Join(s.home, "original")
+		err = realFolder(c.Original)
+	} else {
+		c.Dir, err = s.surround()
+		c.Visible, c.Original = c.Dir, s.root
+	}
+	if err = errors.Join(err, realFolder(c.Scratch)); err == nil {
+		err = c.sync(ctx)
+	}
+	if err != nil {
+		return err
+	}
+	return errors.Join(c.linkDependencies(), c.mirrorRepositories())
 }
 
 // Close releases the lock.

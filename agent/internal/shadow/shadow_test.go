@@ -90,7 +90,7 @@ func TestOverlaysComeAndGo(t *testing.T) {
 			}
 		}
 	}
-	expect(map[string]string{"a": "buffer", "new/b": "patched", "local": "needed", ".git/HEAD": ""})
+	expect(map[string]string{"a": "buffer", "new/b": "patched", "local": "needed", ".git/HEAD": "x"})
 	stat := func(name string) time.Time { return must(os.Stat(filepath.Join(c.Dir, name))).ModTime() }
 	buffered, same := stat("a"), stat("same")
 	testkit.Write(t, c.Dir, map[string]string{"out/bin": "built", "litter": "x"})

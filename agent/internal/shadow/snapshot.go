@@ -51,6 +51,8 @@ type Snapshot struct {
 	folders map[string]bool
 	// dependencies are the folders that are made reachable instead of copied.
 	dependencies []string
+	// repositories are the folders that have a .git: the root, and submodules.
+	repositories []string
 
 	mu     sync.Mutex // guards what follows
 	texts  map[string]string

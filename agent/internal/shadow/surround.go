@@ -71,7 +71,7 @@ func linkEntries(dir, mirror, except string) error {
 	for _, e := range present {
 		if wanted[e.Name()] && e.Type()&os.ModeSymlink != 0 {
 			wanted[e.Name()] = false
-		} else if e.Name() != except {
+		} else if e.Name() != except && (e.Name() != ".git" || !e.IsDir()) {
 			if err := remove(filepath.Join(mirror, e.Name())); err != nil {
 				return err
 			}
@@ -123,6 +123,9 @@ func (c *Copy) Users(text string) string {
 	mirror := filepath.Join(c.shadow.home, "fs")
 	if !strings.Contains(text, filepath.Base(c.shadow.home)) {
 		return text
+	}
+	if c.shadow.options.Mounted {
+		return strings.NewReplacer(c.Original, c.shadow.root, c.Dir, c.shadow.root).Replace(text)
 	}
 	rel, _ := filepath.Rel(mirror, c.Dir)
 	outermost := strings.TrimSuffix(strings.TrimSuffix(c.shadow.root, rel), string(filepath.Separator))

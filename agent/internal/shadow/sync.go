@@ -79,7 +79,7 @@ func (sy *syncer) prune(dir string, rules ignore.Rules, ignored bool) error {
 		switch {
 		case e.IsDir() && sy.folders[name]:
 			err = sy.prune(name, rules.Enter(filepath.Join(sy.shadow.root, name)), isIgnored())
-		case e.IsDir() && !wanted && (isIgnored() || ignore.Classify(abs) != ignore.Ordinary):
+		case e.IsDir() && !wanted && (isIgnored() || sy.lasts(name)):
 			err = sy.removePlaced(name)
 		case e.IsDir():
 			err = errors.Join(sy.removePlaced(name), remove(abs))
@@ -99,6 +99,15 @@ func (sy *syncer) prune(dir string, rules ignore.Rules, ignored bool) error {
 		}
 	}
 	return nil
+}
+
+// lasts reports whether a folder that the snapshot lacks is a tool's own, or one that later steps keep up.
+func (sy *syncer) lasts(dir string) bool {
+	snap := sy.tree.Snapshot
+	if path.Base(dir) == ".git" {
+		return slices.Contains(snap.repositories, path.Dir(dir))
+	}
+	return slices.Contains(snap.dependencies, dir) || ignore.Classify(filepath.Join(sy.Dir, dir)) == ignore.Private
 }
 
 // removePlaced takes what earlier syncs wrote out of a folder that the project no longer has.

@@ -19,17 +19,37 @@ type Toolchain struct {
 	Name string
 	// Manifests are the file names that make a folder a project.
 	Manifests []string
+	// Accepts, when set, must also hold for a folder with a manifest to be a project.
+	Accepts func(dir string) bool
+	// Yields is set when the manifest means nothing beside another toolchain's, as a Makefile beside a go.mod.
+	Yields bool
+	// Loose is set when source files with no manifest anywhere above them are a project too.
+	Loose bool
 	// Workspace returns the folder from which the project in dir is built, when
 	// that lies above it. Optional.
 	Workspace func(dir string) string
 	// Checks returns the checks of the project in root/dir. It runs nothing,
 	// because the folder may not be trusted yet.
 	Checks func(root, dir string) []check.Check
+	// Requires lists the absolute folders of the local projects that the one in dir builds against. Optional.
+	Requires func(dir string) []string
+	// Environment returns NAME=value pairs that keep any command, a custom check's
+	// too, inside the copy. It is called for every project, so it must be quick. Optional.
+	Environment func(*check.Session) []string
+	// Folders lists what the toolchain needs outside the project, for the sandbox. Optional.
+	Folders func(root string) Folders
 	// Rules offers fixes for the goal's problems in this language, beyond those
 	// that its tools suggest. Optional.
 	Rules func(context.Context, rules.Input) []rules.Choice
 
 	Language
+}
+
+// Folders are absolute paths. Those that do not exist are passed over.
+type Folders struct {
+	// Tools are only read. Dependencies are written too unless the sandbox is
+	// strict, which has no network to fetch them from. Caches are always written.
+	Tools, Dependencies, Caches []string
 }
 
 // A Language is how source looks, for the prompt and for the guard. Any

@@ -22,7 +22,7 @@ func (m module) build(ctx context.Context, s *check.Session) (check.Findings, er
 		listed <- packages
 	}()
 	out := newCompilerOutput(s)
-	cmd := m.cmd(append([]string{"build", "-o", os.DevNull}, m.patterns...)...)
+	cmd := m.cmd(s, append([]string{"build", "-o", os.DevNull}, m.patterns...)...)
 	cmd.Lines = out.read
 	exit, err := s.Exec(ctx, cmd)
 	g := graphOf(s)

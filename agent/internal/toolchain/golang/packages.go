@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"selfrepair/agent/internal/check"
+	"selfrepair/agent/internal/toolchain/golang/slips"
 	"selfrepair/internal/spell"
 )
 
@@ -19,9 +20,13 @@ type module struct {
 	env      []string
 }
 
-func (m module) cmd(args ...string) check.Cmd {
-	// The copy has no repository to stamp a binary with.
-	return check.Cmd{Args: slices.Concat([]string{"go", args[0], "-buildvcs=false"}, args[1:]), Env: m.env}
+func (m module) cmd(s *check.Session, args ...string) check.Cmd {
+	flags := s.Check.Settings.Flags
+	if args[0] == "list" {
+		flags = slips.SelectingFlags(flags)
+	}
+	// Stamping a binary that is thrown away would only cost runs of git.
+	return check.Cmd{Args: slices.Concat([]string{"go", args[0], "-buildvcs=false"}, flags, args[1:]), Env: m.env}
 }
 
 // A pkg is what `go list` says of a package. Dir is made relative to the project.
@@ -52,7 +57,7 @@ func graphOf(s *check.Session) *graph {
 
 func (m module) list(ctx context.Context, s *check.Session) ([]*pkg, check.Exit, error) {
 	var out strings.Builder
-	cmd := m.cmd(append([]string{"list", "-e", "-json=ImportPath,Dir,Imports,TestImports,XTestImports,GoFiles,CgoFiles,TestGoFiles,XTestGoFiles"}, m.patterns...)...)
+	cmd := m.cmd(s, append([]string{"list", "-e", "-json=ImportPath,Dir,Imports,TestImports,XTestImports,GoFiles,CgoFiles,TestGoFiles,XTestGoFiles"}, m.patterns...)...)
 	cmd.Stdout = func(line string) { out.WriteString(line) }
 	exit, err := s.Exec(ctx, cmd)
 	var packages []*pkg

@@ -38,7 +38,7 @@ func (m module) test(ctx context.Context, s *check.Session) (check.Findings, err
 		return check.Findings{NotRun: true}, nil
 	}
 	reader := testReader{session: s, graph: g, found: &found, running: map[string]*packageRun{}, compiler: newCompilerOutput(s)}
-	cmd := m.cmd(append(flags, m.targets(g, packages)...)...)
+	cmd := m.cmd(s, append(flags, m.targets(g, packages)...)...)
 	cmd.Stdout, cmd.Lines = reader.read, reader.compiler.read
 	exit, err := s.Exec(ctx, cmd)
 	found.Failed, found.Log = exit.Code != 0, reader.log.String()+exit.Log

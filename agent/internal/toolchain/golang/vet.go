@@ -27,7 +27,7 @@ func (m module) vet(ctx context.Context, s *check.Session) (check.Findings, erro
 	found := check.Findings{NotReached: len(g.packages) - len(packages)}
 	out := newCompilerOutput(s)
 	var object strings.Builder
-	cmd := m.cmd(append([]string{"vet", "-json"}, m.targets(g, packages)...)...)
+	cmd := m.cmd(s, append([]string{"vet", "-json"}, m.targets(g, packages)...)...)
 	// Which stream carries the JSON depends on the version of Go.
 	cmd.Lines = func(line string) {
 		switch {
@@ -72,7 +72,7 @@ func (m module) compileTests(ctx context.Context, s *check.Session, vet *compile
 		return vet
 	}
 	out := newCompilerOutput(s)
-	cmd := m.cmd(append([]string{"list", "-export", "-test", "-f", "{{.Name}}"}, m.targets(g, failed)...)...)
+	cmd := m.cmd(s, append([]string{"list", "-export", "-test", "-f", "{{.Name}}"}, m.targets(g, failed)...)...)
 	cmd.Lines, cmd.Stdout = out.read, func(string) {}
 	if _, err := s.Exec(ctx, cmd); err != nil || len(out.Problems) == 0 {
 		return vet

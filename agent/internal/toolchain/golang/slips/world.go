@@ -77,8 +77,25 @@ func (w *world) goCommand(args ...string) string {
 		cmd.Env = []string{"GOWORK=off"}
 	}
 	// Without an answer the rules know less, and the real check still decides.
-	_, _ = w.in.Exec(w.ctx, w.dir, cmd)
+	_ = w.in.InShadow(w.ctx, w.dir, func(ctx context.Context, s *check.Session) error {
+		_, err := s.Exec(ctx, cmd)
+		return err
+	})
 	return out.String()
+}
+
+// SelectingFlags keeps those of the user's flags that decide which files are built, each as -name=value.
+func SelectingFlags(flags []string) (kept []string) {
+	for i, flag := range flags {
+		name, value, joined := strings.Cut(strings.TrimLeft(flag, "-"), "=")
+		if !joined && i+1 < len(flags) {
+			value = flags[i+1]
+		}
+		if flag != name && (name == "tags" || name == "mod" || name == "modfile") {
+			kept = append(kept, "-"+name+"="+value)
+		}
+	}
+	return kept
 }
 
 // load finds the export data of packages, all in one run of the go command.
@@ -93,7 +110,7 @@ func (w *world) load(importPaths []string) {
 	if len(missing) == 0 {
 		return
 	}
-	out := w.goCommand(append([]string{"list", "-buildvcs=false", "-e", "-export", "-json=ImportPath,Export"}, missing...)...)
+	out := w.goCommand(slices.Concat([]string{"list", "-buildvcs=false", "-e", "-export", "-json=ImportPath,Export"}, SelectingFlags(w.in.Flags), missing)...)
 	for decoder := json.NewDecoder(strings.NewReader(out)); ; {
 		var listed struct{ ImportPath, Export string }
 		if decoder.Decode(&listed) != nil {
@@ -160,6 +177,11 @@ func (w *world) siblings(file, text string) []*ast.File {
 	builder.OpenFile = func(name string) (io.ReadCloser, error) {
 		content, _ := w.in.Tree.Read(name)
 		return io.NopCloser(strings.NewReader(content)), nil
+	}
+	for _, flag := range slices.Concat(strings.Fields(os.Getenv("GOFLAGS")), SelectingFlags(w.in.Flags)) {
+		if tags, ok := strings.CutPrefix(flag, "-tags="); ok {
+			builder.BuildTags = strings.Split(tags, ",")
+		}
 	}
 	builder.JoinPath = path.Join
 	var same, tested []*ast.File

@@ -1,0 +1,101 @@
+package shadow
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"selfrepair/internal/ignore"
+)
+
+// mirrorRepositories gives the copy a repository of its own wherever the project
+// has one, so that a build can ask git for its version and a test can commit
+// without the user's repository changing. It has copies of the references and the
+// index, and borrows the objects.
+func (c *Copy) mirrorRepositories() error {
+	root := c.shadow.root
+	tops := c.tree.Snapshot.repositories
+	if above, ok := ignore.Repository(root); ok && above != root && !c.shadow.options.Mounted {
+		rel, _ := filepath.Rel(root, above)
+		tops = append([]string{rel}, tops...)
+	}
+	var err error
+	for _, top := range tops {
+		gitDir, _ := ignore.GitDir(filepath.Join(root, top))
+		err = errors.Join(err, c.mirrorRepository(gitDir, filepath.Join(c.Dir, top, ".git")))
+	}
+	return err
+}
+
+// elsewhere matches the settings that would point git at the user's files, or run their programs.
+var elsewhere = regexp.MustCompile(`(?im)^\s*(worktree|worktreeConfig|bare|fsmonitor|hooksPath)\s*=.*$`)
+
+func (c *Copy) mirrorRepository(gitDir, mirror string) error {
+	common := gitDir // a linked work tree shares all but HEAD and the index
+	if data, err := os.ReadFile(filepath.Join(gitDir, "commondir")); err == nil {
+		if common = strings.TrimSpace(string(data)); !filepath.IsAbs(common) {
+			common = filepath.Join(gitDir, common)
+		}
+	}
+	sources := map[string]string{"HEAD": filepath.Join(gitDir, "HEAD"), "index": filepath.Join(gitDir, "index")}
+	for _, name := range []string{"refs", "reftable", "packed-refs", "shallow", "info/exclude", "config"} {
+		_ = filepath.WalkDir(filepath.Join(common, name), func(path string, e fs.DirEntry, err error) error {
+			if rel, _ := filepath.Rel(common, path); err == nil && e.Type().IsRegular() {
+				sources[rel] = path
+			}
+			return nil
+		})
+	}
+	if err := realFolder(mirror); err != nil {
+		return err
+	}
+	// What a check added goes, and what is still as it was copied stays.
+	alternates := filepath.Join("objects", "info", "alternates")
+	borrowed := false
+	_ = filepath.WalkDir(mirror, func(path string, e fs.DirEntry, err error) error {
+		if rel, _ := filepath.Rel(mirror, path); err == nil && !e.IsDir() {
+			if rel == alternates && e.Type().IsRegular() {
+				borrowed = true
+			} else if sameTime(sources[rel], e) {
+				delete(sources, rel)
+			} else {
+				_ = os.Remove(path)
+			}
+		}
+		return nil
+	})
+	err := os.MkdirAll(filepath.Join(mirror, "refs"), 0o755)
+	if !borrowed {
+		objects := filepath.Join(common, "objects")
+		if rel, relErr := filepath.Rel(c.shadow.root, objects); relErr == nil && filepath.IsLocal(rel) {
+			objects = filepath.Join(c.Original, rel)
+		}
+		err = errors.Join(err, writeFile(filepath.Join(mirror, alternates), []byte(objects+"\n")))
+	}
+	for name, source := range sources {
+		info, statErr := os.Stat(source)
+		data, readErr := os.ReadFile(source)
+		if statErr != nil || readErr != nil {
+			continue // git is at work, or the repository is new
+		}
+		if name == "config" {
+			data = elsewhere.ReplaceAll(data, nil)
+		}
+		path := filepath.Join(mirror, name)
+		err = errors.Join(err, writeFile(path, data), os.Chtimes(path, info.ModTime(), info.ModTime()))
+	}
+	return err
+}
+
+func sameTime(source string, copied fs.DirEntry) bool {
+	want, err := os.Stat(source)
+	have, infoErr := copied.Info()
+	return err == nil && infoErr == nil && have.Mode().IsRegular() && want.ModTime().Equal(have.ModTime())
+}
+
+func writeFile(path string, data []byte) error {
+	return errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, data, 0o644))
+}

@@ -1,0 +1,99 @@
+package shadow
+
+import (
+	"errors"
+	"io/fs"
+	"os"
+	"path/filepath"
+	"slices"
+	"time"
+
+	"github.com/gofrs/flock"
+)
+
+const (
+	maxIdle    = 30 * 24 * time.Hour
+	sweepEvery = 24 * time.Hour
+)
+
+// use notes that the shadow is in use. When it is new, and once a day, the others are swept.
+func (s *Shadow) use() {
+	mark, swept := filepath.Join(s.home, "project"), filepath.Join(filepath.Dir(s.home), "swept")
+	now := time.Now()
+	isNew := os.Chtimes(mark, now, now) != nil
+	if isNew {
+		_ = os.WriteFile(mark, []byte(s.root), 0o600) // without it, the shadow is only swept sooner
+	}
+	if info, err := os.Stat(swept); isNew || err != nil || now.Sub(info.ModTime()) > sweepEvery {
+		_ = os.WriteFile(swept, []byte(now.Format(time.RFC3339)), 0o600)
+		s.sweep(now)
+	}
+}
+
+// measured is a shadow's size, as of a use.
+type measured struct {
+	Used time.Time
+	Size int64
+}
+
+// sweep empties the shadows whose project is gone or long idle, and then the
+// least recently used until all fit under the cap. It never waits for one.
+func (s *Shadow) sweep(now time.Time) {
+	type found struct {
+		*Shadow
+		measured
+		gone bool
+	}
+	var all []found
+	marks, _ := filepath.Glob(filepath.Join(filepath.Dir(s.home), "*", "project"))
+	for _, mark := range marks {
+		root, _ := os.ReadFile(mark)
+		info, err := os.Stat(mark)
+		if err != nil {
+			continue
+		}
+		_, err = os.Stat(string(root))
+		f := found{Shadow: &Shadow{home: filepath.Dir(mark)}, gone: errors.Is(err, fs.ErrNotExist) || now.Sub(info.ModTime()) > maxIdle}
+		if f.load("size", &f.measured); !f.gone && !f.Used.Equal(info.ModTime()) {
+			// The shadow that is sweeping is about to grow, so its size is not kept.
+			if f.measured = (measured{info.ModTime(), sizeOf(f.home)}); f.home != s.home {
+				_ = f.store("size", f.measured)
+			}
+		}
+		all = append(all, f)
+	}
+	slices.SortFunc(all, func(a, b found) int { return b.Used.Compare(a.Used) })
+	var total int64
+	for _, f := range all {
+		if total += f.Size; f.home != s.home && (f.gone || total > s.options.CacheLimit) {
+			f.empty()
+		}
+	}
+}
+
+// empty removes all of a shadow but its lock, for which another process may be waiting.
+func (s *Shadow) empty() {
+	lock := flock.New(filepath.Join(s.home, "lock"))
+	if free, _ := lock.TryLock(); !free {
+		return
+	}
+	defer func() { _ = lock.Unlock() }()
+	entries, _ := os.ReadDir(s.home)
+	for _, e := range entries {
+		if e.Name() != "lock" {
+			_ = remove(filepath.Join(s.home, e.Name()))
+		}
+	}
+}
+
+func sizeOf(dir string) (size int64) {
+	_ = filepath.WalkDir(dir, func(_ string, e fs.DirEntry, err error) error {
+		if err == nil {
+			if info, err := e.Info(); err == nil {
+				size += info.Size()
+			}
+		}
+		return nil
+	})
+	return size
+}

@@ -1,0 +1,95 @@
+package agent
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"selfrepair/agent/internal/check"
+	"selfrepair/agent/internal/sandbox"
+	"selfrepair/agent/internal/shadow"
+	"selfrepair/agent/internal/toolchain/all"
+	"selfrepair/internal/ignore"
+)
+
+// sandboxed reports whether checks run in a sandbox. It fails if they must and cannot.
+func (p *Project) sandboxed() (bool, error) {
+	if p.settings.Repair.Sandbox == "off" {
+		return false, nil
+	}
+	_, err := check.FindBubblewrap()
+	if err != nil && p.strict() {
+		return false, fmt.Errorf(`repair.sandbox is "strict" (from %s), but %w; install it, or set "auto"`, p.settings.Sources["repair.sandbox"], err)
+	}
+	return err == nil, nil
+}
+
+func (p *Project) strict() bool { return p.settings.Repair.Sandbox == "strict" }
+
+// Isolation says in a line how the project's checks are kept from the user's files.
+func (p *Project) Isolation() string {
+	switch mounted, err := p.sandboxed(); {
+	case err != nil:
+		return "none, so nothing runs: " + err.Error()
+	case mounted && p.strict():
+		return "bubblewrap, with no network and no home folder"
+	case mounted:
+		return "bubblewrap, with the private copy at the project's own path"
+	case p.settings.Repair.Sandbox == "off":
+		return "a plain private copy, because the sandbox is off"
+	}
+	_, why := check.FindBubblewrap()
+	return "a plain private copy, because " + why.Error()
+}
+
+func (p *Project) sandboxPlan(held *shadow.Copy) *sandbox.Plan {
+	plan := &sandbox.Plan{Strict: p.strict(), Project: p.root, Copy: held.Dir, Original: held.Original, Overlays: held.Dependencies(),
+		Writable: []string{held.Scratch}, Guarded: p.ownFolders(), Readable: requirements(p.root)}
+	if repository, ok := ignore.Repository(p.root); ok {
+		gitDir, _ := ignore.GitDir(p.root)
+		// A linked work tree's objects are two folders above its own.
+		if home, _ := os.UserHomeDir(); repository != home {
+			plan.Readable = append(plan.Readable, repository, gitDir, filepath.Join(gitDir, "..", "..", "objects"))
+		}
+	}
+	for _, t := range all.Toolchains {
+		if t.Folders == nil {
+			continue
+		}
+		folders := t.Folders(p.root)
+		plan.Readable, plan.Writable = slices.Concat(plan.Readable, folders.Tools, folders.Dependencies), append(plan.Writable, folders.Caches...)
+		if !plan.Strict {
+			plan.Writable = append(plan.Writable, folders.Dependencies...)
+		}
+	}
+	if cache, err := os.UserCacheDir(); err == nil && !plan.Strict {
+		plan.Writable = append(plan.Writable, cache)
+	}
+	for _, dir := range p.settings.Repair.SandboxWritable {
+		if rest, ok := strings.CutPrefix(dir, "~/"); ok {
+			home, _ := os.UserHomeDir()
+			dir = filepath.Join(home, rest)
+		}
+		plan.Writable = append(plan.Writable, dir)
+	}
+	return plan
+}
+
+var (
+	blockedWrite  = regexp.MustCompile(`(?i)read-only file system|EROFS`)
+	blockedStrict = regexp.MustCompile(`^(The network|A connection|A tool|A dependency|No edit)`)
+)
+
+// sandboxAdvice adds the setting that would help, to a cure for what the sandbox may have caused.
+func (p *Project) sandboxAdvice(cure string) string {
+	switch mounted, _ := p.sandboxed(); {
+	case mounted && blockedWrite.MatchString(cure):
+		return ` The sandbox blocked this write: add the folder to repair.sandbox_writable, or set repair.sandbox = "off".`
+	case mounted && p.strict() && blockedStrict.MatchString(cure):
+		return ` The strict sandbox has no network and hides the home folder: repair.sandbox = "auto" allows both.`
+	}
+	return ""
+}
