@@ -7,7 +7,9 @@ local passed, failure = xpcall(assert(scenarios[arg[1]], "no such scenario"), de
 local seen = vim.inspect({ messages = T.messages, progress = T.progress, text = T.text() })
 
 -- The server must be gone before its folders are removed.
-vim.lsp.stop_client(vim.lsp.get_clients())
+for _, client in ipairs(vim.lsp.get_clients()) do
+  client:stop()
+end
 T.await("the servers to exit", function()
   return #vim.lsp.get_clients() == 0
 end)

@@ -21,8 +21,8 @@ local function obstacle(change)
   elseif change.kind then
     return nil
   end
-  -- An edit with no version was made for the text on disk.
-  local version = change.textDocument.version
+  -- An edit with no version was made for the text on disk. From Neovim 0.12, that null is vim.NIL.
+  local version = type(change.textDocument.version) == "number" and change.textDocument.version
   if version and (not loaded or vim.lsp.util.buf_versions[buf] ~= version) or not version and vim.bo[buf].modified then
     return name_of(buf) .. " has changed"
   end

@@ -4,7 +4,7 @@ local M = {}
 ---@class selfrepair.Preview
 ---@field runId string
 ---@field message string
----@field doubts? string[]
+---@field doubts string[]
 ---@field diff string
 
 ---The previews that await an answer, by run.
@@ -16,7 +16,7 @@ local waiting = {}
 ---@return integer buf
 local function open(preview, answer)
   local lines = { "# " .. preview.message }
-  for _, doubt in ipairs(preview.doubts or {}) do
+  for _, doubt in ipairs(preview.doubts) do
     table.insert(lines, "# Look first: " .. doubt)
   end
   table.insert(lines, preview.diff)

@@ -44,7 +44,7 @@ function M.show(params)
   -- What remains after a patch that was not applied is in text that the user does not have.
   local current = result.applied or result.diff == ""
   if current and not vim.list_contains({ "cancelled", "conflict", "error" }, result.outcome) then
-    local remaining = result.remaining or {}
+    local remaining = type(result.remaining) == "table" and result.remaining or {}
     fill_quickfix(vim.uri_to_fname(params.root), remaining)
     if #remaining > 0 then
       text = ("%s · %d left in the quickfix list"):format(text:gsub("%.$", ""), #remaining)
