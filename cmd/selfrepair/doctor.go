@@ -49,7 +49,7 @@ func doctor(ctx context.Context, dir string) error {
 	}
 	say("\nSettings:")
 	for _, k := range config.Keys {
-		say("  %-25s %-12s %s", k.Name, k.Shown(&settings), cmp.Or(settings.Sources[k.Name], "default"))
+		say("  %-31s %-12s %s", k.Name, k.Shown(&settings), cmp.Or(settings.Sources[k.Name], "default"))
 	}
 	printWarnings(settings.Warnings)
 	if settings.Model.Name == "" {

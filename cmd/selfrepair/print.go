@@ -65,7 +65,12 @@ func printDiff(diff string) {
 func printProblems(problems []problem.Problem, limit int) {
 	for _, p := range problems[:min(len(problems), limit)] {
 		first, rest, more := strings.Cut(strings.TrimSpace(p.Message), "\n")
-		say("%s: %s (%s)", p.Where(), first, p.Check)
+		if p.Path != "" {
+			first = fmt.Sprintf("%s: %s (%s)", p.Where(), first, p.Check)
+		} else if !strings.HasPrefix(first, p.Check) {
+			first = p.Check + ": " + first
+		}
+		say("%s", first)
 		if p.Path == "" && strings.Count(p.Detail, "\n") > 1 {
 			rest, more = lines.Clip(strings.TrimSpace(p.Detail), 2000), true
 		}

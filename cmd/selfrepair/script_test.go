@@ -9,6 +9,7 @@ import (
 	"os/exec"
 	"path/filepath"
 	"reflect"
+	"slices"
 	"strconv"
 	"strings"
 	"testing"
@@ -27,8 +28,14 @@ func TestMain(m *testing.M) {
 func TestScripts(t *testing.T) {
 	inherited := toolEnvironment(t)
 	groups, _ := filepath.Glob("testdata/script/*")
-	for _, dir := range groups {
+	// The traps of the copy must hold with the sandbox and without.
+	const plainCopy = "testdata/script/copy-plain"
+	for _, dir := range append(groups, plainCopy) {
 		t.Run(filepath.Base(dir), func(t *testing.T) {
+			inherited := inherited
+			if dir == plainCopy {
+				dir, inherited = "testdata/script/copy", append(slices.Clip(inherited), "SELFREPAIR_SANDBOX=off")
+			}
 			t.Parallel()
 			testscript.Run(t, testscript.Params{
 				Dir: dir, RequireUniqueNames: true,

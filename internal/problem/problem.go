@@ -142,7 +142,12 @@ func (p Problem) Where() string {
 	return fmt.Sprintf("%s:%d:%d", p.Path, p.Line, p.Column)
 }
 
-func (p Problem) String() string { return p.Where() + ": " + lines.First(p.Message) }
+func (p Problem) String() string {
+	if p.Path == "" && strings.HasPrefix(p.Message, p.Check) {
+		return lines.First(p.Message)
+	}
+	return p.Where() + ": " + lines.First(p.Message)
+}
 
 // Under reports whether p, or a place related to it, lies in a file or folder.
 func (p Problem) Under(path string) bool {

@@ -28,6 +28,8 @@ func (r Reply) Patch(s Source, problems []problem.Problem) (patch.Patch, error) 
 		return nil, errors.New("the reply was cut off at the token limit; send fewer and shorter blocks")
 	case r.Malformed:
 		return nil, errors.New("a block was incomplete; each needs a <<<<<<< SEARCH, a ======= and a >>>>>>> REPLACE line")
+	case len(r.Blocks) == 0 && len(r.Listings) > 0:
+		return nil, errors.New("the reply had no SEARCH/REPLACE block, and its code changed no function; change the faulty line")
 	case len(r.Blocks) == 0:
 		return nil, errors.New("the reply had no SEARCH/REPLACE block")
 	}
