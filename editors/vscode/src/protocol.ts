@@ -1,0 +1,54 @@
+// The server's extensions to LSP, as docs/protocol.md describes them.
+import { type Diagnostic, type MessageType, NotificationType, RequestType } from "vscode-languageclient/node";
+
+export const capabilities = { preview: true, events: true, status: true, model: true };
+
+export const repairCommand = "selfrepair.repair";
+
+/** The argument of the repair and check commands. */
+export interface Goal {
+  uri: string;
+  diagnostics?: Diagnostic[];
+  scope?: "file";
+}
+
+export interface Preview {
+  runId: string;
+  message: string;
+  outcome: string;
+  doubts: string[];
+  files: { uri: string; before: string; after: string }[];
+}
+
+export type RunEvent = { runId: string } & (
+  | { kind: "phase"; payload: { phase: string; attempt: number } }
+  | { kind: "data"; payload: { text: string } }
+  | { kind: "build"; payload: { success: boolean; attempt: number; message: string } }
+);
+
+export interface Report {
+  type: MessageType;
+  message: string;
+  result: { runId: string; outcome: string; reason: string; advice?: string; applied: boolean };
+}
+
+export interface Status {
+  state: "idle" | "checking" | "repairing" | "paused" | "resting" | "untrusted";
+  problems: number;
+  prepared?: string;
+}
+
+export interface ModelRequest {
+  stream: string;
+  model: string;
+  messages: { role: string; content: string }[];
+}
+
+export const diagnostics = new NotificationType<{ uri: string; diagnostics: Diagnostic[] }>("selfrepair/diagnostics");
+export const options = new NotificationType<{ options: Record<string, unknown> }>("selfrepair/options");
+export const modelText = new NotificationType<{ stream: string; text: string }>("selfrepair/modelText");
+export const event = new NotificationType<RunEvent>("selfrepair/event");
+export const result = new NotificationType<Report>("selfrepair/result");
+export const status = new NotificationType<Status>("selfrepair/status");
+export const preview = new RequestType<Preview, { accepted: boolean }, void>("selfrepair/preview");
+export const model = new RequestType<ModelRequest, { text: string }, void>("selfrepair/model");
