@@ -1,0 +1,18 @@
+# shellcheck shell=bash
+# Installs what the VS Code extension's tests need, and lints it. .ci/run sources this.
+
+conda code-server code-server=4.114
+expose code-server code-server
+# code-server brings a node of its own, which will do where there is none.
+if ! command -v npm >/dev/null; then
+  expose code-server node npm
+fi
+if ! command -v chromium >/dev/null; then
+  as_root=()
+  [ "$(id -u)" = 0 ] || as_root=(sudo)
+  "${as_root[@]}" apt-get update -qq
+  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends chromium fonts-dejavu-core
+fi
+
+npm --prefix editors/vscode ci --ignore-scripts --no-audit --no-fund
+npm --prefix editors/vscode run lint

@@ -1,0 +1,251 @@
+// Each scenario stands alone, except that "untrusted" must come first: a page is trusted only once.
+import assert from "node:assert/strict";
+import fs from "node:fs";
+import path from "node:path";
+import { eventually } from "./editor.mjs";
+import * as model from "./model.mjs";
+
+const source = (line) => `package shop\n\nimport "fmt"\n\n// Show prints what an order costs.\nfunc Show(total int) {\n\t${line}\n}\n`;
+const good = source("fmt.Println(total)");
+const typo = source("fmt.Prinln(total)");
+/** No rule mends this one. */
+const mistyped = source("fmt.Println(total + true)");
+const mend = (name) => model.reply("print the total alone", [name, "\tfmt.Println(total + true)", "\tfmt.Println(total)"]);
+
+async function beginMistyped(editor, name, settings) {
+  await editor.begin({ [name]: mistyped }, settings);
+  await editor.diagnostics(name, /mismatched types/);
+}
+
+async function typeTypo(editor) {
+  await editor.goTo("fmt.Println");
+  for (const key of ["Shift+Home", "Delete"]) await editor.page.keyboard.press(key);
+  await editor.page.keyboard.insertText("fmt.Prinln(total)");
+}
+
+async function previewShows(editor, text) {
+  await editor.page.locator(".monaco-diff-editor .modified .view-line", { hasText: text }).first().waitFor();
+}
+
+function previewCloses(editor) {
+  return eventually(async () => assert.doesNotMatch((await editor.helper("tabs")).join(), /Self-repair preview/));
+}
+
+export const scenarios = {
+  async untrusted(editor) {
+    const mark = path.join(editor.dir, "ran");
+    const command = `echo "$PATH $SELFREPAIR_PYTHON" > '${mark}'`;
+    await editor.arrange({ "trust.go": typo, ".selfrepair.toml": `[[check]]\ncommand = ${JSON.stringify(command)}\n` });
+    await editor.helper("open", "trust.go");
+    await editor.palette("Self-repair: Repair the Project");
+    await editor.notification("nothing runs in Restricted Mode");
+    assert.deepEqual(fs.readdirSync(process.env.SELFREPAIR_HOME), []);
+    await editor.helper("command", "notifications.clearAll");
+
+    // The server asks although the workspace's settings say "trusted".
+    await editor.trustWorkspace();
+    await editor.notification("Do you trust this folder?", "Not now");
+    await editor.status(/not trusted/);
+    assert.ok(!fs.existsSync(mark));
+
+    await editor.statusItem.click();
+    await editor.notification("Do you trust this folder?", "Trust");
+    await eventually(() => assert.match(fs.readFileSync(mark, "utf8"), /:\/from-login-shell \/selected\/bin\/python\n/));
+  },
+
+  async lightbulb(editor) {
+    await editor.begin({ "order.go": typo });
+    await editor.diagnostics("order.go", /^selfrepair: .*Prinln/);
+    await editor.status(/1 problem/);
+    await editor.lightbulb("Prinln", "Self-repair");
+    await editor.text("order.go", good);
+    await editor.notification(/Prinln → Println.* passed .*go build.* no tokens/, "Show Run");
+    await editor.page.locator(".view-line", { hasText: /\+\s+fmt.Println/ }).waitFor();
+  },
+
+  async undo(editor) {
+    await editor.begin({ "undo.go": typo });
+    await editor.palette("Self-repair: Repair This File");
+    await editor.text("undo.go", good);
+    await editor.notification("Prinln → Println");
+    await editor.palette("Self-repair: Undo the Last Repair");
+    await editor.text("undo.go", typo);
+    await editor.notification("undid");
+    await editor.diagnostics("undo.go", /Prinln/);
+  },
+
+  async unopened_file(editor) {
+    await editor.begin({ "open.go": "package shop\n", "closed.go": typo });
+    await editor.palette("Self-repair: Repair the Project");
+    await editor.text("closed.go", good);
+    await editor.notification("Prinln → Println");
+    await eventually(async () => assert.deepEqual(await editor.helper("tabs"), ["open.go", "closed.go*"]));
+    await editor.diagnostics("closed.go", /^$/);
+    await editor.palette("Self-repair: Run All Checks");
+    await editor.notification("found no problems");
+  },
+
+  // The preview is the workspace's wish, which counts because it tightens.
+  async preview_rejected(editor) {
+    await editor.begin({ "reject.go": typo }, {}, { "selfrepair.repair.apply": "preview" });
+    const answers = [
+      () => editor.notification("Accept or Reject", "Reject"),
+      () => editor.helper("command", "workbench.action.closeActiveEditor"),
+    ];
+    for (const reject of answers) {
+      await editor.palette("Self-repair: Repair This File");
+      await previewShows(editor, "fmt.Println(total)");
+      await reject();
+      await editor.notification("not applied");
+      await previewCloses(editor);
+      assert.equal(await editor.helper("text", "reject.go"), typo);
+      await editor.helper("command", "notifications.clearAll");
+    }
+  },
+
+  async preview_accepted(editor) {
+    const tax = (type) => `package shop\n\nfunc taxed(total ${type}) ${type} {\n\treturn total * 2\n}\n`;
+    await editor.begin({ "accept.go": source("fmt.Println(taxed(total) + true)"), "tax.go": tax("bool") });
+    await model.script(
+      model.reply(
+        "tax a number",
+        ["accept.go", "\tfmt.Println(taxed(total) + true)", "\tfmt.Println(taxed(total))"],
+        ["tax.go", "func taxed(total bool) bool {", "func taxed(total int) int {"],
+      ),
+    );
+    await editor.palette("Self-repair: Repair the Project");
+    await previewShows(editor, "taxed(total int)");
+    await editor.notification("Accept or Reject");
+    await editor.status(/review/);
+    assert.match(await editor.helper("text", "accept.go"), /\+ true/);
+    await editor.page.getByRole("button", { name: "Accept the Repair" }).click();
+    await editor.text("accept.go", source("fmt.Println(taxed(total))"));
+    await editor.text("tax.go", tax("int"));
+    await editor.notification(/tax a number.*1280 tokens/);
+    await previewCloses(editor);
+  },
+
+  async cancel(editor) {
+    await beginMistyped(editor, "cancel.go");
+    await model.script({ ...mend("cancel.go"), hold: true });
+    await editor.lightbulb("total + true", "Self-repair");
+    await model.held();
+    await editor.helper("command", "selfrepair.showOutput");
+    await editor.page.locator(".panel .view-line", { hasText: '{"summary":"print the to' }).waitFor();
+    await editor.notification("attempt 1", "Cancel");
+    await editor.page.locator(".statusbar-item", { hasText: "cancelled" }).waitFor();
+    assert.equal(await editor.helper("text", "cancel.go"), mistyped);
+  },
+
+  async typing_during_a_repair(editor) {
+    await beginMistyped(editor, "typing.go");
+    await model.script({ ...mend("typing.go"), hold: true });
+    await editor.goTo("total + true");
+    await editor.palette("Self-repair: Repair Here");
+    await model.held();
+    await editor.goTo("Show prints");
+    await editor.page.keyboard.type(" In cents.");
+    await editor.text("typing.go", mistyped.replace("costs.", "costs. In cents."));
+    await model.release();
+    await editor.text("typing.go", good.replace("costs.", "costs. In cents."));
+    assert.equal(JSON.parse((await model.requests()).at(-1).Body).model, "scripted");
+  },
+
+  // The workspace's settings ask for "apply", which only the user may.
+  async on_save_suggest(editor) {
+    await editor.begin({ "cart.go": good });
+    await typeTypo(editor);
+    await editor.page.keyboard.press("Control+s");
+    await editor.status(/fix ready/);
+    assert.equal(await editor.helper("text", "cart.go"), typo);
+    await editor.lightbulb("Prinln", "Self-repair: Prinln → Println");
+    await editor.text("cart.go", good);
+  },
+
+  async on_save_apply(editor) {
+    await editor.begin({ "apply.go": good }, { "selfrepair.repair.onSave": "apply" });
+    await typeTypo(editor);
+    await editor.page.keyboard.press("Control+s");
+    await editor.page.locator(".statusbar-item", { hasText: "Prinln → Println" }).waitFor();
+    await editor.text("apply.go", good);
+    assert.deepEqual(await editor.notifications(), []);
+  },
+
+  async timed_auto_save(editor) {
+    await editor.begin({ "timed.go": good }, { "selfrepair.repair.onSave": "apply", "files.autoSave": "afterDelay" });
+    await typeTypo(editor);
+    await editor.diagnostics("timed.go", /Prinln/);
+    await editor.status(/fix ready/);
+    assert.equal(editor.onDisk("timed.go"), typo);
+    assert.equal(await editor.helper("text", "timed.go"), typo);
+  },
+
+  async other_source(editor) {
+    await editor.begin({ "lint.go": typo });
+    await editor.diagnostics("lint.go", /^selfrepair: /);
+    await editor.helper("lint", "lint.go", 7, "undefined: fmt.Prinln");
+    await editor.diagnostics("lint.go", /^linter: undefined: fmt.Prinln$/);
+    await editor.lightbulb("Prinln", "Self-repair");
+    await editor.text("lint.go", good);
+    await editor.notification("Prinln → Println");
+
+    // No check sees this one, so it is previewed however small its fix.
+    await editor.helper("lint", "lint.go", 7, "an amount needs its unit");
+    await model.script(model.reply("name the unit", ["lint.go", "\tfmt.Println(total)", '\tfmt.Println(total, "cents")']));
+    await editor.palette("Self-repair: Repair This File");
+    await editor.notification(/Accept or Reject.*unverified/i, "Accept");
+    await editor.text("lint.go", source('fmt.Println(total, "cents")'));
+  },
+
+  async failed_build_task(editor) {
+    const task = { label: "compile", type: "process", command: "go", args: ["build", "./..."], group: { kind: "build", isDefault: true }, problemMatcher: [] };
+    await editor.begin({ "task.go": typo, ".vscode/tasks.json": JSON.stringify({ version: "2.0.0", tasks: [task] }) });
+    await eventually(async () => assert.equal((await editor.helper("setting", "tasks.tasks"))?.length, 1));
+    await editor.helper("command", "workbench.action.tasks.build");
+    await editor.notification('the task "compile" failed', "Repair the Project");
+    await editor.text("task.go", good);
+  },
+
+  async set_up_a_server(editor) {
+    await beginMistyped(editor, "key.go", { "selfrepair.model.name": null, "selfrepair.model.baseUrl": null });
+    await editor.palette("Self-repair: Repair This File");
+    await editor.notification("no model is set up", "Set Up a Model");
+    await editor.pick("Another server");
+    await editor.answer("URL", process.env.MODEL);
+    await editor.answer("name", "picked");
+    await editor.answer("API key", "key-from-the-picker");
+    await editor.notification("picked will be asked");
+    await model.script(mend("key.go"));
+    await editor.palette("Self-repair: Repair This File");
+    await editor.text("key.go", good);
+    const { Header, Body } = (await model.requests()).at(-1);
+    assert.deepEqual([Header.Authorization, JSON.parse(Body).model], [["Bearer key-from-the-picker"], "picked"]);
+    assert.doesNotMatch(JSON.stringify(await editor.helper("setting", "selfrepair")), /key-from-the-picker/);
+  },
+
+  async editor_model(editor) {
+    await beginMistyped(editor, "lm.go");
+    await editor.helper("scriptModel", mend("lm.go").text);
+    await editor.palette("Self-repair: Set Up a Model");
+    await editor.page.getByText("needs no key").waitFor();
+    await editor.shot("picker");
+    await editor.pick("Use my editor's model");
+    await editor.pick("Test Model");
+    await editor.notification("test-model will be asked");
+    await editor.palette("Self-repair: Repair This File");
+    await editor.text("lm.go", good);
+    assert.match((await editor.helper("prompts")).join(), /mismatched types/);
+  },
+
+  async pause_and_server_path(editor) {
+    await editor.begin({ "pause.go": typo });
+    await editor.palette("Self-repair: Pause or Resume");
+    await editor.status(/paused/);
+    await editor.helper("configure", { "selfrepair.server.path": "selfrepair" });
+    await editor.notification("not the absolute path of a program");
+    await editor.status(/stopped/);
+    await editor.helper("command", "notifications.clearAll");
+    await editor.helper("configure", { "selfrepair.server.path": process.env.SERVER });
+    await editor.status(/1 problem/);
+  },
+};
