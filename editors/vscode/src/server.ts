@@ -60,7 +60,7 @@ export class Server {
   /** Waits for a start that is under way, and throws if there is no server after it. */
   async running(): Promise<LanguageClient> {
     await this.changes;
-    if (!workspace.isTrusted) throw new Error("nothing runs in Restricted Mode; trust the workspace first");
+    if (!workspace.isTrusted) throw new Error("nothing runs until you trust the workspace");
     if (!this.client?.isRunning()) throw new Error('the server is not running; run "Self-repair: Restart the Server"');
     return this.client;
   }

@@ -38,7 +38,7 @@ export const scenarios = {
     await editor.arrange({ "trust.go": typo, ".selfrepair.toml": `[[check]]\ncommand = ${JSON.stringify(command)}\n` });
     await editor.helper("open", "trust.go");
     await editor.palette("Self-repair: Repair the Project");
-    await editor.notification("nothing runs in Restricted Mode");
+    await editor.notification("nothing runs until you trust");
     assert.deepEqual(fs.readdirSync(process.env.SELFREPAIR_HOME), []);
     await editor.helper("command", "notifications.clearAll");
 
