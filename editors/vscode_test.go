@@ -40,6 +40,8 @@ func TestVSCode(t *testing.T) {
 	var log bytes.Buffer
 	cmd := exec.Command(node, filepath.Join(extension, "test", "main.mjs"))
 	cmd.Env = append(os.Environ(), "SERVER="+testkit.Build(t, t.TempDir()), "CODE_SERVER="+codeServer, "CHROMIUM="+chromium, "MODEL="+model.URL)
+	// A home of its own, so that an empty one shows that nothing has run.
+	cmd.Env = append(cmd.Env, "SELFREPAIR_HOME="+t.TempDir())
 	cmd.Stderr = &log
 	in, err := cmd.StdinPipe()
 	if err != nil {
