@@ -35,13 +35,13 @@ func (f *Prepared) Unobtrusive() bool {
 }
 
 // Deliver finishes the run with the request's Buffers, Started, Events and Deliver.
-// It verifies the fix again if stale says that other files have changed, if its
-// own have, or if a model wrote it, since that must meet the tests too.
-func (f *Prepared) Deliver(ctx context.Context, request Request, stale bool) run.Result {
+// It verifies the fix again if any file has changed since, or if a model wrote
+// it, since that must meet the tests too.
+func (f *Prepared) Deliver(ctx context.Context, request Request) run.Result {
 	r := f.repair
 	r.request, r.asked = request, true
 	return r.conduct(ctx, func(ctx context.Context) {
-		if stale || r.best.byModel {
+		if now, err := r.snapshot(ctx, request.Buffers); err != nil || now.Key() != r.snap.Key() || r.best.byModel {
 			if err := r.carry(ctx); err != nil {
 				r.result(ctx, err)
 				return

@@ -151,14 +151,14 @@ func (p *project) background(ctx context.Context, why cause) error {
 	}
 	p.setState(checking)
 	defer p.setState(idle)
-	began, texts := time.Now(), s.docs.Texts()
+	texts := s.docs.Texts()
 	report, err := project.Check(ctx, agent.CheckRequest{Buffers: func() map[string]string { return texts }, Background: true, Reuse: why != saved})
 	if err != nil || ctx.Err() != nil {
 		return err
 	}
 	// Failing tests stay on show until something changes, since nothing here runs them again.
 	p.publish(report, texts, why == opened)
-	p.afterCheck(ctx, project, checked{report, texts, began})
+	p.afterCheck(ctx, project, checked{report, texts})
 	return nil
 }
 

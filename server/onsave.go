@@ -24,12 +24,18 @@ const undoMemory = 10 * time.Minute
 
 // saves is a project's state for repair on save. server.mu guards it.
 type saves struct {
-	// unanswered holds the files saved since the last repair on save, and for each whether a timer did it.
-	unanswered map[string]bool
+	// unanswered holds the files saved since the last repair on save.
+	unanswered map[string]save
 	// ownEdits holds the wording of each file as our last edit left it.
 	ownEdits map[string]wording
 	applied  []appliedFix
 	prepared *prepared
+}
+
+// A save is the text that a file was saved with, and whether a timer did it.
+type save struct {
+	text  string
+	timed bool
 }
 
 type appliedFix struct {
@@ -37,11 +43,10 @@ type appliedFix struct {
 	at    time.Time
 }
 
-// checked is a background check: its report, the buffers that it saw, and when it began.
+// checked is a background check: its report, and the buffers that it saw.
 type checked struct {
 	report *problem.Report
 	texts  map[string]string
-	began  time.Time
 }
 
 // prepared is a verified fix that waits for the lightbulb.
@@ -62,11 +67,15 @@ func wordingOf(text string) wording {
 }
 
 // noteSave records a save. The caller holds mu.
-func (p *project) noteSave(path string, timed bool) {
+func (p *project) noteSave(path string, one save) {
 	if p.unanswered == nil {
-		p.unanswered = map[string]bool{}
+		p.unanswered = map[string]save{}
 	}
-	if p.unanswered[path] = timed; !timed {
+	// Under the same lock, so that an older check cannot strike this save off as answered.
+	if p.interrupt != nil {
+		p.interrupt()
+	}
+	if p.unanswered[path] = one; !one.timed {
 		p.typed = time.Time{} // whoever saves has paused
 	}
 }
@@ -109,7 +118,7 @@ func (p *project) afterCheck(ctx context.Context, project *agent.Project, c chec
 		p.unanswered, p.prepared = nil, cmp.Or(fix, p.prepared)
 	}
 	s.mu.Unlock()
-	timed := slices.Contains(slices.Collect(maps.Values(saved)), true)
+	timed := slices.ContainsFunc(slices.Collect(maps.Values(saved)), func(one save) bool { return one.timed })
 	if fix != nil && !superseded && settings.OnSave == "apply" && !timed && fix.Unobtrusive() {
 		p.applyUnasked(ctx, project, fix, saved)
 	}
@@ -168,24 +177,26 @@ func (s *server) tokensLeftForSaves(project *agent.Project) int {
 }
 
 // applyUnasked delivers a fix to files that were just saved, if nothing has been typed since.
-func (p *project) applyUnasked(ctx context.Context, project *agent.Project, fix *prepared, saved map[string]bool) {
-	s := p.server
+func (p *project) applyUnasked(ctx context.Context, project *agent.Project, fix *prepared, saved map[string]save) {
 	for _, c := range fix.Result.Patch {
 		path := filepath.Join(p.root, c.Path)
-		onDisk, _ := textOf(path, nil)
-		if _, ok := saved[path]; !ok || wordingOf(onDisk) != wordingOf(c.Before) {
+		checked, _ := textOf(path, fix.texts)
+		if one, ok := saved[path]; !ok || one.text != checked {
 			return
 		}
 	}
-	untyped := func() bool { return maps.Equal(s.docs.Texts(), fix.texts) }
+	untyped := func() bool { return maps.Equal(p.server.docs.Texts(), fix.texts) }
 	if project.Settings().Repair.Apply == "preview" || !untyped() || !p.claim(fix) {
 		return
 	}
 	result := fix.Deliver(ctx, agent.Request{Buffers: func() map[string]string { return fix.texts }, Deliver: func(ctx context.Context, result run.Result) (bool, error) {
 		// Text that changes now is the user's to finish, so there is no second try.
+		if result.CheckRuns != fix.Result.CheckRuns || result.Diff != fix.Result.Diff || !result.Success() || !untyped() {
+			return false, nil
+		}
 		applied, _ := p.deliver(ctx, project, result)
 		return applied, nil
-	}}, false)
+	}})
 	if result.Applied {
 		p.showResult(result, maps.Clone(fix.texts), true)
 		p.report(result)
@@ -219,14 +230,13 @@ func (p *project) preparedFor(path string, diagnostics []diagnostic) *prepared {
 	return p.prepared
 }
 
-// takePrepared claims the fix for some diagnostics, and says whether anything has changed since it was verified.
-func (p *project) takePrepared(path string, diagnostics []diagnostic) (fix *prepared, stale bool) {
+// takePrepared claims the fix for some diagnostics, or returns nil.
+func (p *project) takePrepared(path string, diagnostics []diagnostic) *prepared {
 	p.server.mu.Lock()
-	fix = p.preparedFor(path, diagnostics)
-	stale = fix != nil && (p.pending > opened || p.typed.After(fix.began))
+	fix := p.preparedFor(path, diagnostics)
 	p.server.mu.Unlock()
 	if !p.claim(fix) {
-		return nil, false
+		return nil
 	}
-	return fix, stale
+	return fix
 }

@@ -225,3 +225,30 @@ func TestPauseAndRebaseHoldBackgroundWork(t *testing.T) {
 		e.diagnostic("hello.go", "Prinln")
 	})
 }
+
+func TestAPreparedFixIsVerifiedAgainAfterAChangeThatNoEventTold(t *testing.T) {
+	e := onSave(t, object{}, module("hello.go", hello, "half.go", half))
+	e.openFile("half.go")
+	e.setText("half.go", halved)
+	if prepared := e.saveFailing("hello.go", typo, "Prinln"); prepared == "" {
+		t.Fatal("nothing was prepared")
+	}
+	e.decode(e.reply(e.execute("selfrepair.pause")), nil)
+	// The unsaved text that made half.go compile goes with its buffer.
+	e.notify("textDocument/didClose", object{"textDocument": object{"uri": e.uri("half.go")}})
+	if result := e.finish(e.beginRepair("hello.go", e.diagnostic("hello.go", "Prinln")), run.Partial, false); len(result.Remaining) == 0 {
+		t.Errorf("the result tells of checks on text that is gone: %+v", result)
+	}
+}
+
+func TestApplyLeavesABufferThatChangedSinceItsSave(t *testing.T) {
+	e := onSave(t, object{"onSave": "apply"}, module("hello.go", hello))
+	e.decode(e.reply(e.execute("selfrepair.pause")), nil)
+	e.saveAs("hello.go", typo)
+	e.replace("hello.go", `"hello"`, `"hello!"`)
+	e.decode(e.reply(e.execute("selfrepair.pause")), nil)
+	e.diagnostic("hello.go", "Prinln")
+	if prepared := e.rest(); prepared == "" || e.count("workspace/applyEdit") != 0 {
+		t.Errorf("prepared %q and sent %d edits", prepared, e.count("workspace/applyEdit"))
+	}
+}

@@ -34,8 +34,8 @@ func (s *server) repair(j *job, arg argument) (any, error) {
 		Deliver:     func(ctx context.Context, result run.Result) (bool, error) { return p.deliver(ctx, project, result) },
 	}
 	var result run.Result
-	if fix, stale := p.takePrepared(path, arg.Diagnostics); fix != nil {
-		result = fix.Deliver(j.ctx, request, stale)
+	if fix := p.takePrepared(path, arg.Diagnostics); fix != nil {
+		result = fix.Deliver(j.ctx, request)
 	} else {
 		result = project.Repair(j.ctx, request)
 	}

@@ -37,9 +37,10 @@ func (s *server) willSave(params *protocol.WillSaveTextDocumentParams) error {
 func (s *server) didSave(params *protocol.DidSaveTextDocumentParams) error {
 	path := s.docs.Path(params.TextDocument.URI)
 	p := s.projectOf(path)
+	text, _ := textOf(path, s.docs.Texts())
 	s.mu.Lock()
 	if p != nil {
-		p.noteSave(path, s.timed[path])
+		p.noteSave(path, save{text, s.timed[path]})
 	}
 	delete(s.timed, path)
 	s.mu.Unlock()
