@@ -32,12 +32,18 @@ const (
 )
 
 // wake asks for a background check. New content ends the one under way. p may be nil.
-func (p *project) wake(why cause) {
+func (p *project) wake(why cause) { p.wakeSince(why, time.Now()) }
+
+// wakeSince is wake for something that happened at an earlier time.
+func (p *project) wakeSince(why cause, at time.Time) {
 	if p == nil {
 		return
 	}
 	p.server.mu.Lock()
 	p.pending = max(p.pending, why)
+	if why > opened && at.After(p.changedAt) {
+		p.changedAt = at
+	}
 	if why > opened && p.interrupt != nil {
 		p.interrupt()
 	}
@@ -157,7 +163,7 @@ func (p *project) background(ctx context.Context, why cause) error {
 		return err
 	}
 	// Failing tests stay on show until something changes, since nothing here runs them again.
-	p.publish(report, texts, why == opened)
+	p.publish(report, texts, p.askedStillHold())
 	p.afterCheck(ctx, project, checked{report, texts})
 	return nil
 }

@@ -107,3 +107,15 @@ func TestNothingRunsUntilTrusted(t *testing.T) {
 	e.hears("window/showMessageRequest", "echo a.txt:1:1: second")
 	e.diagnostic("a.txt", "second")
 }
+
+func TestASaveDuringACommandTakesItsFailingTestsOffShow(t *testing.T) {
+	wrong := strings.Replace(half, `/ "2"`, "* 2", 1)
+	e := start(t, setup{files: module("half.go", wrong, "half_test.go", halfTest), replies: []testkit.Reply{mendHalf.Held()}})
+	e.openFile("half.go")
+	id := e.execute("selfrepair.repair", object{"uri": e.uri("half.go")})
+	<-e.model.Holding
+	e.saveAs("half.go", halved)
+	e.decode(e.reply(e.execute("selfrepair.cancel")), nil)
+	e.finish(id, run.Cancelled, false)
+	e.cleared("half_test.go")
+}

@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"time"
 
 	"go.lsp.dev/jsonrpc2"
 	"go.lsp.dev/protocol"
@@ -118,22 +119,14 @@ func (s *server) check(j *job, arg argument) (any, error) {
 	progress := s.beginProgress(j)
 	defer progress.end("")
 	progress.event(run.Phase{Phase: run.Checking})
-	texts := s.docs.Texts()
+	began, texts := time.Now(), s.docs.Texts()
 	report, err := project.Check(j.ctx, agent.CheckRequest{Buffers: func() map[string]string { return texts }})
 	if err != nil {
 		return nil, err
 	}
 	p.publish(report, texts, false)
-	p.settled()
+	p.ranAllAt(began)
 	return report, nil
-}
-
-// settled drops a check that was due for changes which a command has just seen,
-// so that it does not take the command's failing tests off show.
-func (p *project) settled() {
-	p.server.mu.Lock()
-	defer p.server.mu.Unlock()
-	p.pending = min(p.pending, opened)
 }
 
 func (s *server) cancel(self *job, arg argument) (any, error) {

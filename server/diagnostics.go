@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"time"
 
 	"go.lsp.dev/protocol"
 
@@ -145,4 +146,18 @@ func (p *project) place(problems []problem.Problem, texts map[string]string) map
 		}
 	}
 	return placed
+}
+
+// ranAllAt notes when a command began whose failing tests are now on show.
+func (p *project) ranAllAt(began time.Time) {
+	p.server.mu.Lock()
+	defer p.server.mu.Unlock()
+	p.ranAll = began
+}
+
+// askedStillHold reports whether that command saw the latest change.
+func (p *project) askedStillHold() bool {
+	p.server.mu.Lock()
+	defer p.server.mu.Unlock()
+	return !p.changedAt.After(p.ranAll)
 }

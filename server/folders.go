@@ -4,6 +4,7 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
+	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -20,6 +21,9 @@ import (
 // fewProjects is how many projects are taken up unasked at one time. In a folder
 // with more, a project is checked once one of its files is opened.
 const fewProjects = 4
+
+// lateNews is the longest that the watcher takes to tell of a write.
+const lateNews = 2 * time.Second
 
 // A folder is one of the editor's workspace folders.
 type folder struct {
@@ -104,6 +108,7 @@ func (s *server) serveFolder(f *folder) {
 
 func (s *server) changedOnDisk(f *folder, paths []string) {
 	touched, seen := map[string]bool{}, map[string]bool{}
+	at := changeTime(paths)
 	for _, path := range paths {
 		if dir := filepath.Dir(path); !seen[dir] {
 			seen[dir] = true
@@ -119,7 +124,7 @@ func (s *server) changedOnDisk(f *folder, paths []string) {
 			return dir == p.root || config.Within(path, p.root) || filepath.Base(path) == config.ProjectFile && config.Within(dir, p.root)
 		}
 		if touched[p.root] || slices.ContainsFunc(paths, around) {
-			p.wake(changed)
+			p.wakeSince(changed, at)
 			delete(touched, p.root)
 		}
 	}
@@ -128,6 +133,22 @@ func (s *server) changedOnDisk(f *folder, paths []string) {
 			s.projectAt(root, f).wake(changed)
 		}
 	}
+}
+
+// changeTime is when the last of some files changed. News of a save can come after
+// a command that has seen it. A file that was moved or deleted tells no time.
+func changeTime(paths []string) (last time.Time) {
+	now := time.Now()
+	for _, path := range paths {
+		info, err := os.Lstat(path)
+		if err != nil || now.Sub(info.ModTime()) > lateNews || info.ModTime().After(now) {
+			return now
+		}
+		if info.ModTime().After(last) {
+			last = info.ModTime()
+		}
+	}
+	return last
 }
 
 func (s *server) didChangeFolders(params *protocol.DidChangeWorkspaceFoldersParams) error {

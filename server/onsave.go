@@ -198,7 +198,7 @@ func (p *project) applyUnasked(ctx context.Context, project *agent.Project, fix 
 		return applied, nil
 	}})
 	if result.Applied {
-		p.showResult(result, maps.Clone(fix.texts), true)
+		p.showResult(result, maps.Clone(fix.texts), true, time.Now())
 		p.report(result)
 	}
 }

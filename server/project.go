@@ -40,6 +40,9 @@ type project struct {
 	state string
 	// typed is when a document last changed.
 	typed time.Time
+	// changedAt is when a file was last saved or changed on disk, and ranAll when
+	// the last command began that ran the checks which wait to be asked for.
+	changedAt, ranAll time.Time
 	saves
 }
 

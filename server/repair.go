@@ -2,8 +2,10 @@ package server
 
 import (
 	"context"
+	"maps"
 	"path/filepath"
 	"slices"
+	"time"
 
 	"go.lsp.dev/protocol"
 
@@ -24,7 +26,8 @@ func (s *server) repair(j *job, arg argument) (any, error) {
 	defer release()
 	progress := s.beginProgress(j)
 	defer progress.end("")
-	texts := s.docs.Texts()
+	began, first := time.Now(), s.docs.Texts()
+	texts := maps.Clone(first)
 	request := agent.Request{
 		Task:        run.Task{Goal: p.goalOf(project, path, arg)},
 		Buffers:     func() map[string]string { texts = s.docs.Texts(); return texts },
@@ -40,7 +43,11 @@ func (s *server) repair(j *job, arg argument) (any, error) {
 		result = project.Repair(j.ctx, request)
 	}
 	progress.end(result.Headline())
-	p.showResult(result, texts, request.Goal.Quick)
+	// The run may have seen older text of the files that it did not patch.
+	if !maps.Equal(first, texts) {
+		p.wake(opened)
+	}
+	p.showResult(result, texts, request.Goal.Quick, began)
 	return p.report(result), nil
 }
 
@@ -57,7 +64,7 @@ func (p *project) goalOf(project *agent.Project, path string, arg argument) (goa
 }
 
 // showResult brings the diagnostics up to date with a run, whose own checks are the freshest there are.
-func (p *project) showResult(result run.Result, texts map[string]string, quick bool) {
+func (p *project) showResult(result run.Result, texts map[string]string, quick bool, began time.Time) {
 	// The problems of a patch that was not applied are in text that the user does not have.
 	if len(result.Checks) == 0 || len(result.Patch) > 0 && !result.Applied || result.Outcome == run.Conflict {
 		p.wake(opened)
@@ -69,7 +76,9 @@ func (p *project) showResult(result run.Result, texts map[string]string, quick b
 	ours := slices.DeleteFunc(slices.Clone(result.Remaining), func(one problem.Problem) bool { return one.Stage == "" })
 	ranAll := !slices.ContainsFunc(result.Checks, func(c problem.CheckResult) bool { return c.Stage == problem.Test && c.Status == problem.NotRun })
 	p.publish(&problem.Report{Problems: ours, Warnings: result.Warnings}, texts, quick && !ranAll)
-	p.settled()
+	if !quick || ranAll {
+		p.ranAllAt(began)
+	}
 }
 
 // report tells the user how a run ended.
