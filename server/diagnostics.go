@@ -139,13 +139,38 @@ func (p *project) place(problems []problem.Problem, texts map[string]string) map
 			if one.Path == "" {
 				start, end = lines.Span(text, 1)
 			}
-			at := mapper.Range(start, end)
-			line, _ := shift.Follow(int(at.Start.Line) + 1)
-			at.Start.Line, at.End.Line = uint32(line-1), uint32(line-1)+at.End.Line-at.Start.Line
+			at := shifted(mapper.Range(start, end), shift)
 			placed[path] = append(placed[path], shown{one, at, project.WaitsToBeAsked(one.Check)})
 		}
 	}
 	return placed
+}
+
+func shifted(at protocol.Range, shift patch.Shift) protocol.Range {
+	line, _ := shift.Follow(int(at.Start.Line) + 1)
+	at.Start.Line, at.End.Line = uint32(line-1), uint32(line-1)+at.End.Line-at.Start.Line
+	return at
+}
+
+// follow moves a file's problems with their lines, as the editor does with its
+// marks, so that they still meet other tools' diagnostics and the cursor. The
+// caller holds publishing.
+func (s *server) follow(path, before, after string) {
+	for _, p := range s.allProjects() {
+		s.mu.Lock()
+		all := slices.Clone(p.shown[path])
+		s.mu.Unlock()
+		if len(all) == 0 {
+			continue
+		}
+		shift := patch.Change{Before: before, After: after}.Shift()
+		for i := range all {
+			all[i].at = shifted(all[i].at, shift)
+		}
+		s.mu.Lock()
+		p.shown[path] = all
+		s.mu.Unlock()
+	}
 }
 
 // ranAllAt notes when a command began whose failing tests are now on show.

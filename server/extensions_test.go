@@ -76,3 +76,14 @@ func TestTheEditorsOwnModel(t *testing.T) {
 	e.hears("selfrepair/event", "thinking aloud")
 	e.wantText("half.go", halved)
 }
+
+func TestOursStayHiddenWhenTypingMovesTheLine(t *testing.T) {
+	e := start(t, setup{files: module("hello.go", typo), ours: true})
+	e.openFile("hello.go")
+	e.diagnostic("hello.go", "Prinln")
+	e.rest()
+	e.decode(e.reply(e.execute("selfrepair.pause")), nil)
+	e.replace("hello.go", "func Hello", "// Hello greets.\nfunc Hello")
+	e.forward("hello.go", diagnostic{Range: span{position{6, 5}, position{6, 11}}, Severity: 1, Source: "gopls", Message: "no Prinln"})
+	e.cleared("hello.go")
+}

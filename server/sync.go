@@ -15,7 +15,12 @@ func (s *server) didOpen(params *protocol.DidOpenTextDocumentParams) error {
 }
 
 func (s *server) didChange(params *protocol.DidChangeTextDocumentParams) error {
+	// A publication places its problems in either the old text or the new, never half of each.
+	s.publishing.Lock()
+	defer s.publishing.Unlock()
+	before := s.docs.All()
 	path, err := s.docs.Change(params)
+	s.follow(path, before[path].Text, s.docs.All()[path].Text)
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	for _, p := range s.projects {
