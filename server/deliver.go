@@ -57,6 +57,13 @@ func (p *project) preview(ctx context.Context, result run.Result) bool {
 // apply sends a patch as one workspace edit. It returns agent.ErrChanged if the
 // text is no longer what the patch starts from.
 func (s *server) apply(ctx context.Context, project *agent.Project, label string, p patch.Patch) error {
+	// An editor that takes no versions would apply two edits of the same text, both.
+	select {
+	case s.editing <- struct{}{}:
+		defer func() { <-s.editing }()
+	case <-ctx.Done():
+		return ctx.Err()
+	}
 	open := s.docs.All()
 	if !project.Fits(p, open.Texts) {
 		return agent.ErrChanged

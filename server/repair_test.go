@@ -260,3 +260,14 @@ func TestUndoKeepsLaterTyping(t *testing.T) {
 		t.Error("a second undo succeeded")
 	}
 }
+
+func TestTwoUndosAtOnceSendOneEdit(t *testing.T) {
+	e := start(t, setup{files: module("hello.go", typo), basic: true})
+	e.openFile("hello.go")
+	e.finish(e.beginRepair("hello.go", e.diagnostic("hello.go", "Prinln")), run.Fixed, true)
+	first, second := e.execute("selfrepair.undo"), e.execute("selfrepair.undo")
+	if (e.reply(first).Error == nil) == (e.reply(second).Error == nil) || e.count("workspace/applyEdit") != 2 {
+		t.Errorf("the repair and its undo took %d edits", e.count("workspace/applyEdit"))
+	}
+	e.wantText("hello.go", typo)
+}

@@ -38,6 +38,8 @@ type server struct {
 	editor editor
 	// turn is held by the one project that is being checked in the background.
 	turn chan struct{}
+	// editing is held from the last look at a text until the editor has answered an edit to it.
+	editing chan struct{}
 	// publishing orders diagnostics, so that an older set never follows a newer one. It is taken before mu.
 	publishing sync.Mutex
 
@@ -83,7 +85,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, version string) err
 	if err != nil {
 		return err
 	}
-	s := &server{version: version, dirs: dirs, docs: documents.NewStore(), turn: make(chan struct{}, 1),
+	s := &server{version: version, dirs: dirs, docs: documents.NewStore(), turn: make(chan struct{}, 1), editing: make(chan struct{}, 1),
 		folders: map[string]*folder{}, projects: map[string]*project{}, jobs: map[*job]bool{}, said: map[string]bool{},
 		foreign: map[string][]diagnostic{}, timed: map[string]bool{}, streams: map[string]chan string{}}
 	s.ctx, s.end = context.WithCancel(ctx)
