@@ -68,7 +68,8 @@ func (p *project) work() {
 		if why == none {
 			continue
 		}
-		err := p.background(ctx, why)
+		var err error
+		p.server.survive(func() { err = p.background(ctx, why) })
 		interrupted := ctx.Err() != nil
 		p.endBackground()
 		switch {

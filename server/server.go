@@ -6,8 +6,11 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
+	"fmt"
 	"io"
+	"log"
 	"maps"
+	"runtime/debug"
 	"slices"
 	"strings"
 	"sync"
@@ -156,9 +159,20 @@ func (s *server) spawn(do func()) {
 	if s.track() {
 		go func() {
 			defer s.work.Done()
-			do()
+			s.survive(do)
 		}()
 	}
+}
+
+// survive reports a panic instead of ending the session over work that nobody asked for.
+func (s *server) survive(do func()) {
+	defer func() {
+		if p := recover(); p != nil {
+			log.Printf("panic: %v\n%s", p, debug.Stack())
+			s.showOnce(protocol.MessageTypeError, fmt.Sprintf("hit a bug in the background, which the server's log describes: %v", p))
+		}
+	}()
+	do()
 }
 
 // initializeParams is the part of the request that matters here. The protocol's
