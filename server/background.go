@@ -40,6 +40,14 @@ func (p *project) wakeSince(why cause, at time.Time) {
 		return
 	}
 	p.server.mu.Lock()
+	if p.retired {
+		p.server.mu.Unlock()
+		// The caller looked it up just before it retired.
+		if why > opened {
+			p.server.projectAt(p.root, p.folder).wakeSince(why, at)
+		}
+		return
+	}
 	p.pending = max(p.pending, why)
 	if why > opened && at.After(p.changedAt) {
 		p.changedAt = at
@@ -58,10 +66,14 @@ func (p *project) wakeSince(why cause, at time.Time) {
 func (p *project) work() {
 	defer p.setState(idle)
 	defer p.publish(nil, nil, false)
+	// The check that this asks for also ends the resting state.
+	again := time.AfterFunc(restPoll, func() { p.wake(opened) })
+	again.Stop()
+	defer again.Stop()
 	for p.due() {
 		if midOperation(p.root) {
 			p.setState(resting)
-			time.AfterFunc(restPoll, func() { p.wake(none) })
+			again.Reset(restPoll)
 			continue
 		}
 		ctx, why := p.beginBackground()
@@ -77,6 +89,7 @@ func (p *project) work() {
 			p.retry(why)
 		case errors.Is(err, agent.ErrNoProject):
 			p.publish(nil, nil, false)
+			p.retire()
 		case err != nil:
 			p.server.showOnce(protocol.MessageTypeError, err.Error())
 		}
@@ -138,6 +151,9 @@ func (p *project) retry(why cause) {
 
 func (p *project) background(ctx context.Context, why cause) error {
 	s := p.server
+	if p.absorbed() {
+		return agent.ErrNoProject
+	}
 	project, err := p.open(ctx)
 	if err != nil || !project.Settings().Repair.Watch {
 		p.setState(idle)

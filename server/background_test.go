@@ -119,3 +119,39 @@ func TestASaveDuringACommandTakesItsFailingTestsOffShow(t *testing.T) {
 	e.finish(id, run.Cancelled, false)
 	e.cleared("half_test.go")
 }
+
+func TestAModuleThatJoinsAWorkspaceIsCheckedOnce(t *testing.T) {
+	e := start(t, setup{ours: true, files: map[string]string{"a/go.mod": goMod, "a/hello.go": typo}})
+	e.diagnostic("a/hello.go", "Prinln")
+	testkit.Write(t, e.root, map[string]string{"go.work": "go 1.22\n\nuse ./a\n"})
+	testkit.Write(t, e.root, map[string]string{"a/more.go": "package p\n\nvar _, _ = first, second\n"})
+	e.decode(e.reply(e.execute("selfrepair.check", object{"uri": e.uri("a/more.go")})), nil)
+	e.await("three problems", func() bool {
+		all := e.heard["selfrepair/status"]
+		return strings.Contains(all[len(all)-1], `"state":"idle","problems":3`) && len(e.published["a/hello.go"]) == 1 && len(e.published["a/more.go"]) == 2
+	})
+}
+
+func TestAProjectThatGoesCanComeBack(t *testing.T) {
+	e := start(t, setup{files: module("hello.go", typo)})
+	e.diagnostic("hello.go", "Prinln")
+	if err := os.Remove(filepath.Join(e.root, "go.mod")); err != nil {
+		t.Fatal(err)
+	}
+	e.cleared("hello.go")
+	testkit.Write(t, e.root, module())
+	e.diagnostic("hello.go", "Prinln")
+}
+
+func TestRestEndsWithAMergeThatChangedNoFile(t *testing.T) {
+	e := start(t, setup{ours: true, files: module("hello.go", typo, ".git/HEAD", "")})
+	e.diagnostic("hello.go", "Prinln")
+	e.rest()
+	testkit.Write(t, e.root, map[string]string{".git/MERGE_HEAD": ""})
+	e.decode(e.reply(e.execute("selfrepair.check", object{"uri": e.uri("hello.go")})), nil)
+	e.hears("selfrepair/status", "resting")
+	if err := os.Remove(filepath.Join(e.root, ".git", "MERGE_HEAD")); err != nil {
+		t.Fatal(err)
+	}
+	e.rest()
+}

@@ -59,7 +59,8 @@ func (p *project) publish(report *problem.Report, texts map[string]string, keepA
 	s.publishing.Lock()
 	defer s.publishing.Unlock()
 	next := map[string][]shown{}
-	if report != nil {
+	// A command can outlast its project, and nobody would clear what it published.
+	if report != nil && p.ctx.Err() == nil {
 		next = p.place(report.Problems, texts)
 		for _, warning := range report.Warnings {
 			s.logOnce(warning)
@@ -94,7 +95,14 @@ func (p *project) send(path string) {
 	s := p.server
 	diagnostics := []protocol.Diagnostic{}
 	s.mu.Lock()
-	for _, sh := range p.shown[path] {
+	all := p.shown[path]
+	for _, other := range s.projects {
+		// The editor keeps one list for a file, so clearing ours must not wipe another project's.
+		if len(all) == 0 {
+			all = other.shown[path]
+		}
+	}
+	for _, sh := range all {
 		// The user's own language server has already marked this line.
 		if !slices.ContainsFunc(s.foreign[path], func(d diagnostic) bool { return d.isError() && d.Range.Start.Line == sh.at.Start.Line }) {
 			diagnostics = append(diagnostics, sh.diagnostic())

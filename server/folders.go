@@ -126,6 +126,8 @@ func (s *server) changedOnDisk(f *folder, paths []string) {
 		if touched[p.root] || slices.ContainsFunc(paths, around) {
 			p.wakeSince(changed, at)
 			delete(touched, p.root)
+		} else if slices.ContainsFunc(paths, func(path string) bool { return config.Within(filepath.Dir(path), p.root) }) {
+			p.wake(opened) // a manifest above it may have taken it over
 		}
 	}
 	if len(touched) <= fewProjects {

@@ -43,6 +43,8 @@ type project struct {
 	// changedAt is when a file was last saved or changed on disk, and ranAll when
 	// the last command began that ran the checks which wait to be asked for.
 	changedAt, ranAll time.Time
+	// retired is set once the server has forgotten the project.
+	retired bool
 	saves
 }
 
@@ -105,6 +107,36 @@ func (s *server) projectAt(root string, f *folder) *project {
 		s.spawn(p.work)
 	}
 	return s.projects[root]
+}
+
+// absorbed reports whether the project has become part of another, as a module
+// does when a workspace file appears above it.
+func (p *project) absorbed() bool {
+	owner := func(path string) string {
+		root, _ := agent.Locate(path, p.folder.bound())
+		return root
+	}
+	if root := owner(p.root); root == "" || root == p.root {
+		return false
+	}
+	for path := range p.server.docs.All() {
+		if config.Within(p.root, path) && owner(path) == p.root {
+			return false
+		}
+	}
+	return true
+}
+
+// retire forgets the project and ends its worker, unless it has work to do.
+func (p *project) retire() {
+	s := p.server
+	s.mu.Lock()
+	defer s.mu.Unlock()
+	if p.pending == none && len(p.asked) == 0 && s.projects[p.root] == p {
+		p.retired = true
+		delete(s.projects, p.root)
+		p.close()
+	}
 }
 
 // knownProject returns the innermost project around a file that has been taken up, or nil. The caller holds mu.

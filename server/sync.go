@@ -55,7 +55,11 @@ func (s *server) didSave(params *protocol.DidSaveTextDocumentParams) error {
 
 // didClose checks again, because unsaved text may have gone with the buffer.
 func (s *server) didClose(params *protocol.DidCloseTextDocumentParams) error {
-	s.projectOf(s.docs.Close(params.TextDocument.URI)).wake(opened)
+	path := s.docs.Close(params.TextDocument.URI)
+	s.mu.Lock()
+	delete(s.timed, path)
+	s.mu.Unlock()
+	s.projectOf(path).wake(opened)
 	return nil
 }
 
