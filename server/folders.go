@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"maps"
-	"os"
 	"path/filepath"
 	"slices"
 	"time"
@@ -12,18 +11,9 @@ import (
 	"go.lsp.dev/protocol"
 	"go.lsp.dev/uri"
 
-	"selfrepair/agent"
 	"selfrepair/internal/config"
 	"selfrepair/server/internal/documents"
-	"selfrepair/server/internal/watch"
 )
-
-// fewProjects is how many projects are taken up unasked at one time. In a folder
-// with more, a project is checked once one of its files is opened.
-const fewProjects = 4
-
-// lateNews is the longest that the watcher takes to tell of a write.
-const lateNews = 2 * time.Second
 
 // A folder is one of the editor's workspace folders.
 type folder struct {
@@ -34,6 +24,8 @@ type folder struct {
 	close context.CancelFunc
 	// ready is closed once the editor's settings for the folder are known.
 	ready chan struct{}
+	// reread is rung when its settings may have changed.
+	reread chan struct{}
 
 	// server.mu guards these. section is the editor's `selfrepair` settings.
 	started bool
@@ -51,7 +43,7 @@ func (s *server) addFolder(u uri.URI) *folder {
 	if !u.IsFile() {
 		return nil
 	}
-	f := &folder{uri: u, path: config.Canonical(u.FsPath()), ready: make(chan struct{})}
+	f := &folder{uri: u, path: config.Canonical(u.FsPath()), ready: make(chan struct{}), reread: make(chan struct{}, 1)}
 	if s.folders[f.path] != nil {
 		return nil
 	}
@@ -86,71 +78,6 @@ func (s *server) startFolder(f *folder) {
 		f.started = true
 		s.spawn(func() { s.serveFolder(f) })
 	}
-}
-
-// serveFolder reads a folder's settings, takes up its projects and watches it.
-func (s *server) serveFolder(f *folder) {
-	s.pullSection(f)
-	wait, err := watch.Start(f.ctx, f.path, func(paths []string) { s.changedOnDisk(f, paths) },
-		func(text string) { s.showOnce(protocol.MessageTypeWarning, text) })
-	close(f.ready)
-	if roots := agent.Projects(f.path); len(roots) <= fewProjects {
-		for _, root := range roots {
-			s.projectAt(root, f).wake(opened)
-		}
-	}
-	if err != nil {
-		s.showOnce(protocol.MessageTypeWarning, "cannot watch "+f.path+" ("+err.Error()+"); changes made outside the editor are seen at the next save")
-		return
-	}
-	wait()
-}
-
-func (s *server) changedOnDisk(f *folder, paths []string) {
-	touched, seen := map[string]bool{}, map[string]bool{}
-	at := changeTime(paths)
-	for _, path := range paths {
-		if dir := filepath.Dir(path); !seen[dir] {
-			seen[dir] = true
-			if root, ok := agent.Locate(path, f.path); ok {
-				touched[root] = true
-			}
-		}
-	}
-	for _, p := range s.allProjects() {
-		// Its manifest or a folder above it may have gone, or settings above it changed.
-		around := func(path string) bool {
-			dir := filepath.Dir(path)
-			return dir == p.root || config.Within(path, p.root) || filepath.Base(path) == config.ProjectFile && config.Within(dir, p.root)
-		}
-		if touched[p.root] || slices.ContainsFunc(paths, around) {
-			p.wakeSince(changed, at)
-			delete(touched, p.root)
-		} else if slices.ContainsFunc(paths, func(path string) bool { return config.Within(filepath.Dir(path), p.root) }) {
-			p.wake(opened) // a manifest above it may have taken it over
-		}
-	}
-	if len(touched) <= fewProjects {
-		for root := range touched {
-			s.projectAt(root, f).wake(changed)
-		}
-	}
-}
-
-// changeTime is when the last of some files changed. News of a save can come after
-// a command that has seen it. A file that was moved or deleted tells no time.
-func changeTime(paths []string) (last time.Time) {
-	now := time.Now()
-	for _, path := range paths {
-		info, err := os.Lstat(path)
-		if err != nil || now.Sub(info.ModTime()) > lateNews || info.ModTime().After(now) {
-			return now
-		}
-		if info.ModTime().After(last) {
-			last = info.ModTime()
-		}
-	}
-	return last
 }
 
 func (s *server) didChangeFolders(params *protocol.DidChangeWorkspaceFoldersParams) error {
@@ -223,6 +150,11 @@ func (s *server) didChangeConfiguration(params *struct{ Settings json.RawMessage
 }
 
 func (s *server) wakeAll() {
+	s.mu.Lock()
+	for _, f := range s.folders {
+		f.settingsMayDiffer()
+	}
+	s.mu.Unlock()
 	for _, p := range s.allProjects() {
 		p.wake(opened)
 	}

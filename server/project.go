@@ -4,7 +4,6 @@ import (
 	"context"
 	"errors"
 	"maps"
-	"path/filepath"
 	"slices"
 	"time"
 
@@ -77,7 +76,7 @@ func (f *folder) bound() string {
 
 // namesChecks is also true for a settings file that cannot be read, so that its error is shown.
 func (s *server) namesChecks(f *folder) bool {
-	settings, err := config.Load(s.dirs, filepath.Join(f.path, config.ProjectFile), s.agentOptions(f).Editor, config.Layer{})
+	settings, err := s.folderSettings(f)
 	return err != nil || len(settings.Checks) > 0
 }
 
@@ -184,5 +183,6 @@ func (p *project) open(ctx context.Context) (*agent.Project, error) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	p.agent = now
+	p.folder.settingsMayDiffer()
 	return now, nil
 }
