@@ -155,3 +155,11 @@ func TestRestEndsWithAMergeThatChangedNoFile(t *testing.T) {
 	}
 	e.rest()
 }
+
+func TestWithNoWorkspaceAProjectGoesWithItsLastFile(t *testing.T) {
+	e := start(t, setup{files: module("hello.go", typo), folders: []string{}})
+	e.openFile("hello.go")
+	e.diagnostic("hello.go", "Prinln")
+	e.notify("textDocument/didClose", object{"textDocument": object{"uri": e.uri("hello.go")}})
+	e.cleared("hello.go")
+}

@@ -1,6 +1,8 @@
 package server
 
 import (
+	"maps"
+	"slices"
 	"time"
 
 	"go.lsp.dev/protocol"
@@ -59,7 +61,15 @@ func (s *server) didClose(params *protocol.DidCloseTextDocumentParams) error {
 	s.mu.Lock()
 	delete(s.timed, path)
 	s.mu.Unlock()
-	s.projectOf(path).wake(opened)
+	p := s.projectOf(path)
+	// With no workspace, only its open files tie the editor to a project.
+	if p != nil && p.folder == nil && !slices.ContainsFunc(slices.Collect(maps.Keys(s.docs.All())), func(open string) bool { return config.Within(p.root, open) }) {
+		s.mu.Lock()
+		p.pending = none
+		s.mu.Unlock()
+		p.retire()
+	}
+	p.wake(opened)
 	return nil
 }
 
