@@ -458,12 +458,11 @@ func (e *editor) cleared(name string) {
 }
 
 // hears waits for a message of the server's that holds some words.
-func (e *editor) hears(method, words string) (params string) {
+func (e *editor) hears(method, words string) {
 	e.t.Helper()
 	e.await(fmt.Sprintf("%s with %q", method, words), func() bool {
-		return slices.ContainsFunc(e.heard[method], func(heard string) bool { params = heard; return strings.Contains(heard, words) })
+		return slices.ContainsFunc(e.heard[method], func(heard string) bool { return strings.Contains(heard, words) })
 	})
-	return params
 }
 
 func (e *editor) count(method string) (n int) {

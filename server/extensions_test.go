@@ -9,8 +9,9 @@ import (
 	"selfrepair/internal/testkit"
 )
 
-func (e *editor) forward(name string, diagnostics ...diagnostic) {
-	e.notify("selfrepair/diagnostics", object{"uri": e.uri(name), "diagnostics": diagnostics})
+// forward sends other tools' diagnostics for hello.go.
+func (e *editor) forward(diagnostics ...diagnostic) {
+	e.notify("selfrepair/diagnostics", object{"uri": e.uri("hello.go"), "diagnostics": diagnostics})
 }
 
 func TestOursGiveWayToTheUsersLanguageServer(t *testing.T) {
@@ -18,7 +19,7 @@ func TestOursGiveWayToTheUsersLanguageServer(t *testing.T) {
 	theirs := diagnostic{Range: span{position{5, 5}, position{5, 11}}, Severity: 1, Source: "gopls", Message: "no Prinln"}
 	e.openFile("hello.go")
 	e.diagnostic("hello.go", "Prinln")
-	e.forward("hello.go", theirs)
+	e.forward(theirs)
 	e.cleared("hello.go")
 	if len(e.actions("hello.go", theirs.Range)) != 1 {
 		t.Error("the line has lost its action")
@@ -32,7 +33,7 @@ func TestOursGiveWayToTheUsersLanguageServer(t *testing.T) {
 		}
 	})
 	theirs.Severity = 2
-	e.forward("hello.go", theirs)
+	e.forward(theirs)
 	e.diagnostic("hello.go", "Prinln")
 }
 
@@ -40,7 +41,7 @@ func TestAProblemThatNoCheckSeesIsUnverifiedAndPreviewed(t *testing.T) {
 	e := start(t, setup{files: module("hello.go", typo), ours: true, replies: []testkit.Reply{testkit.Edit("hello.go", "func Hello() {", "// Hello greets.\nfunc Hello() {")}})
 	e.locked(func() { e.answer = func(string, json.RawMessage) any { return object{"accepted": true} } })
 	e.openFile("hello.go")
-	e.forward("hello.go", diagnostic{Range: span{position{4, 5}, position{4, 10}}, Severity: 2, Source: "revive", Message: "exported function needs a comment"})
+	e.forward(diagnostic{Range: span{position{4, 5}, position{4, 10}}, Severity: 2, Source: "revive", Message: "exported function needs a comment"})
 	e.finish(e.execute("selfrepair.repair", object{"uri": e.uri("hello.go"), "scope": "file"}), run.Unverified, true)
 	e.hears("selfrepair/preview", "no check can see the problem")
 	e.wantText("hello.go", strings.Replace(hello, "func Hello", "// Hello greets.\nfunc Hello", 1))
@@ -84,6 +85,6 @@ func TestOursStayHiddenWhenTypingMovesTheLine(t *testing.T) {
 	e.rest()
 	e.decode(e.reply(e.execute("selfrepair.pause")), nil)
 	e.replace("hello.go", "func Hello", "// Hello greets.\nfunc Hello")
-	e.forward("hello.go", diagnostic{Range: span{position{6, 5}, position{6, 11}}, Severity: 1, Source: "gopls", Message: "no Prinln"})
+	e.forward(diagnostic{Range: span{position{6, 5}, position{6, 11}}, Severity: 1, Source: "gopls", Message: "no Prinln"})
 	e.cleared("hello.go")
 }
