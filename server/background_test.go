@@ -114,7 +114,9 @@ func TestASaveDuringACommandTakesItsFailingTestsOffShow(t *testing.T) {
 	e.openFile("half.go")
 	id := e.execute("selfrepair.repair", object{"uri": e.uri("half.go")})
 	<-e.model.Holding
-	e.saveAs("half.go", halved)
+	// The disk is left alone: its event could come after the command, and hide a lost save.
+	e.setText("half.go", halved)
+	e.notify("textDocument/didSave", object{"textDocument": object{"uri": e.uri("half.go")}})
 	e.decode(e.reply(e.execute("selfrepair.cancel")), nil)
 	e.finish(id, run.Cancelled, false)
 	e.cleared("half_test.go")

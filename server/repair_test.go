@@ -265,7 +265,14 @@ func TestTwoUndosAtOnceSendOneEdit(t *testing.T) {
 	e := start(t, setup{files: module("hello.go", typo), basic: true})
 	e.openFile("hello.go")
 	e.finish(e.beginRepair("hello.go", e.diagnostic("hello.go", "Prinln")), run.Fixed, true)
-	first, second := e.execute("selfrepair.undo"), e.execute("selfrepair.undo")
+	arrived, release := make(chan struct{}), make(chan struct{})
+	e.locked(func() { e.beforeEdit = func() { close(arrived); <-release } })
+	first := e.execute("selfrepair.undo")
+	<-arrived
+	second := e.execute("selfrepair.undo")
+	// An undo that waits its turn gives no sign, so a slower command lets it get that far.
+	e.decode(e.reply(e.execute("selfrepair.check", object{"uri": e.uri("hello.go")})), nil)
+	close(release)
 	if (e.reply(first).Error == nil) == (e.reply(second).Error == nil) || e.count("workspace/applyEdit") != 2 {
 		t.Errorf("the repair and its undo took %d edits", e.count("workspace/applyEdit"))
 	}
