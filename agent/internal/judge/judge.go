@@ -115,7 +115,7 @@ func (c Case) setBack(fresh []problem.Problem) string {
 		// A subtest's name may be made from values that differ from run to run.
 		renamed := now == "" && parent(unit) != unit && after[parent(unit)] >= before[parent(unit)]
 		switch {
-		case was == problem.Skipped || renamed:
+		case was == problem.Skipped || was == problem.NotRun || renamed:
 		case len(fresh) > 0 && (now == "" || was == problem.Passed && now == problem.Failed):
 			return fmt.Sprintf("it broke %s: %s", unit, list(fresh))
 		case was == problem.Passed && now == problem.Failed:
