@@ -143,6 +143,19 @@ func (t *Tree) Stat(path string) (File, bool) {
 	return f, ok
 }
 
+// Hash identifies the content of a file, patched or not.
+func (t *Tree) Hash(path string) Hash {
+	if c, patched := t.Patch.Find(path); patched {
+		return hashOf(c.After)
+	}
+	return t.Snapshot.files[path].Hash
+}
+
+// Ignored lists, in order, the files that the copy has although git ignores them.
+func (t *Tree) Ignored() []string {
+	return slices.DeleteFunc(slices.Sorted(maps.Keys(t.Snapshot.files)), func(path string) bool { return !t.Snapshot.files[path].Ignored })
+}
+
 // Has reports whether the tree has a file or a folder at path.
 func (t *Tree) Has(path string) bool {
 	_, ok := t.Stat(path)

@@ -1,0 +1,79 @@
+package check
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"selfrepair/internal/lines"
+	"selfrepair/internal/problem"
+)
+
+// RecordCompiled notes how far a compiler got with each unit, from the problems
+// found so far. A unit with a parse error has not reached its stage, so what
+// shows once it parses is not held against a patch. Units without a problem get
+// the status clean: Passed, or NotRun where the tool does not say what it reached.
+func (f *Findings) RecordCompiled(stage problem.Stage, units []string, clean problem.Status) {
+	failed, unparsed := map[string]bool{}, map[string]bool{}
+	for _, p := range f.Problems {
+		failed[p.Unit] = failed[p.Unit] || p.Stage != problem.Test
+		unparsed[p.Unit] = unparsed[p.Unit] || p.Stage == problem.Syntax
+	}
+	for _, unit := range units {
+		switch {
+		case unparsed[unit]:
+			f.Record(problem.Syntax, unit, "", problem.Failed)
+		case failed[unit]:
+			f.Record(problem.Syntax, unit, "", problem.Passed)
+			f.Record(stage, unit, "", problem.Failed)
+		default:
+			f.Record(problem.Syntax, unit, "", clean)
+			f.Record(stage, unit, "", clean)
+		}
+	}
+}
+
+// Conclude takes a command's exit as the check's result. The check as a whole
+// becomes a unit, so that a run which named no others can be compared with one that does.
+func (f *Findings) Conclude(stage problem.Stage, exit Exit) {
+	f.Failed, f.Log = exit.Code != 0, exit.Log
+	if f.Record(stage, "", "", problem.Passed); f.Failed {
+		f.Record(stage, "", "", problem.Failed)
+	}
+}
+
+// AddOnce is Add for tools that repeat themselves, as when one file is compiled twice.
+func (f *Findings) AddOnce(p problem.Problem) {
+	if !slices.ContainsFunc(f.Problems, func(q problem.Problem) bool { return q.Start == p.Start && q.Path == p.Path && q.Message == p.Message }) {
+		f.Add(p)
+	}
+}
+
+// Lacking adds an environment problem if a line of the log matches a pattern for what the machine lacks.
+func (f *Findings) Lacking(pattern *regexp.Regexp, cure string) bool {
+	at := pattern.FindStringIndex(f.Log)
+	if at != nil {
+		line := strings.TrimRight(strings.TrimSpace(lines.Text(f.Log, lines.Of(f.Log, at[0]))), ".:")
+		f.Add(problem.Problem{Code: CodeEnvironment, Message: lines.Clip(line, 500) + "; " + cure, Detail: f.Log})
+	}
+	return at != nil
+}
+
+// DeletionDoubt returns the doubt about a tool's fix that only deletes a statement, or "".
+func (s *Session) DeletionDoubt(fix problem.Fix) string {
+	for file, edits := range fix.Edits {
+		text := s.Text(file)
+		for _, e := range edits {
+			if e.Start < 0 || e.End > len(text) || e.Start >= e.End || strings.TrimSpace(e.New) != "" {
+				continue
+			}
+			gone := strings.TrimSpace(text[e.Start:e.End])
+			line := strings.TrimSpace(lines.Text(text, lines.Of(text, e.Start)))
+			statement := strings.Contains(gone, ";") || gone == strings.TrimSuffix(line, ";")
+			if statement && strings.Trim(gone, ";{}() \t\r\n") != "" && !strings.HasPrefix(gone, "use ") {
+				return "The fix deletes " + lines.Clip(lines.First(gone), 60) + " from " + file + "; make sure that nothing needs it."
+			}
+		}
+	}
+	return ""
+}
