@@ -79,6 +79,8 @@ func (r *review) run() (refusal string) {
 		return r.settings()
 	case r.Toolchains.IsTest(r.Path):
 		return r.test()
+	case r.language.InlineTests != nil:
+		return r.mixed()
 	}
 	return r.source()
 }

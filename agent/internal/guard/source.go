@@ -80,7 +80,7 @@ func (r *review) copiedLiterals() {
 		}
 		for _, place := range append([]problem.Place{{Path: p.Path, Line: p.Line}}, p.Related...) {
 			text, _ := r.Tree.Read(place.Path)
-			if !r.Toolchains.IsTest(place.Path) {
+			if !r.Toolchains.IsTest(place.Path) && !r.Toolchains.Language(place.Path).TestsIn(text).Touch(lines.Span(text, place.Line)) {
 				continue
 			}
 			// Cases often stand in a table outside the test, so its output counts as well.

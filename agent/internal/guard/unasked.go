@@ -19,7 +19,8 @@ func Intrudes(p patch.Patch, toolchains toolchain.Set) bool {
 		wordsOf := func(text string) []string {
 			return lex.Texts(slices.DeleteFunc(syntax.Scan(text), func(t lex.Token) bool { return t.Kind == lex.Mark }))
 		}
-		return toolchains.IsTest(c.Path) || slices.ContainsFunc(c.Hunks(), func(h patch.Edit) bool {
+		inTests, _ := splitHunks(c, toolchains.Language(c.Path))
+		return toolchains.IsTest(c.Path) || len(inTests) > 0 || slices.ContainsFunc(c.Hunks(), func(h patch.Edit) bool {
 			old := c.Before[h.Start:h.End]
 			was, now := wordsOf(old), wordsOf(h.New)
 			return len(lines.Split(h.New)) < len(lines.Split(old)) || slices.ContainsFunc(surplus(was, now), func(lost string) bool {

@@ -19,6 +19,8 @@ type Syntax struct {
 	LongQuotes []string
 	// RawQuotes are the long quotes in which a backslash escapes nothing.
 	RawQuotes string
+	// Lifetimes is set where 'a is a name, and r#"…"# a raw string.
+	Lifetimes bool
 	// Indented is set where indentation has meaning.
 	Indented bool
 }
@@ -88,6 +90,11 @@ func (s Syntax) next(rest string) (Kind, int) {
 		return i
 	}
 	first, size := utf8.DecodeRuneInString(rest)
+	if s.Lifetimes {
+		if kind, n := lifetimeOrRaw(rest); n > 0 {
+			return kind, n
+		}
+	}
 	switch {
 	case s.LineComment != "" && strings.HasPrefix(rest, s.LineComment):
 		return Comment, upTo(strings.IndexAny(rest, "\r\n"))
@@ -119,6 +126,23 @@ func (s Syntax) next(rest string) (Kind, int) {
 		}
 	}
 	return Mark, size
+}
+
+// lifetimeOrRaw measures the tokens whose quotes do not pair up as those of a string do.
+func lifetimeOrRaw(rest string) (Kind, int) {
+	if after, ok := strings.CutPrefix(rest, "'"); ok {
+		if r, size := utf8.DecodeRuneInString(after); IsName(r) && !strings.HasPrefix(after[size:], "'") {
+			return Mark, 1
+		}
+	} else if after, ok := strings.CutPrefix(strings.TrimPrefix(rest, "b"), "r"); ok {
+		quoted := strings.TrimLeft(after, "#")
+		if body, ok := strings.CutPrefix(quoted, `"`); ok {
+			if _, beyond, closed := strings.Cut(body, `"`+after[:len(after)-len(quoted)]); closed {
+				return String, len(rest) - len(beyond)
+			}
+		}
+	}
+	return Mark, 0
 }
 
 // closing returns the length of the string that starts text, or 0 if it never ends.

@@ -64,6 +64,8 @@ type Language struct {
 	Import *regexp.Regexp
 	// TestFile matches the paths of tests.
 	TestFile *regexp.Regexp
+	// InlineTests finds the tests that live inside a source file. Optional.
+	InlineTests func(text string) Regions
 	// Settings matches the paths of build and check settings.
 	Settings *regexp.Regexp
 	// Suppression matches what turns a check off for some code.

@@ -1,0 +1,49 @@
+package guard
+
+import (
+	"slices"
+
+	"selfrepair/agent/internal/toolchain"
+	"selfrepair/internal/lines"
+	"selfrepair/internal/patch"
+	"selfrepair/internal/problem"
+)
+
+// mixed reviews a change to a file that holds both code and its tests, each part by its own rules.
+func (r *review) mixed() (refusal string) {
+	inTests, inCode := splitHunks(r.Change, r.language)
+	if len(inTests) == 0 {
+		return r.source()
+	}
+	part := func(hunks []patch.Edit) *review {
+		only := *r
+		only.doubts = nil
+		only.After, _ = patch.Apply(r.Before, hunks) // the hunks of one change never overlap
+		return &only
+	}
+	tests, code := part(inTests), part(inCode)
+	// An error in the code opens no test to edits. A parser may report one far from its cause.
+	regions := r.language.TestsIn(r.Before)
+	tests.Problems = slices.DeleteFunc(slices.Clone(r.Problems), func(p problem.Problem) bool {
+		return p.Stage != problem.Syntax && !regions.Touch(lines.Span(r.Before, p.Line))
+	})
+	if refusal = tests.test(); refusal == "" && len(inCode) > 0 {
+		refusal = code.source()
+	}
+	r.doubts = slices.Concat(r.doubts, tests.doubts, code.doubts)
+	return refusal
+}
+
+// splitHunks sorts a change's hunks by whether they alter, add or remove a test inside the file.
+func splitHunks(c patch.Change, language *toolchain.Language) (inTests, inCode []patch.Edit) {
+	before, after, moved := language.TestsIn(c.Before), language.TestsIn(c.After), 0
+	for _, h := range c.Hunks() {
+		if before.Touch(h.Start, h.End) || after.Touch(h.Start+moved, h.Start+moved+len(h.New)) {
+			inTests = append(inTests, h)
+		} else {
+			inCode = append(inCode, h)
+		}
+		moved += len(h.New) - (h.End - h.Start)
+	}
+	return inTests, inCode
+}

@@ -1,0 +1,22 @@
+package toolchain
+
+import "slices"
+
+// A Region is a range of bytes.
+type Region struct{ Start, End int }
+
+// Regions are parts of one file.
+type Regions []Region
+
+// Touch reports whether a range overlaps a region. An empty one must lie inside it.
+func (all Regions) Touch(start, end int) bool {
+	return slices.ContainsFunc(all, func(r Region) bool { return start < r.End && r.Start < end })
+}
+
+// TestsIn returns the tests inside a source file, in a language that has them there.
+func (l *Language) TestsIn(text string) Regions {
+	if l.InlineTests == nil {
+		return nil
+	}
+	return l.InlineTests(text)
+}
