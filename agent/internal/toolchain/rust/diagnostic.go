@@ -1,0 +1,124 @@
+package rust
+
+import (
+	"cmp"
+	"regexp"
+	"slices"
+	"strings"
+
+	"selfrepair/agent/internal/check"
+	"selfrepair/internal/lines"
+	"selfrepair/internal/patch"
+	"selfrepair/internal/problem"
+)
+
+// A diagnostic is a message of rustc or clippy.
+type diagnostic struct {
+	Message, Level, Rendered string
+	Code                     struct{ Code string }
+	Spans                    []span
+	Children                 []diagnostic
+}
+
+// A span is placed by its bytes, which count a BOM and both bytes of a CRLF.
+type span struct {
+	File          string `json:"file_name"`
+	Start         int    `json:"byte_start"`
+	End           int    `json:"byte_end"`
+	Line          int    `json:"line_start"`
+	Primary       bool   `json:"is_primary"`
+	Label         string
+	Replacement   *string `json:"suggested_replacement"`
+	Applicability string  `json:"suggestion_applicability"`
+	Expansion     *struct{ Span span }
+}
+
+func (d diagnostic) fails() bool {
+	return strings.HasPrefix(d.Level, "error") && !strings.HasPrefix(d.Message, "aborting due to")
+}
+
+// unparsed matches the parser's messages, most of which have no code.
+var unparsed = regexp.MustCompile(`^(expected|unexpected|unterminated|unknown (start of token|character escape|prefix)|mismatched closing|this file contains an unclosed|missing (type|parameters|` + "`" + `)|incorrect (close|use of)|comparison operators cannot|struct literals? (are|body)|character literal may|keyword )`)
+
+func (d diagnostic) problem(s *check.Session) problem.Problem {
+	p := problem.Problem{Code: cmp.Or(d.Code.Code, "compile"), Message: s.Users(d.Message), Detail: s.Users(lines.Clip(d.Rendered, 16<<10))}
+	if s.Check.Stage == problem.Test {
+		p.Stage = problem.Build
+	}
+	if unparsed.MatchString(d.Message) && (d.Code.Code == "" || strings.HasPrefix(d.Message, "unterminated")) {
+		p.Stage, p.Code = problem.Syntax, "syntax"
+	}
+	for _, at := range d.Spans {
+		label := at.Label
+		file, ok := s.Resolve(at.File)
+		// An error inside somebody else's macro belongs to the place that uses it.
+		for !ok && at.Expansion != nil {
+			primary := at.Primary
+			at = at.Expansion.Span
+			at.Primary = primary
+			file, ok = s.Resolve(at.File)
+		}
+		switch {
+		case ok && at.Primary && p.Path == "":
+			p.Path = file
+			p.SetRange(s.Text(file), at.Start, at.End)
+			if label != "" && d.Message == "mismatched types" {
+				p.Message += ": " + label
+			}
+		case ok:
+			p.Related = append(p.Related, problem.Place{Path: file, Line: at.Line})
+		}
+	}
+	p.Fixes = d.fixes(s)
+	return p
+}
+
+var (
+	silencing   = regexp.MustCompile(`underscore|ignor(e|ing) (the|it)|if this is intentional|to silence`)
+	unfinished  = regexp.MustCompile(`#!?\[(allow|expect)\(|^let _ = |/\*.*\*/|\b(todo|unimplemented)!`)
+	certainties = map[string]int{"MachineApplicable": 0, "MaybeIncorrect": 1, "Unspecified": 2}
+)
+
+// fixes returns the suggestions that are complete and do more than silence the error, the surest first.
+func (d diagnostic) fixes(s *check.Session) []problem.Fix {
+	var ranked [3][]problem.Fix
+	for _, child := range d.Children {
+		if silencing.MatchString(child.Message) {
+			continue
+		}
+		for _, parts := range alternatives(child.Spans) {
+			rank, usable := certainties[parts[0].Applicability]
+			fix := problem.Fix{Title: lines.First(child.Message), Edits: map[string][]patch.Edit{}}
+			for _, part := range parts {
+				file, own := s.Resolve(part.File)
+				usable = usable && own && !unfinished.MatchString(*part.Replacement)
+				fix.Edits[file] = append(fix.Edits[file], patch.Edit{Start: part.Start, End: part.End, New: *part.Replacement})
+			}
+			if shown := strings.TrimSpace(*parts[0].Replacement); len(parts) == 1 && shown != "" && !strings.Contains(fix.Title, shown) {
+				fix.Title += ": " + lines.Clip(lines.First(shown), 60)
+			}
+			if usable {
+				fix.Doubt = s.DeletionDoubt(fix)
+				ranked[rank] = append(ranked[rank], fix)
+			}
+		}
+	}
+	return slices.Concat(ranked[:]...)
+}
+
+// alternatives groups the replacements of one suggestion. rustc lists rival
+// ones and the parts of a single one alike; a rival begins where a place repeats.
+func alternatives(spans []span) (groups [][]span) {
+	for _, at := range spans {
+		if at.Replacement == nil {
+			continue
+		}
+		if len(groups) == 0 || slices.ContainsFunc(groups[len(groups)-1], func(other span) bool {
+			return other.File == at.File && (other.Start == at.Start && other.End == at.End || other.Start < at.End && at.Start < other.End)
+		}) {
+			groups = append(groups, nil)
+		}
+		groups[len(groups)-1] = append(groups[len(groups)-1], at)
+	}
+	return groups
+}

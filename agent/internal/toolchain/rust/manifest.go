@@ -1,0 +1,143 @@
+package rust
+
+import (
+	"io/fs"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"selfrepair/internal/config"
+)
+
+// A manifest is a Cargo.toml. One that does not parse is empty; cargo reports it.
+type manifest map[string]any
+
+func readManifest(dir string) (m manifest) {
+	data, _ := os.ReadFile(filepath.Join(dir, "Cargo.toml"))
+	_ = toml.Unmarshal(data, &m)
+	return m
+}
+
+func (m manifest) table(keys ...string) manifest {
+	for _, key := range keys {
+		m, _ = m[key].(map[string]any)
+	}
+	return m
+}
+
+func (m manifest) list(key string) (all []string) {
+	items, _ := m[key].([]any)
+	for _, item := range items {
+		if text, ok := item.(string); ok {
+			all = append(all, text)
+		}
+	}
+	return all
+}
+
+func under(dir, name string) string {
+	if filepath.IsAbs(name) {
+		return filepath.Clean(name)
+	}
+	return filepath.Join(dir, name)
+}
+
+// workspace returns the root of the workspace that the package in dir is a member of.
+func workspace(dir string) string {
+	if named, ok := readManifest(dir).table("package")["workspace"].(string); ok && config.Within(under(dir, named), dir) {
+		return under(dir, named)
+	}
+	for above := dir; ; above = filepath.Dir(above) {
+		if _, ok := readManifest(above)["workspace"]; ok {
+			if slices.Contains(members(above), dir) {
+				return above
+			}
+			return dir
+		}
+		if filepath.Dir(above) == above {
+			return dir
+		}
+	}
+}
+
+// members lists root and the packages of its workspace: those that it names, and their path dependencies inside it.
+func members(root string) []string {
+	found := []string{root}
+	top := readManifest(root)
+	if _, ok := top["workspace"]; !ok {
+		return found
+	}
+	add := func(dir string) {
+		excluded := slices.ContainsFunc(top.table("workspace").list("exclude"), func(name string) bool { return config.Within(under(root, name), dir) })
+		if !excluded && config.Within(root, dir) && !slices.Contains(found, dir) {
+			found = append(found, dir)
+		}
+	}
+	for _, pattern := range top.table("workspace").list("members") {
+		names, _ := fs.Glob(os.DirFS(root), filepath.ToSlash(filepath.Clean(pattern)))
+		for _, name := range names {
+			add(filepath.Join(root, name))
+		}
+	}
+	for i := 0; i < len(found); i++ {
+		for _, name := range readManifest(found[i]).paths(false) {
+			add(under(found[i], name))
+		}
+	}
+	return found
+}
+
+// paths returns the folders that dependencies name, in whichever table they stand.
+func (m manifest) paths(inDependencies bool) (all []string) {
+	for key := range m {
+		if name, ok := m[key].(string); ok && key == "path" && inDependencies {
+			all = append(all, name)
+		} else if key != "metadata" {
+			all = append(all, m.table(key).paths(inDependencies || strings.HasSuffix(key, "dependencies") || key == "patch" || key == "replace")...)
+		}
+	}
+	slices.Sort(all)
+	return all
+}
+
+// pathDependencies lists the folders outside a workspace that its packages take code from.
+func pathDependencies(root string) (dirs []string) {
+	own := members(root)
+	for _, member := range own {
+		for _, name := range readManifest(member).paths(false) {
+			if dir := under(member, name); !slices.Contains(own, dir) {
+				// A package may inherit settings from its own workspace.
+				dirs = append(dirs, dir, workspace(dir))
+			}
+		}
+	}
+	return slices.Compact(dirs)
+}
+
+var clippyLevel = regexp.MustCompile(`#!\[(deny|forbid|warn)\([^)]*clippy::`)
+
+// usesClippy reports whether a package of the workspace has settings for clippy, or turns its lints on.
+func usesClippy(root string) bool {
+	return slices.ContainsFunc(members(root), func(dir string) bool {
+		m := readManifest(dir)
+		return m.table("lints", "clippy") != nil || m.table("workspace", "lints", "clippy") != nil ||
+			exists(dir, "clippy.toml") || exists(dir, ".clippy.toml") ||
+			slices.ContainsFunc([]string{"lib.rs", "main.rs"}, func(name string) bool {
+				source, _ := os.ReadFile(filepath.Join(dir, "src", name))
+				return clippyLevel.Match(source)
+			})
+	})
+}
+
+func hasLibrary(dir string) bool {
+	return readManifest(dir)["lib"] != nil || exists(dir, "src/lib.rs")
+}
+
+func exists(dir, name string) bool {
+	_, err := os.Stat(filepath.Join(dir, name))
+	return err == nil
+}
