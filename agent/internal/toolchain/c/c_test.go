@@ -1,0 +1,102 @@
+package c
+
+import (
+	"path/filepath"
+	"slices"
+	"strings"
+	"testing"
+
+	"selfrepair/agent/internal/check"
+	"selfrepair/agent/internal/check/checktest"
+	"selfrepair/internal/patch"
+	"selfrepair/internal/problem"
+	"selfrepair/internal/testkit"
+)
+
+func TestDetection(t *testing.T) {
+	root := testkit.Folder(t, map[string]string{
+		"CMakeLists.txt": "project(a)\nadd_subdirectory(libs/b)\n", "libs/b/CMakeLists.txt": "project(b)", "libs/b/t/CMakeLists.txt": "", "demo/CMakeLists.txt": "project(demo)",
+		"tasks/Makefile": "", "tasks/go/go.mod": "", "tasks/go/cgo.c": "", "native/src/a.cpp": "",
+	})
+	for dir, want := range map[string]string{"libs/b": ".", "libs/b/t": ".", "demo": "demo"} {
+		if got := cmakeRoot(filepath.Join(root, dir)); got != filepath.Join(root, want) {
+			t.Errorf("cmakeRoot(%s) = %s, want %s", dir, got, want)
+		}
+	}
+	if hasSources(filepath.Join(root, "tasks")) || !hasSources(filepath.Join(root, "native")) {
+		t.Error("a Makefile must count with sources of its own, and only then")
+	}
+}
+
+func TestCompilerOutput(t *testing.T) {
+	s := checktest.Session(t, testkit.Folder(t, map[string]string{"a/x.c": "#include <stdoi.h>\nint n = f(1);\n", "b/x.c": "int b\n"}))
+	for log, want := range map[string]string{
+		"make[1]: Entering directory '" + s.Path("b") + "'\nx.c:1:6: error: expected ‘;’":    "b/x.c:1 «» syntax: expected ';'",
+		"a/x.c:2:9: error: bad call\nint n = f(1);\n        ^~~~":                            "a/x.c:2 «f(1)» compile: bad call",
+		"a/x.c:2:5: warning: hm\n/usr/bin/ld: a/x.c:(.text+0x9): undefined reference to `f'": "a/x.c:2 «f» link: undefined reference to `f'",
+		"a/x.c:2:9:   required from here\n/usr/include/v:7:1: error: no match":               "a/x.c:2 «int n = f(1);» compile: no match (in /usr/include/v:7)",
+		"a/x.c:1:11: fatal error: stdoi.h: No such file or directory":                        "a/x.c:1 «stdoi» compile: stdoi.h: No such file or directory",
+	} {
+		c := compiler{session: s}
+		for line := range strings.SplitSeq(log, "\n") {
+			c.read(line)
+		}
+		if got := checktest.Show(s, c.findings(check.Exit{Code: 1}).Problems); got != want {
+			t.Errorf("got  %s\nwant %s", got, want)
+		}
+	}
+}
+
+func TestUnitsOfAFailedBuild(t *testing.T) {
+	c := compiler{session: checktest.Session(t, testkit.Folder(t, map[string]string{"a.c": "int a\n", "b.c": ""}))}
+	c.read("a.c:1:6: error: expected ';'")
+	units := c.findings(check.Exit{Code: 1}).Units
+	if units[problem.Unit{Stage: problem.Syntax, Name: "a.c"}] != problem.Failed || units[problem.Unit{Stage: problem.Build, Name: "a.c"}] != "" ||
+		units[problem.Unit{Stage: problem.Build, Name: "b.c"}] != problem.NotRun {
+		t.Errorf("units = %v", units)
+	}
+}
+
+func TestSharedInputs(t *testing.T) {
+	files := map[string]string{"a.c": "#include \"sub/unity.c\"\n", "sub/unity.c": "", "a.h": "", "Makefile": "", "README.md": ""}
+	s := checktest.Session(t, testkit.Folder(t, files))
+	tree, before := s.Tree, sharedInputs(s)
+	for file, want := range map[string]bool{"a.c": false, "README.md": false, "sub/unity.c": true, "a.h": true, "Makefile": true} {
+		s.Tree = tree.Then(patch.Of(patch.Change{Path: file, Before: files[file], After: files[file] + "\n"}))
+		if got := sharedInputs(s) != before; got != want {
+			t.Errorf("a change to %s rebuilds everything: %v", file, got)
+		}
+	}
+}
+
+func TestRewritten(t *testing.T) {
+	e := entry{Directory: "/p/build", File: "../a.c", Arguments: splitCommand(`cc -I../inc -isystem '../a b' -DS=\"x\" -MMD -MF a.d -Wp,-MD,a.d -save-temps -o a.o -c ../a.c`)}
+	got := e.rewritten(func(path string) string { return "/copy" + path })
+	if want := []string{"cc", "-I/copy/p/inc", "-isystem", "/copy/p/a b", `-DS="x"`, "/copy/p/a.c"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestNamedResults(t *testing.T) {
+	var r testReader
+	for line := range strings.SplitSeq("[ RUN      ] Cart.Adds\na.cc:3: Failure\nExpected 7\n[  FAILED  ] Cart.Adds (0 ms)\n[  FAILED  ] Cart.Adds\nPASS: one\nPASS: 12\nok 1 - later # SKIP\nt.c:4:test_two:PASS", "\n") {
+		r.read(line)
+	}
+	var got []string
+	for _, test := range r.results {
+		got = append(got, strings.TrimSpace(test.Name+" "+string(test.Status)+" "+test.Message))
+	}
+	if want := []string{"Cart.Adds failed Expected 7", "one passed", "later skipped", "test_two passed"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestDefinitions(t *testing.T) {
+	var got []string
+	for _, d := range language.Definitions("#define N 1\nint declared(void);\nstatic char *name(int a)\n{\n\tif (a) {\n\t}\n}\nvoid Cart::add(int n) { f(n); }\nstruct cart {\n};\n") {
+		got = append(got, d.Name)
+	}
+	if want := []string{"N", "name", "add", "cart"}; !slices.Equal(got, want) {
+		t.Errorf("got %q, want %q", got, want)
+	}
+}

@@ -1,0 +1,215 @@
+package c
+
+import (
+	"context"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strconv"
+	"strings"
+
+	"selfrepair/agent/internal/check"
+	"selfrepair/internal/lines"
+	"selfrepair/internal/patch"
+	"selfrepair/internal/problem"
+)
+
+// compilerEnv asks gcc and clang for their fix-its. Flags would replace the project's own CFLAGS.
+var compilerEnv = []string{
+	"GCC_EXTRA_DIAGNOSTIC_OUTPUT=fixits-v1",
+	"CCC_OVERRIDE_OPTIONS=#+-fdiagnostics-parseable-fixits +-Qunused-arguments",
+	"LANGUAGE=en", "LC_MESSAGES=C",
+}
+
+var (
+	diagnostic = regexp.MustCompile(`^(\S.*?):(\d+):(?:(\d+):)? (fatal error|error|warning|note): (.*)`)
+	fixIt      = regexp.MustCompile(`^fix-it:(".*"):\{(\d+):(\d+)-(\d+):(\d+)\}:(".*")$`)
+	including  = regexp.MustCompile(`^(?:In file included|\s+) from (.+?):(\d+)|^(\S.*?):(\d+):\d+:\s+required from here`)
+	directory  = regexp.MustCompile("^\\S*make(?:\\[\\d+\\])?: (Entering|Leaving) directory [`'](.*)'$")
+	unlinked   = regexp.MustCompile("^(?:\\S*ld\\S*: )?(.+?):(?:(\\d+):|\\S*\\(\\S+\\):) ((?:undefined reference to|multiple definition of) [`']([^']+)')")
+	unparsed   = regexp.MustCompile(`^(expected|missing terminating|unterminated|stray|extraneous closing|invalid preprocessing directive|#\w+ without|function definition is not allowed|a function-definition is not allowed)`)
+	option     = regexp.MustCompile(` \[(-W[^\]]+|-fpermissive)\]$`)
+	quotes     = strings.NewReplacer("‘", "'", "’", "'")
+)
+
+// A compiler reads what gcc, clang and the linker print during a build.
+type compiler struct {
+	session *check.Session
+	// dirs are the folders that make has entered.
+	dirs     []string
+	problems []*problem.Problem
+	// open is the error or warning that the next lines belong to, and from the places that led to the next one.
+	open *problem.Problem
+	from []problem.Place
+	// caretLine is the line of open's file that a caret may still narrow it on.
+	caretLine int
+	// title is that of the message which the next fix-its carry out. They are one fix while fixing is set.
+	title  string
+	fixing bool
+	log    check.Log
+}
+
+// exec runs a command that may compile. Its log is that of all such commands so far.
+func (c *compiler) exec(ctx context.Context, cmd check.Cmd) (check.Exit, error) {
+	also := cmd.Lines
+	cmd.Env = slices.Concat(cmd.Env, compilerEnv)
+	cmd.Lines = func(line string) {
+		if c.read(line); also != nil {
+			also(line)
+		}
+	}
+	exit, err := c.session.Exec(ctx, cmd)
+	exit.Log = c.session.Users(c.log.String())
+	return exit, err
+}
+
+func (c *compiler) find(name string) (string, bool) {
+	if len(c.dirs) > 0 && !filepath.IsAbs(name) {
+		if file, ok := c.session.Resolve(filepath.Join(c.dirs[len(c.dirs)-1], name)); ok {
+			return file, true
+		}
+	}
+	return c.session.Find(name)
+}
+
+func number(digits string) int {
+	n, _ := strconv.Atoi(digits)
+	return n
+}
+
+func (c *compiler) read(line string) {
+	if m := fixIt.FindStringSubmatch(line); m != nil {
+		c.addFixIt(m)
+		return
+	}
+	c.log.Add(line)
+	line = lines.Clip(line, 4000)
+	if m := directory.FindStringSubmatch(line); m != nil {
+		if m[1] == "Entering" {
+			c.dirs = append(c.dirs, m[2])
+		} else {
+			c.dirs = c.dirs[:max(len(c.dirs)-1, 0)]
+		}
+	} else if m := diagnostic.FindStringSubmatch(line); m != nil {
+		c.addDiagnostic(m)
+	} else if m := unlinked.FindStringSubmatch(line); m != nil {
+		c.addUnlinked(m)
+	} else if m := including.FindStringSubmatch(line); m != nil {
+		if file, ok := c.find(m[1] + m[3]); ok {
+			c.from = append(c.from, problem.Place{Path: file, Line: number(m[2] + m[4])})
+		}
+		return
+	} else if c.caretLine > 0 && underline(c.open, c.session.Text(c.open.Path), c.caretLine, line) {
+		c.caretLine = 0
+	} else if strings.HasPrefix(line, "make") || strings.HasPrefix(line, "[") || strings.HasSuffix(line, " generated.") {
+		c.open, c.caretLine = nil, 0
+	}
+	if c.open != nil && len(c.open.Detail) < 4000 {
+		c.open.Detail += c.session.Users(line) + "\n"
+	}
+}
+
+func (c *compiler) addDiagnostic(m []string) {
+	file, own := c.find(m[1])
+	line, kind, message := number(m[2]), m[4], quotes.Replace(c.session.Users(m[5]))
+	from := c.from
+	c.title, c.fixing, c.caretLine, c.from = option.ReplaceAllString(message, ""), false, 0, nil
+	if kind == "note" {
+		if c.open != nil && own && len(c.open.Related) < 6 {
+			c.open.Related = append(c.open.Related, problem.Place{Path: file, Line: line})
+		}
+		return
+	}
+	p := &problem.Problem{Stage: problem.Build, Code: "compile", Message: message, Related: from}
+	switch {
+	case kind == "warning":
+		p.Severity = problem.Warning
+	case kind == "fatal error":
+		// The rest of the file was not even parsed.
+		p.Stage = problem.Syntax
+	case unparsed.MatchString(message) && !option.MatchString(message):
+		p.Stage, p.Code = problem.Syntax, "syntax"
+	}
+	if own {
+		p.Path, c.caretLine = file, line
+		p.SetPosition(c.session.Text(file), line, number(m[3]))
+		// A compiler draws no second caret for the same place.
+		if last := c.open; last != nil && strings.HasPrefix(last.Detail, c.session.Users(m[1])+":"+m[2]+":"+m[3]+":") {
+			p.SetRange(c.session.Text(file), last.Start, last.End)
+		}
+	} else {
+		p.Message += " (in " + c.session.Users(m[1]) + ":" + m[2] + ")"
+	}
+	if c.open = p; len(c.problems) < 20_000 {
+		c.problems = append(c.problems, p)
+	}
+}
+
+// addFixIt reads an edit, whose columns are bytes with either compiler.
+func (c *compiler) addFixIt(m []string) {
+	name, _ := strconv.Unquote(m[1])
+	replacement, err := strconv.Unquote(m[6])
+	file, own := c.find(name)
+	if c.open == nil || err != nil || !own || strings.Contains(c.title, "silence") {
+		return
+	}
+	if !c.fixing {
+		title := c.title
+		if _, guess, ok := strings.Cut(title, "; did you mean "); ok {
+			title = "use " + strings.TrimSuffix(guess, "?")
+		} else if strings.HasPrefix(title, "expected") && replacement != "" {
+			title = "insert the missing " + strings.TrimSpace(replacement)
+		} else if strings.HasPrefix(replacement, "#include") {
+			title = "add " + strings.TrimSpace(replacement)
+		}
+		c.open.Fixes, c.fixing = append(c.open.Fixes, problem.Fix{Title: title, Edits: map[string][]patch.Edit{}}), true
+	}
+	text, fix := c.session.Text(file), &c.open.Fixes[len(c.open.Fixes)-1]
+	fix.Edits[file] = append(fix.Edits[file], patch.Edit{New: replacement,
+		Start: lines.Offset(text, number(m[2]), number(m[3]), lines.Bytes), End: lines.Offset(text, number(m[4]), number(m[5]), lines.Bytes)})
+	fix.Doubt = c.session.DeletionDoubt(*fix)
+}
+
+// addUnlinked places a linker's error at a use of its symbol. In C, a misspelt
+// call gets only a warning from the compiler, which has the place and the fix.
+func (c *compiler) addUnlinked(m []string) {
+	p := &problem.Problem{Stage: problem.Build, Code: "link", Message: m[3]}
+	symbol, _, _ := strings.Cut(m[4], "(")
+	symbol = symbol[strings.LastIndexByte(symbol, ':')+1:]
+	if i := slices.IndexFunc(c.problems, func(w *problem.Problem) bool {
+		return strings.HasPrefix(w.Message, "implicit declaration of function '"+symbol+"'")
+	}); i >= 0 {
+		p.Fixes = c.problems[i].Fixes
+	}
+	if file, own := c.find(m[1]); own {
+		text := c.session.Text(file)
+		p.Path = file
+		p.SetPosition(text, max(number(m[2]), 1), 0)
+		for _, t := range language.Syntax.Code(text) {
+			if t.Text == symbol && t.Start >= p.Start {
+				p.SetRange(text, t.Start, t.End())
+				break
+			}
+		}
+	}
+	c.problems, c.open, c.caretLine = append(c.problems, p), nil, 0
+}
+
+// errors returns what the build failed on. One inside a system header goes to the project's line that led there.
+func (c *compiler) errors() (all []problem.Problem) {
+	for _, p := range c.problems {
+		if p.Severity == problem.Warning {
+			continue
+		}
+		if p.Path == "" && len(p.Related) > 0 {
+			at := p.Related[len(p.Related)-1]
+			p.Path = at.Path
+			p.SetPosition(c.session.Text(at.Path), at.Line, 0)
+		}
+		if p.Code != "link" {
+			p.Unit = p.Path
+		}
+		all = append(all, *p)
+	}
+	return all
+}

@@ -1,0 +1,86 @@
+package c
+
+import (
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"selfrepair/agent/internal/check"
+	"selfrepair/internal/lines"
+	"selfrepair/internal/problem"
+	"selfrepair/internal/spell"
+)
+
+var (
+	missingHeader  = regexp.MustCompile(`^(?:(\S+): No such file or directory|'(\S+)' file not found)`)
+	missingTool    = regexp.MustCompile(`(?m)^\S*make\S*: \S+: (No such file or directory|Command not found)|^\S*sh: .*not found$|No CMAKE_\w+_COMPILER could be found|Could not find compiler set in|unable to find a build program|CMake \S+ or higher is required|is not a full path to an existing compiler`)
+	missingLibrary = regexp.MustCompile(`cannot find -l\S+|library not found for|Could NOT find \w+.*|Could not find a package configuration file|required packages? (was|were) not found|was not found in the pkg-config search path`)
+)
+
+// findings sums up a build. Each file is a unit.
+func (c *compiler) findings(exit check.Exit) (found check.Findings) {
+	s := c.session
+	found.Conclude(s.Check.Stage, exit)
+	files := filesOf(s)
+	// A build tool does not say which files it never came to.
+	clean := problem.Passed
+	if found.Failed {
+		clean = problem.NotRun
+		for _, p := range c.errors() {
+			found.AddOnce(c.uninstalled(p, files))
+		}
+	}
+	found.RecordCompiled(problem.Build, slices.DeleteFunc(files, func(file string) bool { return !slices.Contains(language.Extensions, path.Ext(file)) }), clean)
+	return found
+}
+
+// lacking reports whether a failure is that of a missing tool or library, and adds it if so.
+func lacking(found *check.Findings) bool {
+	return found.Lacking(missingTool, "install that tool, or start your editor with it on PATH") ||
+		found.Lacking(missingLibrary, "install that library with its development files")
+}
+
+var standardHeaders = strings.Fields(`assert.h ctype.h errno.h float.h inttypes.h limits.h math.h signal.h stdarg.h stdbool.h stddef.h stdint.h stdio.h stdlib.h string.h time.h unistd.h`)
+
+// uninstalled turns the error about a library's missing header into one about the
+// machine. A name that is close to a standard header or one of the project's is a slip.
+func (c *compiler) uninstalled(p problem.Problem, files []string) problem.Problem {
+	m := missingHeader.FindStringSubmatch(p.Message)
+	if m == nil || p.Path == "" {
+		return p
+	}
+	name := m[1] + m[2]
+	if !strings.Contains(lines.Text(c.session.Text(p.Path), p.Line), "<"+name+">") || !strings.ContainsAny(name, "./") ||
+		slices.ContainsFunc(slices.Concat(standardHeaders, files), func(file string) bool {
+			_, near := spell.Near(path.Base(name), path.Base(file))
+			return near || path.Base(name) == path.Base(file)
+		}) {
+		return p
+	}
+	p.Code, p.Message = check.CodeEnvironment, "the header "+name+" was not found; install its library with the development files"
+	return p
+}
+
+// filesOf lists the project's files under the check's folder.
+func filesOf(s *check.Session) []string {
+	return slices.DeleteFunc(s.Tree.Paths(), func(file string) bool { return s.Check.Dir != "." && !strings.HasPrefix(file, s.Check.Dir+"/") })
+}
+
+var complaint = regexp.MustCompile(`(?im)^.*(assert|\bfail|expected|\berror\b|segmentation fault|sanitizer).*$`)
+
+// gist picks the lines of a test's output that say why it failed.
+func gist(output string) string {
+	for _, at := range complaint.FindAllStringIndex(output, 50) {
+		line := strings.TrimSpace(output[at[0]:at[1]])
+		if strings.HasSuffix(line, ": Failure") {
+			// GoogleTest gives the place first, and the reason under it.
+			reason, _, _ := strings.Cut(output[at[1]:], "\n[")
+			return strings.TrimSpace(reason)
+		}
+		if !strings.Contains(line, " -W") {
+			return line
+		}
+	}
+	return ""
+}
