@@ -1,0 +1,73 @@
+// Package java is the Java toolchain: Maven, with the reports of Surefire.
+package java
+
+import (
+	"cmp"
+	"os"
+	"path/filepath"
+	"regexp"
+
+	"selfrepair/agent/internal/check"
+	"selfrepair/agent/internal/lex"
+	"selfrepair/agent/internal/toolchain"
+	"selfrepair/internal/problem"
+)
+
+// Toolchain describes Java.
+var Toolchain = &toolchain.Toolchain{
+	Name:      "maven",
+	Manifests: []string{"pom.xml"},
+	Workspace: reactor,
+	Checks:    checks,
+	Requires:  outside,
+	Folders:   folders,
+	Language: toolchain.Language{
+		Extensions: []string{".java"},
+		Syntax:     lex.Syntax{LineComment: "//", Quotes: `"'`, LongQuotes: []string{`"""`}},
+		Definition: regexp.MustCompile(`^\s*(?:@\w+\s+)*(?:(?:(?:public|protected|private|static|final|abstract|sealed)\s+)*(?:class|@?interface|enum|record)\s+([\pL_$][\pL\d_$]*)` +
+			`|(?:(?:public|protected|private|static|final|abstract|synchronized|default)\s+)+(?:[\w.<>\[\]?,& ]+\s)?([\pL_$][\pL\d_$]*)\s*\(` +
+			`|(?:void|boolean|byte|char|short|int|long|float|double|[A-Z][\w.]*(?:<[^()=]*>)?)(?:\[\])*\s+([\pL_$][\pL\d_$]*)\s*\()`),
+		Import:      regexp.MustCompile(`^\s*import\s`),
+		TestFile:    regexp.MustCompile(`(^|/)src/(test|it)/|[a-z\d](Tests?|IT)\.java$`),
+		Settings:    regexp.MustCompile(`(^|/)(pom\.xml|mvnw(\.cmd)?|lombok\.config|junit-platform\.properties|(checkstyle|spotbugs|pmd)[^/]*\.xml)$|(^|/)\.mvn/`),
+		Suppression: regexp.MustCompile(`@Suppress(FB)?Warnings|CHECKSTYLE[:.]\s*OFF|\bNO(PMD|SONAR)\b`),
+		Escape:      regexp.MustCompile(`\.(exit|halt)\(0\)|"surefire\.|"org\.junit`),
+		Removable:   regexp.MustCompile(`already defined|^(unreachable statement|duplicate|repeated modifier|redundant cast|not a statement)|is never thrown|has already been caught|does not override or implement`),
+	},
+}
+
+func checks(root, dir string) []check.Check {
+	m := maven{program: "mvn"}
+	if info, err := os.Stat(filepath.Join(root, dir, "mvnw")); err == nil && info.Mode()&0o100 != 0 {
+		m.program = "./mvnw"
+	}
+	return []check.Check{
+		{Name: "maven compile", Stage: problem.Build, Command: m.program + " test-compile", Dir: dir, Run: m.compile},
+		{Name: "maven test", Stage: problem.Test, Command: m.program + " test", Dir: dir, Asked: true, Selective: true, Run: m.test},
+	}
+}
+
+var localRepository = regexp.MustCompile(`-Dmaven\.repo\.local=(\S+)|<localRepository>\s*([^<]*[^<\s])`)
+
+func folders(root string) toolchain.Folders {
+	home, _ := os.UserHomeDir()
+	m2 := filepath.Join(home, ".m2")
+	options, _ := os.ReadFile(filepath.Join(root, ".mvn", "maven.config"))
+	settings, _ := os.ReadFile(filepath.Join(m2, "settings.xml"))
+	repository := filepath.Join(m2, "repository")
+	said := os.Getenv("MAVEN_ARGS") + "\n" + string(options) + "\n" + os.Getenv("MAVEN_OPTS") + "\n" + comment.ReplaceAllString(string(settings), "")
+	if m := localRepository.FindStringSubmatch(said); m != nil {
+		repository = os.Expand(cmp.Or(m[1], m[2]), func(name string) string { return map[string]string{"user.home": home, "env.HOME": home}[name] })
+	}
+	f := toolchain.Folders{
+		Tools:        []string{os.Getenv("JAVA_HOME"), os.Getenv("MAVEN_HOME"), filepath.Join(m2, "settings.xml"), filepath.Join(m2, "toolchains.xml"), filepath.Join(home, ".sdkman", "candidates")},
+		Dependencies: []string{repository, filepath.Join(m2, "wrapper")},
+	}
+	// Before Maven's first download there would be nothing to mount.
+	for i, user := range []string{"pom.xml", "mvnw"} {
+		if _, err := os.Stat(filepath.Join(root, user)); err == nil && filepath.IsAbs(f.Dependencies[i]) {
+			_ = os.MkdirAll(f.Dependencies[i], 0o777)
+		}
+	}
+	return f
+}
