@@ -3,10 +3,17 @@ package all
 
 import (
 	"selfrepair/agent/internal/toolchain"
+	"selfrepair/agent/internal/toolchain/c"
 	"selfrepair/agent/internal/toolchain/golang"
+	"selfrepair/agent/internal/toolchain/java"
+	"selfrepair/agent/internal/toolchain/rust"
 )
 
 // Toolchains is every ecosystem that selfrepair detects.
 var Toolchains = toolchain.Set{
 	golang.Toolchain,
+	rust.Toolchain,
+	java.Toolchain,
+	c.CMake,
+	c.Make,
 }
