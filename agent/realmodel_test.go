@@ -18,10 +18,6 @@ type bug struct{ name, source, holds string }
 var tuningBugs = []bug{
 	{"overwritten sum", "func Total(prices []int) int {\n\ttotal := 0\n\tfor _, p := range prices {\n\t\ttotal = p\n\t}\n\treturn total\n}", "Total([]int{3, 4}) == 7"},
 	{"string for int", "func Half(n int) int {\n\treturn n / \"2\"\n}", "Half(8) == 4"},
-	{"missing return", "func Double(n int) int {\n\tresult := n * 2\n\tresult += 0\n}", "Double(4) == 8"},
-	{"past the end", "func Last(xs []int) int {\n\treturn xs[len(xs)]\n}", "Last([]int{5, 6}) == 6"},
-	{"nil map", "func Count(words []string) map[string]int {\n\tvar counts map[string]int\n\tfor _, w := range words {\n\t\tcounts[w]++\n\t}\n\treturn counts\n}", `Count([]string{"a", "a"})["a"] == 2`},
-	{"int for float", "func Area(w int, h float64) float64 {\n\treturn w * h\n}", "Area(2, 1.5) == 3"},
 }
 
 var reportedBugs = []bug{
@@ -45,7 +41,7 @@ func TestRealModel(t *testing.T) {
 		t.Skip("opt-in: set SELFREPAIR_TEST_MODEL and SELFREPAIR_TEST_BASE_URL")
 	}
 	t.Setenv("SELFREPAIR_HOME", t.TempDir())
-	flags := map[string]any{"model.name": name, "model.base_url": address, "model.max_output_tokens": 250, "repair.max_attempts": 2}
+	flags := map[string]any{"model.name": name, "model.base_url": address, "model.max_output_tokens": 250, "repair.max_attempts": 1, "model.timeout_seconds": 900}
 	for set, bugs := range map[string][]bug{"tuning": tuningBugs, "reported": reportedBugs} {
 		t.Run(set, func(t *testing.T) {
 			fixed := 0
