@@ -109,8 +109,8 @@ func learn(held *shadow.Copy, report *problem.Report, scope check.Scope) {
 		return
 	}
 	held.RecordTests(report.Units)
-	if report.Green() && scope.Stage == "" {
-		held.MarkPassed(!scope.Quick && scope.Affected == nil)
+	if report.Green() && !scope.Stage.Compiles() {
+		held.MarkPassed(!scope.Quick && scope.Affected == nil && scope.Stage != problem.Lint)
 	}
 }
 

@@ -5,12 +5,14 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
 	"selfrepair/agent/internal/check"
 	"selfrepair/agent/internal/guard"
 	"selfrepair/agent/internal/rules"
 	"selfrepair/agent/internal/toolchain/all"
+	"selfrepair/internal/patch"
 	"selfrepair/internal/problem"
 	"selfrepair/internal/run"
 )
@@ -59,6 +61,7 @@ func choiceKey(choice rules.Choice) string { return choice[0].Patch.Diff() }
 func (r *repair) propose(ctx context.Context) []rules.Choice {
 	tree := r.snap.With(r.best.patch)
 	in := rules.Input{Tree: tree, Goal: slices.Concat(r.best.open, r.best.unseen), Everything: len(r.record.Task.Goal.Problems) == 0}
+	in.Recent = sync.OnceValue(func() patch.Patch { return r.shadow.SincePassed(r.snap, false) })
 	var choices []rules.Choice
 	for _, t := range all.Toolchains {
 		if t.Rules == nil {
@@ -80,7 +83,7 @@ func (r *repair) propose(ctx context.Context) []rules.Choice {
 		}
 		choices = append(choices, t.Rules(ctx, in)...)
 	}
-	return append(choices, rules.Suggested(in)...)
+	return rules.Arrange(append(choices, rules.Suggested(in)...))
 }
 
 // allowed drops the candidates that the guard refuses, and the choices that failed before.

@@ -12,8 +12,10 @@ import (
 const Keystroke = 10
 
 const (
-	wrongLetter = 12
-	wrongCase   = 3
+	doubled      = 9
+	besideLetter = 11
+	wrongLetter  = 13
+	wrongCase    = 3
 )
 
 // Cost is the cheapest way to edit typed into meant.
@@ -30,17 +32,29 @@ func Cost(typed, meant string) int {
 			}
 			change := 0
 			if a[i-1] != b[j-1] {
-				change = wrongLetter
+				if change = wrongLetter; beside(a[i-1], b[j-1]) {
+					change = besideLetter
+				}
 			} else if asTyped[i-1] != asMeant[j-1] {
 				change = wrongCase
 			}
-			d[i][j] = min(d[i-1][j]+Keystroke, d[i][j-1]+Keystroke, d[i-1][j-1]+change)
+			extra := Keystroke
+			if i > 1 && a[i-1] == a[i-2] {
+				extra = doubled
+			}
+			d[i][j] = min(d[i-1][j]+extra, d[i][j-1]+Keystroke, d[i-1][j-1]+change)
 			if i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1] {
 				d[i][j] = min(d[i][j], d[i-2][j-2]+Keystroke)
 			}
 		}
 	}
 	return d[len(a)][len(b)]
+}
+
+// beside reports whether two letters are neighbours in a row of the commonest keyboard.
+func beside(a, b rune) bool {
+	const rows = "qwertyuiop asdfghjkl zxcvbnm"
+	return strings.Contains(rows, string([]rune{a, b})) || strings.Contains(rows, string([]rune{b, a}))
 }
 
 // Near reports whether typed is close enough to be a slip for meant, and at
@@ -51,14 +65,14 @@ func Near(typed, meant string) (cost int, ok bool) {
 		return 0, false
 	}
 	if strings.EqualFold(typed, meant) {
-		return min(Cost(typed, meant), Keystroke-1), true
+		return min(Cost(typed, meant), doubled-1), true
 	}
 	cost = Cost(typed, meant)
 	switch longest := max(n, m); {
 	case longest < 3:
-		return cost, false
+		return cost, cost <= Keystroke && len(meant) == 2 && len(typed) == 2
 	case longest == 3:
-		return cost, cost <= Keystroke
+		return cost, cost <= besideLetter
 	case longest < 8:
 		return cost, cost <= wrongLetter+wrongCase
 	default:

@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"selfrepair/agent/internal/check"
+	"selfrepair/agent/internal/lex"
 	"selfrepair/agent/internal/shadow"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
@@ -23,6 +24,8 @@ type Input struct {
 	Goal []problem.Problem
 	// Everything is set when problems that a fix reveals are to be fixed too.
 	Everything bool
+	// Recent returns what the user changed since the checks last passed, if that is known.
+	Recent func() patch.Patch
 	// Flags are those that the user gave the toolchain's first check.
 	Flags []string
 	// InShadow runs a job, which may run tools, in a folder of the shadow while that holds Tree.
@@ -38,6 +41,9 @@ type Candidate struct {
 	Cost int
 	// Doubts are reasons for a person to see it first.
 	Doubts []string
+
+	// target names the problem that it is for, where it is for just one.
+	target string
 }
 
 // A Choice is a set of candidates for the same problems, cheapest first.
@@ -55,6 +61,35 @@ func (c Choice) Sorted() Choice {
 	})
 }
 
+// For marks the candidates as being for one problem, so that Arrange can set them against others for it.
+func (c Choice) For(p problem.Problem) Choice {
+	for i := range c {
+		c[i].target = p.String()
+	}
+	return c
+}
+
+// Arrange merges the choices that are for the same problem, and puts last those
+// that take code away: what looks unused is often the other half of a misspelling.
+func Arrange(choices []Choice) (arranged []Choice) {
+	for _, choice := range choices {
+		if i := slices.IndexFunc(arranged, func(o Choice) bool { return len(choice) > 0 && o[0].target != "" && o[0].target == choice[0].target }); i >= 0 {
+			arranged[i] = slices.Concat(arranged[i], choice).Sorted()
+		} else if len(choice) > 0 {
+			arranged = append(arranged, choice)
+		}
+	}
+	return slices.Concat(slices.DeleteFunc(slices.Clone(arranged), Choice.removes), slices.DeleteFunc(arranged, func(c Choice) bool { return !c.removes() }))
+}
+
+// removes reports whether the first candidate leaves fewer words than it found.
+func (c Choice) removes() bool {
+	words := func(text string) int {
+		return len(strings.FieldsFunc(text, func(r rune) bool { return !lex.IsName(r) }))
+	}
+	return slices.ContainsFunc(c[0].Patch, func(change patch.Change) bool { return words(change.After) < words(change.Before) })
+}
+
 // Tied reports whether nothing speaks for the first candidate over the second.
 func (c Choice) Tied() bool { return len(c) > 1 && c[0].Cost == c[1].Cost }
 
@@ -62,7 +97,7 @@ func (c Choice) Tied() bool { return len(c) > 1 && c[0].Cost == c[1].Cost }
 // that several slips cost one check. It leaves out those that touch the same lines.
 func Together(choices []Choice) (all Candidate, joined int) {
 	for _, choice := range choices {
-		if len(choice) == 0 || choice.Tied() {
+		if len(choice) == 0 || choice.Tied() || choice.removes() && !choices[0].removes() {
 			continue
 		}
 		step, conflict := choice[0].Patch.Carry(func(path string) (string, bool) {
@@ -97,7 +132,7 @@ func Suggested(in Input) []Choice {
 			}
 		}
 		if choice = choice.Sorted(); len(choice) > 0 {
-			choices = append(choices, choice)
+			choices = append(choices, choice.For(p))
 		}
 	}
 	return choices

@@ -15,6 +15,10 @@ type Move struct {
 	Title string
 	Edits []patch.Edit
 	Cost  int
+	// Typed and Meant are set for a respelling.
+	Typed, Meant string
+	// Doubt, when set, is why a person should see the move first.
+	Doubt string
 }
 
 // Respellings returns the moves that turn the word typed at an offset into one
@@ -26,7 +30,7 @@ func Respellings(typed string, offset int, names []string) []Move {
 			moves = append(moves, Move{
 				Title: typed + " → " + name,
 				Edits: []patch.Edit{{Start: offset, End: offset + len(typed), New: name}},
-				Cost:  cost,
+				Cost:  cost, Typed: typed, Meant: name,
 			})
 		}
 	}

@@ -11,7 +11,6 @@ import (
 	"golang.org/x/mod/modfile"
 
 	"selfrepair/agent/internal/check"
-	"selfrepair/agent/internal/lex"
 	"selfrepair/agent/internal/toolchain"
 	"selfrepair/agent/internal/toolchain/golang/slips"
 	"selfrepair/internal/problem"
@@ -28,7 +27,7 @@ var Toolchain = &toolchain.Toolchain{
 	Rules:     slips.Propose,
 	Language: toolchain.Language{
 		Extensions:  []string{".go"},
-		Syntax:      lex.Syntax{LineComment: "//", Quotes: `"'`, LongQuotes: []string{"`"}, RawQuotes: "`"},
+		Syntax:      slips.Syntax,
 		Definition:  regexp.MustCompile(`^(?:func\s+(?:\([^)]*\)\s*)?|type\s+|var\s+|const\s+)([\pL_][\pL\d_]*)`),
 		Import:      regexp.MustCompile(`^\s*(import\b.*|([\w.]+\s+)?"[^"\s]+"\s*(//.*)?|\))\s*$`),
 		TestFile:    regexp.MustCompile(`_test\.go$`),

@@ -3,6 +3,8 @@ package slips
 import (
 	"go/ast"
 	"go/token"
+	"go/types"
+	"path"
 	"slices"
 	"strconv"
 	"strings"
@@ -10,6 +12,7 @@ import (
 	"selfrepair/agent/internal/rules"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
+	"selfrepair/internal/spell"
 )
 
 // importMoves removes an unused import, or adds one for a name that is used as a package.
@@ -39,6 +42,55 @@ func (v *version) importMoves(e fault) []rules.Move {
 		moves = append(moves, rules.Move{Title: "import " + spec, Edits: v.addition(spec, found.path), Cost: found.cost})
 	}
 	return moves
+}
+
+// wrongImportMoves points an import at the package that was meant: where its
+// path is misspelt, or where another package of the same name has the member.
+func (v *version) wrongImportMoves(e fault) (moves []rules.Move) {
+	offer := func(spec *ast.ImportSpec, name string, fits func(importable) bool) {
+		for _, found := range v.packagesNamed(name, v.path) {
+			if quoted := strconv.Quote(found.path); found.path != unquote(spec) && found.alias == "" && fits(found) {
+				moves = append(moves, rules.Move{Title: spec.Path.Value + " → " + quoted, Edits: []patch.Edit{v.replace(spec.Path, quoted)}, Cost: found.cost + wrongImportCost})
+			}
+		}
+	}
+	id, around := v.unresolved(e)
+	for _, spec := range v.file.Imports {
+		if strings.HasPrefix(e.message, "could not import") && v.offset(spec.Pos()) <= e.offset && e.offset < v.offset(spec.End()) {
+			names := v.qualifiers(likelyName(unquote(spec)))
+			if spec.Name != nil {
+				// Under an alias the file never says the package's name, but the project's folders may.
+				for _, file := range v.paths {
+					if dir := path.Base(path.Dir(file)); !slices.Contains(names, dir) && spell.Cost(names[0], dir) < 2*spell.Keystroke {
+						names = append(names, dir)
+					}
+				}
+			}
+			for _, name := range names {
+				offer(spec, name, func(found importable) bool { _, near := spell.Near(unquote(spec), found.path); return near })
+			}
+		} else if id != nil {
+			if selector, ok := around[0].(*ast.SelectorExpr); ok && selector.Sel == id && spec.Name == nil && types.ExprString(selector.X) == likelyName(unquote(spec)) {
+				offer(spec, likelyName(unquote(spec)), func(found importable) bool { return found.members.Lookup(id.Name) != nil })
+			}
+		}
+	}
+	return moves
+}
+
+const wrongImportCost = 4
+
+// qualifiers returns a package name, and the names like it that the file uses before a dot.
+func (v *version) qualifiers(like string) []string {
+	names := []string{like}
+	for node := range ast.Preorder(v.file) {
+		if selector, ok := node.(*ast.SelectorExpr); ok {
+			if x, ok := selector.X.(*ast.Ident); ok && !slices.Contains(names, x.Name) && v.info.Uses[x] == nil && spell.Cost(like, x.Name) < 2*spell.Keystroke {
+				names = append(names, x.Name)
+			}
+		}
+	}
+	return names
 }
 
 func (v *version) importDecls() []*ast.GenDecl {

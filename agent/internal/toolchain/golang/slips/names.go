@@ -6,11 +6,17 @@ import (
 	"go/types"
 	"slices"
 
+	"selfrepair/agent/internal/lex"
 	"selfrepair/agent/internal/rules"
+	"selfrepair/internal/patch"
+	"selfrepair/internal/spell"
 )
 
 // recursionCost makes a function's own name the last thing that a misspelt call inside it means.
 const recursionCost = 5
+
+// renameCost puts finishing a rename that the user began before any respelling.
+const renameCost = 2
 
 // nameMoves respells a name that means nothing as one that is in scope there.
 func (v *version) nameMoves(e fault) []rules.Move {
@@ -18,7 +24,14 @@ func (v *version) nameMoves(e fault) []rules.Move {
 	if id == nil {
 		return nil
 	}
-	moves := rules.Respellings(id.Name, v.offset(id.Pos()), v.namesFor(id, around))
+	names := v.namesFor(id, around)
+	moves := rules.Respellings(id.Name, v.offset(id.Pos()), names)
+	for _, renamed := range rules.Renames(v.in.Recent(), Syntax)[id.Name] {
+		// With no Typed, the new name is never mistaken for a slip in the declaration.
+		if _, near := spell.Near(id.Name, renamed); !near && slices.Contains(names, renamed) {
+			moves = append(moves, rules.Move{Title: id.Name + " → " + renamed, Edits: []patch.Edit{v.replace(id, renamed)}, Cost: renameCost})
+		}
+	}
 	for _, node := range around {
 		if fn, ok := node.(*ast.FuncDecl); ok {
 			for i := range moves {
@@ -62,6 +75,11 @@ func (v *version) namesFor(id *ast.Ident, around []ast.Node) []string {
 		return labels
 	}
 	var names []string
+	if _, alone := around[0].(*ast.ExprStmt); alone {
+		names = []string{"return", "break", "continue", "fallthrough"}
+	} else if _, call := around[0].(*ast.CallExpr); call {
+		names = []string{"return"}
+	}
 	innermost := v.info.Scopes[v.file].Innermost(id.Pos())
 	for scope := innermost; scope != nil; scope = scope.Parent() {
 		for _, name := range scope.Names() {
@@ -101,4 +119,45 @@ func members(t types.Type, seen map[types.Type]bool) []string {
 		}
 	}
 	return names
+}
+
+func (v *version) replace(node ast.Node, text string) patch.Edit {
+	return patch.Edit{Start: v.offset(node.Pos()), End: v.offset(node.End()), New: text}
+}
+
+// misdeclared returns the candidate that respells a declaration, when that has the slip and not the use that a move respells.
+func (v *version) misdeclared(move rules.Move) (rules.Candidate, bool) {
+	// A declaration that is used anywhere is spelt as meant, and so is one outside the project.
+	if move.Meant == "" || countWord(v.text, move.Meant) > 1 || !v.declares(move.Meant) {
+		return rules.Candidate{}, false
+	}
+	step, ok := v.corpus().Misdeclared(move.Typed, move.Meant, v.in.Recent())
+	return rules.Candidate{Patch: step, Titles: []string{move.Meant + " → " + move.Typed}}, ok
+}
+
+func countWord(text, word string) (n int) {
+	for _, t := range Syntax.Code(text) {
+		if t.Text == word {
+			n++
+		}
+	}
+	return n
+}
+
+// declares reports whether the project may declare a name: the file does, or the name's one occurrence elsewhere is no selector.
+func (v *version) declares(name string) bool {
+	for id := range v.info.Defs {
+		if id.Name == name {
+			return true
+		}
+	}
+	if countWord(v.text, name) > 0 || types.Universe.Lookup(name) != nil {
+		return false
+	}
+	for _, f := range v.corpus().Files {
+		if i := slices.IndexFunc(f.Tokens, func(t lex.Token) bool { return t.Text == name }); i > 0 {
+			return f.Tokens[i-1].Text != "."
+		}
+	}
+	return false
 }

@@ -23,7 +23,7 @@ const (
 	maxFiles = 50
 	maxSlips = 50
 	// maxMoves is how many moves are type-checked for one error.
-	maxMoves = 12
+	maxMoves = 16
 	// errorCost outweighs any move's own cost.
 	errorCost = 1000
 )
@@ -61,14 +61,14 @@ func Propose(ctx context.Context, in rules.Input) []rules.Choice {
 // An outcome is a file after a move.
 type outcome struct {
 	*version
-	title string
-	cost  int
+	move rules.Move
+	cost int
 }
 
 func repair(first *version, goal []problem.Problem, everything bool) rules.Choice {
 	wanted := first.wanted(goal, everything)
 	now, stuck := first, map[string]bool{}
-	var titles []string
+	var titles, doubts []string
 	var last []outcome
 	for len(titles) < maxSlips {
 		options := now.next(wanted, stuck)
@@ -76,11 +76,17 @@ func repair(first *version, goal []problem.Problem, everything bool) rules.Choic
 			break
 		}
 		tied := len(options) > 1 && options[0].cost == options[1].cost
-		if tied && len(last) > 0 {
+		declaration, misdeclared := now.misdeclared(options[0].move)
+		if (tied || misdeclared) && len(last) > 0 {
 			break // it gets a round of its own
+		} else if misdeclared {
+			return rules.Choice{declaration}
+		}
+		if doubt := options[0].move.Doubt; doubt != "" {
+			doubts = append(doubts, doubt)
 		}
 		wanted = wanted.after(now, options[0].version)
-		now, last, titles = options[0].version, options, append(titles, options[0].title)
+		now, last, titles = options[0].version, options, append(titles, options[0].move.Title)
 		if tied {
 			break
 		}
@@ -94,8 +100,9 @@ func repair(first *version, goal []problem.Problem, everything bool) rules.Choic
 		if len(o.errors) <= len(last[0].errors) {
 			choice = append(choice, rules.Candidate{
 				Patch:  patch.Of(patch.Change{Path: first.path, Before: first.text, After: o.text}),
-				Titles: append(slices.Clone(titles[:len(titles)-1]), o.title),
+				Titles: append(slices.Clone(titles[:len(titles)-1]), o.move.Title),
 				Cost:   o.cost,
+				Doubts: doubts,
 			})
 		}
 	}
@@ -104,6 +111,12 @@ func repair(first *version, goal []problem.Problem, everything bool) rules.Choic
 
 // next returns the ways to cure the first error that has any, best first.
 func (v *version) next(wanted wants, stuck map[string]bool) []outcome {
+	if !v.parsed {
+		if wanted.has(v.errors[0]) {
+			return v.mend()
+		}
+		return nil
+	}
 	// An unused name is often the other half of a misspelt one, so those errors wait.
 	errs := slices.Clone(v.errors)
 	slices.SortStableFunc(errs, func(a, b fault) int { return cmp.Compare(a.waits(), b.waits()) })
@@ -126,9 +139,15 @@ func (v *version) next(wanted wants, stuck map[string]bool) []outcome {
 }
 
 func (v *version) moves(e fault) []rules.Move {
-	moves := slices.Concat(v.importMoves(e), v.nameMoves(e))
+	moves := slices.Concat(v.importMoves(e), v.wrongImportMoves(e), v.nameMoves(e), v.operatorMoves(e), v.pointerMoves(e))
 	slices.SortStableFunc(moves, func(a, b rules.Move) int { return cmp.Compare(a.Cost, b.Cost) })
-	return moves[:min(len(moves), maxMoves)]
+	var distinct []rules.Move
+	for _, move := range moves {
+		if !slices.ContainsFunc(distinct, func(o rules.Move) bool { return slices.Equal(o.Edits, move.Edits) }) && len(distinct) < maxMoves {
+			distinct = append(distinct, move)
+		}
+	}
+	return distinct
 }
 
 // screen keeps the moves that cure a wanted error and cause none in their own lines.
@@ -150,7 +169,7 @@ func (v *version) screen(moves []rules.Move, wanted wants) []outcome {
 			caused = caused || !slices.Contains(followed, i) && (shift.Wrote(e.line) || !after.parsed)
 		}
 		if cured && !caused {
-			kept = append(kept, outcome{after, move.Title, len(after.errors)*errorCost + move.Cost})
+			kept = append(kept, outcome{after, move, len(after.errors)*errorCost + move.Cost})
 		}
 	}
 	slices.SortStableFunc(kept, func(a, b outcome) int { return cmp.Compare(a.cost, b.cost) })
@@ -184,6 +203,10 @@ func (v *version) wanted(goal []problem.Problem, everything bool) wants {
 	}
 	w := wants{}
 	for _, p := range goal {
+		// The compiler and go/parser give up at different places.
+		if !v.parsed {
+			w[v.errors[0]] = true
+		}
 		exact := slices.ContainsFunc(v.errors, func(e fault) bool { return e.offset == p.Start })
 		for _, e := range v.errors {
 			if e.offset == p.Start || !exact && e.line == lines.Of(v.text, p.Start) {

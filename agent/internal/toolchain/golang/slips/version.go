@@ -8,10 +8,14 @@ import (
 	"go/scanner"
 	"go/token"
 	"go/types"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"golang.org/x/tools/go/ast/astutil"
+
+	"selfrepair/agent/internal/rules"
 )
 
 // A fault is an error that the parser or the type checker found in a file.
@@ -35,6 +39,8 @@ type version struct {
 	path, text string
 	// others are the package's other files, without their function bodies.
 	others []*ast.File
+	// corpus is read only when spelling or spacing elsewhere has to decide.
+	corpus func() *rules.Corpus
 
 	file   *ast.File
 	parsed bool
@@ -47,18 +53,20 @@ type version struct {
 func (w *world) open(path, text string) *version {
 	v := &version{world: w, path: path}
 	v.others = w.siblings(path, text)
+	v.corpus = sync.OnceValue(func() *rules.Corpus { return rules.ReadCorpus(w.in.Tree, path, []string{".go"}, Syntax) })
 	return v.with(text)
 }
 
 // with checks another text of the same file.
 func (v *version) with(text string) *version {
-	next := &version{world: v.world, path: v.path, others: v.others, text: text}
+	next := &version{world: v.world, path: v.path, others: v.others, corpus: v.corpus, text: text}
 	var err error
 	next.file, err = parser.ParseFile(v.fset, v.path, text, parser.SkipObjectResolution|parser.ParseComments)
 	if list, ok := errors.AsType[scanner.ErrorList](err); ok {
 		for _, e := range list {
 			next.errors = append(next.errors, fault{offset: e.Pos.Offset, line: e.Pos.Line, message: e.Msg})
 		}
+		next.errors = next.errors[:1] // the rest are mostly echoes of the first
 		return next
 	}
 	next.parsed = true
@@ -84,6 +92,9 @@ func (v *version) nodesAt(offset int) []ast.Node {
 	return nodes
 }
 
+// wrongKind matches the errors of a name that means something, of a kind that cannot stand there.
+var wrongKind = regexp.MustCompile(`is not a type|is not an expression|cannot call |without selector|must be called|\(value of type func`)
+
 // unresolved returns the name at a fault and the nodes around it, if that name means nothing.
 func (v *version) unresolved(e fault) (*ast.Ident, []ast.Node) {
 	if !v.parsed || e.unused {
@@ -95,7 +106,7 @@ func (v *version) unresolved(e fault) (*ast.Ident, []ast.Node) {
 		return nil, nil
 	}
 	// The checker resolves another package's unexported name, and then objects to it.
-	if used := v.info.Uses[id]; used != nil && (used.Pkg() == nil || used.Pkg() == v.pkg || used.Exported()) {
+	if used := v.info.Uses[id]; used != nil && (used.Pkg() == nil || used.Pkg() == v.pkg || used.Exported()) && !wrongKind.MatchString(e.message) {
 		return nil, nil
 	}
 	return id, nodes[1:]

@@ -1,0 +1,100 @@
+package rules
+
+import (
+	"slices"
+	"strings"
+
+	"selfrepair/agent/internal/lex"
+)
+
+var closerOf = map[string]string{"(": ")", "[": "]", "{": "}"}
+
+func isCloser(text string) bool { return text == ")" || text == "]" || text == "}" }
+
+// A layout is how a text's brackets agree with each other and with its indentation.
+type layout struct {
+	// unmatched counts brackets and quotes with no partner, and askew the lines
+	// whose indentation contradicts the brackets around them.
+	unmatched, askew int
+	// suspects are offsets in the lines that take part in the faults.
+	suspects []int
+}
+
+type opener struct {
+	lex.Token
+	// indent is that of the line on which the construct began, and own that of the bracket's line.
+	indent, own int
+	blamed      bool
+}
+
+// survey reads the layout of a text.
+func survey(text string, tokens []lex.Token, syntax lex.Syntax) layout {
+	var l layout
+	var stack []opener
+	// lastAt holds the last line seen at each indentation.
+	lastAt := map[int]int{}
+	indent, own := 0, 0
+	for i, t := range tokens {
+		previous := tokens[max(i-1, 0)]
+		starts := i == 0 || strings.Contains(text[previous.End():t.Start], "\n")
+		if starts {
+			own = t.Start - strings.LastIndexByte(text[:t.Start], '\n') - 1
+			indent = own
+		}
+		var top *opener
+		if len(stack) > 0 {
+			top = &stack[len(stack)-1]
+		}
+		blame := func() {
+			if top != nil {
+				l.suspects = append(l.suspects, top.Start)
+			}
+			l.suspects = append(l.suspects, previous.Start, t.Start)
+			if above, ok := lastAt[own]; ok && starts {
+				l.suspects = append(l.suspects, above)
+			}
+		}
+		switch {
+		case closerOf[t.Text] != "" && t.Kind == lex.Mark:
+			stack = append(stack, opener{Token: t, indent: indent, own: own})
+		case isCloser(t.Text):
+			match := len(stack) - 1
+			for match >= 0 && closerOf[stack[match].Text] != t.Text {
+				match--
+			}
+			if match < 0 || match < len(stack)-1 {
+				l.unmatched++
+				blame()
+			} else if starts && own != top.indent && own != top.own {
+				l.askew++
+				blame()
+			} else if previous.Text == t.Text && !starts && top.own < own && t.Text == "}" {
+				l.askew++ // it closes a block that the line's indentation stays inside
+				blame()
+			}
+			if match >= 0 && match >= len(stack)-2 {
+				indent, stack = min(indent, stack[match].indent), stack[:match]
+			}
+		case t.Kind == lex.Mark && (t.Text == `"` || t.Text == "`" || t.Text == "'" && syntax.Indented):
+			l.unmatched++
+			l.suspects = append(l.suspects, t.Start)
+		case starts && top != nil && !top.blamed && own <= top.indent && !outdented(tokens[i:], own == top.indent):
+			l.askew++
+			top.blamed = true
+			blame()
+		}
+		if starts {
+			lastAt[own] = t.Start
+		}
+	}
+	for _, open := range slices.Backward(stack) {
+		l.unmatched++
+		l.suspects = append(l.suspects, open.Start, tokens[len(tokens)-1].Start)
+	}
+	return l
+}
+
+// outdented reports whether a line is of a kind that stands left of its block: a label, a case or a directive.
+func outdented(line []lex.Token, level bool) bool {
+	return line[0].Text == "#" || level && (line[0].Text == "case" || line[0].Text == "default" || len(line) > 1 && line[1].Text == ":")
+}

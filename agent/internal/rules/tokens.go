@@ -1,0 +1,251 @@
+package rules
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+
+	"selfrepair/agent/internal/lex"
+	"selfrepair/internal/lines"
+	"selfrepair/internal/patch"
+	"selfrepair/internal/spell"
+)
+
+const (
+	// maxSuspects is how many lines are searched.
+	maxSuspects = 7
+	reach       = 120
+	// Margin is the difference in cost below which two token edits are equally good.
+	Margin = 3
+	// The costs of what an edit leaves wrong, in the same bits as habits.
+	unmatchedCost, askewCost = 40, 12
+)
+
+// A Search looks for the single token edit that makes a file parse: a bracket,
+// comma, colon, semicolon or quote that is missing or extra, a misspelt keyword,
+// or "=" mixed up with its kin. It looks at the parser's line and at those where
+// brackets and indentation disagree.
+type Search struct {
+	Text     string
+	Syntax   lex.Syntax
+	Keywords []string
+	// Offset is where the parser gave up.
+	Offset int
+	// Corpus is called only if there is more than one edit to choose from.
+	Corpus func() *Corpus
+
+	tokens []lex.Token
+	lines  []int
+}
+
+// Moves returns the edits worth trying, in no order and with no costs. See Rank.
+func (s *Search) Moves() []Move {
+	s.tokens = s.Syntax.Code(s.Text)
+	at := min(len(lex.Between(s.tokens, 0, s.Offset)), len(s.tokens)-1)
+	if at < 0 {
+		return nil
+	}
+	l := survey(s.Text, s.tokens, s.Syntax)
+	offsets := []int{min(s.Offset, s.tokens[at].Start), s.tokens[max(at-1, 0)].Start}
+	if start, _ := lines.Span(s.Text, lines.Of(s.Text, offsets[0])); start > 0 {
+		offsets = append(offsets, s.tokens[max(len(lex.Between(s.tokens, 0, start))-1, 0)].Start)
+	}
+	if l.unmatched > 0 {
+		offsets = append(offsets, s.nearest(l.suspects)...)
+	}
+	var moves []Move
+	for _, offset := range offsets {
+		if line := lines.Of(s.Text, offset); !slices.Contains(s.lines, line) && len(s.lines) < maxSuspects {
+			s.lines = append(s.lines, line)
+			moves = append(moves, s.onLine(line)...)
+		}
+	}
+	return moves
+}
+
+// nearest puts first the suspects that are likeliest: a file may have odd
+// indentation of its own, far above the error.
+func (s *Search) nearest(suspects []int) []int {
+	first := 0
+	for i, offset := range suspects {
+		if lines.Of(s.Text, s.Offset)-lines.Of(s.Text, offset) > 300 && s.Offset < len(strings.TrimSpace(s.Text))-1 {
+			first = i + 1
+		}
+	}
+	return slices.Concat(suspects[first:], suspects[:first])
+}
+
+// uneven returns the brackets that would even out the file if one were added, and if one were removed.
+func (s *Search) uneven() (missing, extra []string) {
+	count := map[string]int{}
+	for _, t := range s.tokens {
+		if t.Kind == lex.Mark {
+			count[t.Text]++
+		}
+	}
+	for _, open := range []string{"(", "[", "{"} {
+		if surplus := count[open] - count[closerOf[open]]; surplus > 0 {
+			missing, extra = append(missing, closerOf[open]), append(extra, open)
+		} else if surplus < 0 {
+			missing, extra = append(missing, open), append(extra, closerOf[open])
+		}
+	}
+	return missing, extra
+}
+
+var kin = map[string][]string{"=": {"==", ":=", "===", ":"}, "==": {"=", ":="}, ":=": {"=", "=="}, "===": {"="}, ";": {",", ":"}}
+
+func (s *Search) onLine(line int) (moves []Move) {
+	start, end := lines.Span(s.Text, line)
+	// In a very long line, only the stretch at the error is searched.
+	if end-start > 2*reach {
+		start, end = max(start, min(s.Offset, end)-reach), min(end, max(s.Offset, start)+reach)
+	}
+	add := func(title string, from, to int, text string) {
+		moves = append(moves, Move{Title: fmt.Sprintf("%s in line %d", title, line), Edits: []patch.Edit{{Start: from, End: to, New: text}}})
+	}
+	missing, extra := s.uneven()
+	tokens := lex.Between(s.tokens, start, end)
+	for i, t := range tokens {
+		for _, mark := range append([]string{",", ":", ";"}, missing...) {
+			add("add "+mark, t.End(), t.End(), mark)
+			if t.Start > start && (i == 0 || tokens[i-1].End() < t.Start) {
+				add("add "+mark, t.Start, t.Start, mark)
+			}
+			// Spacing survives a lost brace, unless the editor has trimmed the line.
+			if mark == "{" || mark == "}" {
+				if strings.HasPrefix(s.Text[t.End():], " ") {
+					add("add "+mark, t.End()+1, t.End()+1, mark)
+				} else {
+					add("add "+mark, t.End(), t.End(), " "+mark)
+				}
+			}
+			// Without the mark between them, two words run together.
+			for cut := 1; (t.Kind == lex.Name || t.Kind == lex.Number) && cut < len(t.Text) && !isCloser(mark) && mark != ";" && mark != ","; cut++ {
+				if s.runTogether(t.Text[:cut], t.Text[cut:]) {
+					add("add "+mark, t.Start+cut, t.Start+cut, mark)
+				}
+			}
+		}
+		if t.Kind == lex.Mark && (slices.Contains(extra, t.Text) || strings.Contains(",;:\"'`", t.Text)) {
+			if len(tokens) == 1 && strings.TrimSpace(s.Text[start:end]) == t.Text {
+				next, _ := lines.Span(s.Text, line+1)
+				add("remove "+t.Text, start, next, "")
+			} else {
+				add("remove "+t.Text, t.Start, t.End(), "")
+			}
+		} else if t.Text == "::" {
+			add("remove :", t.Start, t.Start+1, "")
+		}
+		for _, other := range kin[t.Text] {
+			add(t.Text+" → "+other, t.Start, t.End(), other)
+		}
+		for _, keyword := range s.Keywords {
+			if t.Kind == lex.Name && !slices.Contains(s.Keywords, t.Text) && nearKeyword(t.Text, keyword) {
+				add(t.Text+" → "+keyword, t.Start, t.End(), keyword)
+			}
+		}
+	}
+	for _, mark := range missing {
+		if isCloser(mark) && len(tokens) > 0 {
+			moves = append(moves, s.closingLines(line, mark)...)
+		}
+	}
+	for _, quote := range s.Syntax.Quotes {
+		if q := string(quote); strings.Count(strings.ReplaceAll(strings.ReplaceAll(s.Text[start:end], `\\`, ""), `\`+q, ""), q)%2 == 1 ||
+			slices.ContainsFunc(tokens, func(t lex.Token) bool { return t.Text == q || t.Kind == lex.String && t.End() > end }) {
+			for i, r := range s.Text[start:end] + " " {
+				if at := start + i; at > start+len(lines.Indent(s.Text[start:end]))-1 && (!lex.IsName(r) || at == start || !lex.IsName(rune(s.Text[at-1]))) {
+					add("add "+q, at, at, q)
+					if r == quote {
+						add("remove "+q, at, at+1, "")
+					}
+				}
+			}
+		}
+	}
+	return moves
+}
+
+// runTogether reports whether a word that occurs only once is two that the project knows.
+func (s *Search) runTogether(first, second string) bool {
+	known := func(word string) bool {
+		return slices.Contains(s.Keywords, word) || s.Corpus().Count(word) > 0 || strings.Trim(word, "0123456789") == ""
+	}
+	return s.Corpus().Count(first+second) <= 1 && !slices.Contains(s.Keywords, first+second) && (known(first) || len(second) > 2 && known(second))
+}
+
+// nearKeyword is more lenient than spell.Near, since keywords are short and a parser rules out most of them.
+func nearKeyword(typed, keyword string) bool {
+	_, near := spell.Near(typed, keyword)
+	return near || len(typed)+len(keyword) <= 7 && len(keyword) > 1 && spell.Cost(typed, keyword) < spell.Keystroke*3/2
+}
+
+// closingLines puts a closer on a line of its own after a line, at each indentation that an open bracket there has.
+func (s *Search) closingLines(line int, mark string) (moves []Move) {
+	_, end := lines.Span(s.Text, line)
+	var open []lex.Token
+	for _, t := range lex.Between(s.tokens, 0, end) {
+		if closerOf[t.Text] == mark {
+			open = append(open, t)
+		} else if t.Text == mark && len(open) > 0 {
+			open = open[:len(open)-1]
+		}
+	}
+	if len(open) == 0 {
+		return nil
+	}
+	indent := lines.Indent(lines.Text(s.Text, lines.Of(s.Text, open[len(open)-1].Start)))
+	edit := patch.Edit{Start: end, End: end, New: "\n" + indent + mark}
+	// Where the closer's line is still there, empty, it goes back in.
+	if start, stop := lines.Span(s.Text, line+1); s.Text[start:stop] == indent && (indent != "" || strings.TrimSpace(lines.Text(s.Text, line+2)) == "") && start < len(s.Text) {
+		edit = patch.Edit{Start: stop, End: stop, New: mark}
+	}
+	return []Move{{Title: fmt.Sprintf("add %s after line %d", mark, line), Edits: []patch.Edit{edit}}}
+}
+
+// Rank gives moves their costs, by the faults of layout that each leaves and by
+// how unlike the project's other code its line reads, and sorts them. Of moves
+// that differ only in spacing, it keeps the best.
+func (s *Search) Rank(moves []Move) []Move {
+	if len(moves) < 2 {
+		return moves
+	}
+	var suspect [][2]int
+	for _, line := range s.lines {
+		start, end := lines.Span(s.Text, line)
+		suspect = append(suspect, [2]int{start, end})
+	}
+	h := learn(s.Corpus(), s.Keywords, func(offset int) bool {
+		return slices.ContainsFunc(suspect, func(span [2]int) bool { return span[0] <= offset && offset < span[1] })
+	})
+	keys := map[*patch.Edit]string{}
+	for i, m := range moves {
+		e := m.Edits[0]
+		text, _ := Splice(s.Text, e)
+		tokens := s.Syntax.Code(text)
+		l := survey(text, tokens, s.Syntax)
+		from, _ := lines.Span(s.Text, lines.Of(s.Text, e.Start))
+		_, to := lines.Span(s.Text, lines.Of(s.Text, e.End))
+		surprise := h.bits(text, tokens, from, to+len(text)-len(s.Text)) - h.bits(s.Text, s.tokens, from, to)
+		moves[i].Cost = int(surprise) + l.unmatched*unmatchedCost + l.askew*askewCost + untidy(text, e)
+		keys[&m.Edits[0]] = strings.Join(lex.Texts(tokens), " ")
+	}
+	slices.SortStableFunc(moves, func(a, b Move) int { return cmp.Compare(a.Cost, b.Cost) })
+	seen := map[string]bool{}
+	return slices.DeleteFunc(moves, func(m Move) bool {
+		again := seen[keys[&m.Edits[0]]]
+		seen[keys[&m.Edits[0]]] = true
+		return again
+	})
+}
+
+// untidy charges for a double or trailing space that an edit leaves in its line: a lost mark leaves just that behind.
+func untidy(text string, e patch.Edit) int {
+	line := strings.TrimLeft(lines.Text(text, lines.Of(text, e.Start)), " \t")
+	if strings.HasSuffix(line, " ") || strings.Contains(line, "  ") {
+		return Margin + 1
+	}
+	return 0
+}

@@ -1,0 +1,179 @@
+package slips
+
+import (
+	"cmp"
+	"fmt"
+	"go/ast"
+	"go/token"
+	"go/types"
+	"regexp"
+	"slices"
+	"strings"
+
+	"selfrepair/agent/internal/rules"
+	"selfrepair/internal/lines"
+	"selfrepair/internal/patch"
+)
+
+// operatorCost is below that of a respelling: `total = 0` with no total in sight declares it, and is no slip for totals.
+const operatorCost = 6
+
+// operatorMoves swaps "=", ":=" and "==" in the statement at an error.
+func (v *version) operatorMoves(e fault) (moves []rules.Move) {
+	swap := func(at token.Pos, from token.Token, to ...token.Token) {
+		for i, other := range to {
+			start := v.offset(at)
+			moves = append(moves, rules.Move{Title: fmt.Sprintf("%s → %s in line %d", from, other, e.line), Cost: operatorCost + i,
+				Edits: []patch.Edit{{Start: start, End: start + len(from.String()), New: other.String()}}})
+		}
+	}
+	for _, node := range v.nodesAt(e.offset) {
+		switch node := node.(type) {
+		case *ast.AssignStmt:
+			if e.offset <= v.offset(node.TokPos) && node.Tok == token.ASSIGN {
+				swap(node.TokPos, node.Tok, token.DEFINE)
+			} else if e.offset <= v.offset(node.TokPos) && node.Tok == token.DEFINE {
+				swap(node.TokPos, node.Tok, token.ASSIGN)
+			}
+			return moves
+		case *ast.RangeStmt:
+			if e.offset <= v.offset(node.TokPos) && node.Tok == token.ASSIGN {
+				swap(node.TokPos, node.Tok, token.DEFINE)
+			}
+			return moves
+		case *ast.ExprStmt:
+			// In `a == b || c`, the comparison that was meant as an assignment is the leftmost.
+			var first *ast.BinaryExpr
+			for binary, ok := node.X.(*ast.BinaryExpr); ok; binary, ok = binary.X.(*ast.BinaryExpr) {
+				first = binary
+			}
+			if first != nil && first.Op == token.EQL {
+				swap(first.OpPos, first.Op, token.ASSIGN, token.DEFINE)
+			}
+			return moves
+		}
+	}
+	return moves
+}
+
+const pointerCost = 8
+
+// pointerMoves adds or removes a "&" or a "*" where a value and a pointer are mixed up.
+func (v *version) pointerMoves(e fault) (moves []rules.Move) {
+	if !strings.Contains(e.message, "*") && !strings.Contains(e.message, "pointer") {
+		return nil
+	}
+	moves = v.declaredPointers(e)
+	// The same complaint in several places is about a declaration, and changing each use would hide that.
+	kind := func(f fault) string {
+		_, rest, _ := strings.Cut(f.message, " of ")
+		return strings.Split(rest, " value in ")[0]
+	}
+	for _, other := range v.errors {
+		if other != e && kind(e) != "" && kind(other) == kind(e) {
+			return moves
+		}
+	}
+	for _, expr := range v.operandsAt(e.offset) {
+		start, source := v.offset(expr.Pos()), types.ExprString(expr)
+		t := v.info.TypeOf(expr)
+		if unary, ok := expr.(*ast.UnaryExpr); ok && unary.Op == token.AND || isStar(expr) {
+			moves = append(moves, rules.Move{Title: "remove " + source[:1] + " from " + source, Cost: pointerCost, Edits: []patch.Edit{{Start: start, End: start + 1}},
+				Doubt: fmt.Sprintf("The patch removes %s from %s; the slip may instead be a * missing from a declaration.", source[:1], source)})
+			continue
+		}
+		moves = append(moves, rules.Move{Title: "add & to " + lines.Clip(source, 30), Cost: pointerCost, Edits: []patch.Edit{{Start: start, End: start, New: "&"}}})
+		if t == nil || deref(t) == t {
+			continue
+		}
+		move := rules.Move{Title: "add * to " + lines.Clip(source, 30), Cost: pointerCost, Edits: []patch.Edit{{Start: start, End: start, New: "*"}}}
+		if _, copies := deref(t).Underlying().(*types.Struct); copies {
+			move.Doubt = fmt.Sprintf("The patch copies what %s points to; the slip may instead be a * missing from a declaration.", source)
+		}
+		moves = append(moves, move)
+	}
+	return moves
+}
+
+// maxDeclared is how many mentions of a type are tried as pointers.
+const maxDeclared = 8
+
+var typeName = regexp.MustCompile(`\*(?:[\w"/.]+\.)?(\w+)|(\w+) does not implement`)
+
+// declaredPointers makes a pointer of a nearby mention of the type that an error is about.
+func (v *version) declaredPointers(e fault) (moves []rules.Move) {
+	named := map[string]bool{}
+	for _, m := range typeName.FindAllStringSubmatch(e.message, -1) {
+		named[m[1]+m[2]] = true
+	}
+	pointers, values := 0, 0
+	ast.PreorderStack(v.file, nil, func(node ast.Node, stack []ast.Node) bool {
+		id, ok := node.(*ast.Ident)
+		if _, isType := v.info.Uses[id].(*types.TypeName); !ok || !isType || !named[id.Name] {
+			return true
+		}
+		for len(stack) > 2 && qualifies(stack[len(stack)-1], node) {
+			node, stack = stack[len(stack)-1], stack[:len(stack)-1]
+		}
+		mark, parent := "*", stack[len(stack)-1]
+		if _, literal := parent.(*ast.CompositeLit); literal {
+			mark, parent = "&", stack[len(stack)-2]
+		}
+		if unary, ok := parent.(*ast.UnaryExpr); ok && unary.Op == token.AND || isStar(parent) {
+			pointers++
+			return true
+		}
+		values++
+		start := v.offset(node.Pos())
+		moves = append(moves, rules.Move{Title: fmt.Sprintf("%s → %s%[1]s in line %[3]d", id.Name, mark, lines.Of(v.text, start)), Cost: pointerCost,
+			Edits: []patch.Edit{{Start: start, End: start, New: mark}}})
+		return true
+	})
+	// A type that is nearly always a pointer was meant to be one here too.
+	for i := range moves {
+		if pointers >= 2*values {
+			moves[i].Cost--
+		}
+	}
+	away := func(m rules.Move) int { return max(m.Edits[0].Start-e.offset, e.offset-m.Edits[0].Start) }
+	slices.SortStableFunc(moves, func(a, b rules.Move) int { return cmp.Compare(away(a), away(b)) })
+	return moves[:min(len(moves), maxDeclared)]
+}
+
+// qualifies reports whether parent is just a longer name for a type: pkg.T or T[E].
+func qualifies(parent, node ast.Node) bool {
+	index, generic := parent.(*ast.IndexExpr)
+	_, qualified := parent.(*ast.SelectorExpr)
+	return qualified || generic && index.X == node
+}
+
+func isStar(e ast.Node) bool {
+	_, ok := e.(*ast.StarExpr)
+	return ok
+}
+
+// operandsAt returns the expressions that an error at an offset can be about:
+// those that start there, and the other side of an assignment or an operator.
+func (v *version) operandsAt(offset int) (operands []ast.Expr) {
+	for _, node := range v.nodesAt(offset) {
+		switch node := node.(type) {
+		case *ast.BinaryExpr:
+			return append(operands, node.Y, node.X)
+		case *ast.AssignStmt:
+			if len(node.Lhs) == 1 && v.offset(node.Lhs[0].Pos()) != offset {
+				operands = append(operands, node.Lhs[0])
+			}
+			return operands
+		case ast.Expr:
+			if v.offset(node.Pos()) != offset {
+				return operands
+			}
+			if !v.info.Types[node].IsType() {
+				operands = append(operands, node)
+			}
+		default:
+			return operands
+		}
+	}
+	return operands
+}
