@@ -12,7 +12,7 @@ import (
 
 // importRules are those of architecture.md. Go itself keeps each internal folder to its parent.
 var importRules = []struct{ why, from, to, except string }{
-	{"only the server knows LSP", `.`, `^go\.lsp\.dev/`, `^server`},
+	{"only the server knows LSP", `.`, `^go\.lsp\.dev/`, `^server|^cmd/repairbench$`},
 	{"the agent knows no door", `^agent`, `^(server|cmd)`, ``},
 	{"the shared words know neither the agent nor a door", `^internal/`, `^(agent|server|cmd)`, ``},
 	{"plain values do no I/O", `^internal/(patch|problem|run|lines|spell|secret)$`, `^(os|net|io/fs|syscall)|^internal/(config|journal|ignore|safefile)`, ``},
@@ -20,7 +20,7 @@ var importRules = []struct{ why, from, to, except string }{
 	{"only the agent reads the list", `.`, `^agent/internal/toolchain/all$`, `^agent$`},
 	{"only the check runner starts processes", `^(agent|server|internal|cmd/selfrepair)`, `^os/exec$`, `^(agent/internal/check|internal/testkit)$`},
 	{"only the model client reaches the network", `^(agent|internal)`, `^net(/http)?$|go-openai`, `^(agent/internal/model|internal/testkit)$`},
-	{"only tests use the test kit", `.`, `^internal/testkit$`, ``},
+	{"only tests and the benchmark use the test kit", `.`, `^internal/testkit$`, `^cmd/repairbench$`},
 }
 
 func TestImportRules(t *testing.T) {

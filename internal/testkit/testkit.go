@@ -1,4 +1,4 @@
-// Package testkit holds what the tests of several packages share. Only tests import it.
+// Package testkit holds what the tests of several packages share. Only tests and the benchmark import it.
 package testkit
 
 import (

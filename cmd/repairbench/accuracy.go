@@ -1,0 +1,162 @@
+package main
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"maps"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"selfrepair/agent"
+	"selfrepair/internal/lines"
+	"selfrepair/internal/patch"
+	"selfrepair/internal/problem"
+	"selfrepair/internal/run"
+)
+
+// A score is what became of one slip.
+type score int
+
+const (
+	// restored has the original tokens. wrong was applied and passes, but differs. left is all else.
+	restored score = iota
+	wrong
+	left
+)
+
+func (s score) String() string { return [...]string{"restored", "wrong", "left"}[s] }
+
+// A trial is one tool's score on one slip.
+type trial struct {
+	language, tool string
+	kind           kind
+	score          score
+}
+
+const self = "selfrepair"
+
+func (o options) task() run.Task { return run.Task{Stage: problem.Stage(o.stage), NoModel: !o.model} }
+
+// green reports whether the project's checks pass, as far as the benchmark's stage.
+func (o options) green(ctx context.Context, project *agent.Project) (bool, error) {
+	report, err := project.Check(ctx, agent.CheckRequest{Stage: problem.Stage(o.stage)})
+	return err == nil && report.Green(), err
+}
+
+// forget removes what selfrepair remembers of versions that passed, since the headline figures are taken without history.
+func (o options) forget() {
+	records, _ := filepath.Glob(filepath.Join(o.scratch, "home", "cache", "shadows", "*", "passed*.gob"))
+	for _, file := range records {
+		_ = os.Remove(file)
+	}
+}
+
+// accuracy puts slips of every kind into a project, and scores selfrepair and its peers on each.
+func (o options) accuracy(ctx context.Context, s *subject) ([]trial, error) {
+	project, err := agent.Open(s.root, agent.Options{})
+	if err != nil {
+		return nil, err
+	}
+	if green, err := o.green(ctx, project); !green {
+		return nil, cmp.Or(err, fmt.Errorf("%s is not green to begin with; see `selfrepair check`", s.root))
+	}
+	m := newMaker(s.language, s.original, o.seed)
+	var trials []trial
+	for _, k := range kinds {
+		if !o.kinds.MatchString(k.name) {
+			continue
+		}
+		// A change that breaks no check is no slip, and another is drawn.
+		for made, drawn := 0, 0; made < o.each && drawn < 3*o.each; drawn++ {
+			b := m.next(k)
+			if b.broken == nil {
+				break
+			}
+			scored, err := o.try(ctx, s, project, k, b)
+			if err != nil {
+				return nil, err
+			}
+			if trials = append(trials, scored...); len(scored) > 0 {
+				made++
+			}
+		}
+	}
+	return trials, s.set(nil)
+}
+
+func (o options) try(ctx context.Context, s *subject, project *agent.Project, k kind, b breakage) ([]trial, error) {
+	if !o.history {
+		o.forget()
+	} else if err := s.set(nil); err != nil {
+		return nil, err
+	} else if _, err := o.green(ctx, project); err != nil {
+		return nil, err
+	}
+	if err := s.set(b.broken); err != nil {
+		return nil, err
+	}
+	result := project.Repair(ctx, agent.Request{Task: o.task(), Deliver: func(_ context.Context, r run.Result) (bool, error) {
+		if !r.Success() {
+			return false, nil
+		}
+		return true, project.Write(r.Patch)
+	}})
+	if result.Outcome == run.Clean {
+		return nil, nil
+	} else if result.Outcome == run.Error || result.Outcome == run.Cancelled {
+		return nil, errors.New(result.Headline())
+	}
+	ours := left
+	if _, same := s.compare(b); result.Applied && same {
+		ours = restored
+	} else if result.Applied {
+		ours = wrong
+	}
+	if o.verbose && ours != restored {
+		explain(s, k, b, ours, result)
+	}
+	trials := []trial{{s.name, self, k, ours}}
+	for _, p := range o.peersFor(s) {
+		theirs, err := o.tryPeer(ctx, s, project, p, b)
+		if err != nil {
+			return nil, err
+		}
+		trials = append(trials, trial{s.name, p.name, k, theirs})
+	}
+	return trials, nil
+}
+
+func (o options) tryPeer(ctx context.Context, s *subject, project *agent.Project, p peer, b breakage) (score, error) {
+	if err := s.set(b.broken); err != nil {
+		return left, err
+	}
+	p.fix(ctx, s.root, slices.Sorted(maps.Keys(b.broken)))
+	changed, same := s.compare(b)
+	if same {
+		return restored, nil
+	} else if !changed {
+		return left, nil
+	}
+	if green, err := o.green(ctx, project); !green {
+		return left, err
+	}
+	return wrong, nil
+}
+
+func explain(s *subject, k kind, b breakage, sc score, result run.Result) {
+	var slip []patch.Change
+	for file, text := range b.broken {
+		slip = append(slip, patch.Change{Path: file, Before: s.original[file], After: text})
+	}
+	changedLines := regexp.MustCompile(`(?m)^(-[^-]|\+|@@).*\n`)
+	brief := func(diff string) string {
+		return lines.Clip(strings.Join(changedLines.FindAllString(diff, -1), ""), 700)
+	}
+	fmt.Fprintf(os.Stderr, "== %s: %s, %s\n%s-- %s %s\n%s\n", sc, k.name, filepath.Base(s.root), brief(patch.Of(slip...).Diff()),
+		result.Headline(), strings.Join(result.Doubts, " "), brief(result.Diff))
+}

@@ -1,0 +1,177 @@
+package main
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"fmt"
+	"io"
+	"os"
+	"os/exec"
+	"path/filepath"
+	"strconv"
+	"strings"
+	"time"
+
+	"go.lsp.dev/jsonrpc2"
+	"go.lsp.dev/uri"
+)
+
+type object = map[string]any
+
+// An editor drives a real server process, just enough to time it.
+type editor struct {
+	root    string
+	process *exec.Cmd
+	conn    jsonrpc2.Conn
+	version int
+	// statuses are the server's, and edits the moments at which it sent one.
+	statuses chan status
+	edits    chan time.Time
+}
+
+type status struct {
+	State, Prepared string
+	// checked is how long the last check took.
+	checked time.Duration
+}
+
+func startEditor(ctx context.Context, binary, root, onSave string) (*editor, error) {
+	e := &editor{root: root, process: exec.CommandContext(ctx, binary, "lsp"), statuses: make(chan status, 1000), edits: make(chan time.Time, 1)}
+	in, _ := e.process.StdinPipe()
+	out, _ := e.process.StdoutPipe()
+	if err := e.process.Start(); err != nil {
+		return nil, err
+	}
+	e.conn = jsonrpc2.NewConn(jsonrpc2.NewStream(struct {
+		io.Reader
+		io.WriteCloser
+	}{out, in}))
+	e.conn.Go(ctx, func(_ context.Context, r *jsonrpc2.Request) (any, error) {
+		switch r.Method() {
+		case "selfrepair/status":
+			var s status
+			_ = json.Unmarshal(r.Params(), &s)
+			e.statuses <- s
+		case "workspace/applyEdit":
+			// The clock stops here. Refusing spares this editor from applying edits.
+			e.edits <- time.Now()
+			return nil, errors.New("only timing")
+		}
+		return nil, nil
+	})
+	_, err := e.conn.Call(ctx, "initialize", object{"rootUri": uri.File(root), "capabilities": object{"experimental": object{"selfrepair": object{"status": true}}},
+		"initializationOptions": object{"trusted": true, "repair": object{"onSave": onSave}}}, nil)
+	if err = errors.Join(err, e.conn.Notify(ctx, "initialized", object{})); err == nil {
+		_, err = e.settle(ctx)
+	}
+	return e, err
+}
+
+func (e *editor) close() {
+	_ = e.process.Process.Signal(os.Interrupt)
+	_ = e.process.Wait()
+}
+
+// settle waits until a background check has ended and no other has followed it.
+func (e *editor) settle(ctx context.Context) (last status, err error) {
+	limit := time.After(10 * time.Minute)
+	var began time.Time
+	for {
+		var rested <-chan time.Time
+		if !began.IsZero() && last.State == "idle" {
+			rested = time.After(400 * time.Millisecond)
+		}
+		select {
+		case now := <-e.statuses:
+			if now.State == "checking" && last.State != "checking" {
+				began = time.Now()
+			}
+			last, last.checked = now, time.Since(began)
+		case <-rested:
+			return last, nil
+		case <-limit:
+			return last, errors.New("the server never came to rest")
+		case <-ctx.Done():
+			return last, ctx.Err()
+		}
+	}
+}
+
+func (e *editor) document(file string) object {
+	return object{"uri": uri.File(filepath.Join(e.root, file))}
+}
+
+// saved tells the server of a file that was just written, and waits for it to come to rest.
+func (e *editor) saved(ctx context.Context, file, text string) (status, error) {
+	for len(e.statuses) > 0 {
+		<-e.statuses
+	}
+	e.version++
+	item := object{"uri": e.document(file)["uri"], "languageId": "go", "version": e.version, "text": text}
+	if err := errors.Join(e.conn.Notify(ctx, "textDocument/didOpen", object{"textDocument": item}),
+		e.conn.Notify(ctx, "textDocument/didSave", object{"textDocument": e.document(file)})); err != nil {
+		return status{}, err
+	}
+	return e.settle(ctx)
+}
+
+type action struct{ Command json.RawMessage }
+
+func (e *editor) actions(ctx context.Context, file string) (actions []action, err error) {
+	var raw jsonrpc2.RawMessage
+	whole := object{"start": object{"line": 0, "character": 0}, "end": object{"line": 1 << 20, "character": 0}}
+	if _, err = e.conn.Call(ctx, "textDocument/codeAction", object{"textDocument": e.document(file), "range": whole, "context": object{"diagnostics": []any{}}}, &raw); err == nil {
+		err = json.Unmarshal(raw, &actions)
+	}
+	return actions, err
+}
+
+// repair takes the action in a file, and returns the time to the edit, or 0 if
+// none came. Meanwhile it asks for actions as a moving cursor would, and times those.
+func (e *editor) repair(ctx context.Context, file string, replies *[]float64) (time.Duration, error) {
+	defer func() { _ = e.conn.Notify(ctx, "textDocument/didClose", object{"textDocument": e.document(file)}) }()
+	began := time.Now()
+	actions, err := e.actions(ctx, file)
+	if err != nil || len(actions) == 0 {
+		return 0, err
+	}
+	done := make(chan error, 1)
+	go func() {
+		_, err := e.conn.Call(ctx, "workspace/executeCommand", jsonrpc2.RawMessage(actions[0].Command), nil)
+		done <- err
+	}()
+	for {
+		select {
+		case err := <-done:
+			if len(e.edits) == 0 {
+				return 0, err
+			}
+			return (<-e.edits).Sub(began), err
+		case <-time.After(20 * time.Millisecond):
+			asked := time.Now()
+			if _, err := e.actions(ctx, file); err == nil {
+				*replies = append(*replies, milliseconds(time.Since(asked)))
+			}
+		}
+	}
+}
+
+// idle reads, from Linux's /proc, what the server holds and spends while nothing happens.
+func (e *editor) idle() string {
+	read := func() (ticks, pages int) {
+		data, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", e.process.Process.Pid))
+		if fields := strings.Fields(string(data)); len(fields) > 23 {
+			user, _ := strconv.Atoi(fields[13])
+			system, _ := strconv.Atoi(fields[14])
+			pages, _ = strconv.Atoi(fields[23])
+			ticks = user + system
+		}
+		return ticks, pages
+	}
+	time.Sleep(4 * time.Second)
+	before, _ := read()
+	time.Sleep(5 * time.Second)
+	after, pages := read()
+	return fmt.Sprintf("%d MB, %d ms of CPU in 5 s", pages*os.Getpagesize()>>20, (after-before)*10)
+}

@@ -1,0 +1,94 @@
+// Repairbench puts seeded slips into copies of green projects, and scores how
+// selfrepair and its peers repair them. With -speed it times selfrepair instead.
+// docs/benchmarks.md has the method and the current figures.
+package main
+
+import (
+	"context"
+	"errors"
+	"flag"
+	"fmt"
+	"io"
+	"os"
+	"os/signal"
+	"path/filepath"
+	"regexp"
+
+	"selfrepair/internal/config"
+)
+
+type options struct {
+	seed                           uint64
+	each, files                    int
+	kinds                          *regexp.Regexp
+	stage, scratch, speed          string
+	peers, model, history, verbose bool
+}
+
+func main() {
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	err := benchmark(ctx, os.Args[1:], os.Stdout)
+	stop()
+	if err != nil {
+		fmt.Fprintln(os.Stderr, "repairbench:", err)
+		os.Exit(2)
+	}
+}
+
+func benchmark(ctx context.Context, args []string, out io.Writer) (err error) {
+	var o options
+	flags := flag.NewFlagSet("repairbench [flags] PROJECT...", flag.ExitOnError)
+	flags.Uint64Var(&o.seed, "seed", 1, "the seed of the slips")
+	flags.IntVar(&o.each, "n", 3, "slips of each kind in each project")
+	pattern := flags.String("kinds", "", "only the kinds of slip that match this `regexp`")
+	flags.StringVar(&o.stage, "stage", "lint", "the last stage that a repair must pass")
+	flags.StringVar(&o.scratch, "scratch", "", "a `folder` for the copies, kept so that caches stay warm (default: a temporary one)")
+	flags.StringVar(&o.speed, "speed", "", "time this selfrepair `binary` on Go projects, instead of scoring")
+	flags.IntVar(&o.files, "files", 100_000, "with -speed, the size of the largest made-up project")
+	flags.BoolVar(&o.peers, "peers", false, "also run the peers that are installed")
+	flags.BoolVar(&o.model, "model", false, "let the model that the SELFREPAIR_ variables name do what the rules leave")
+	flags.BoolVar(&o.history, "history", false, "let selfrepair know the version that last passed")
+	flags.BoolVar(&o.verbose, "v", false, "show each slip that was not restored")
+	if _ = flags.Parse(args); flags.NArg() == 0 {
+		flags.Usage()
+		return errors.New("name at least one green project; it is copied, and never changed")
+	}
+	if o.kinds, err = regexp.Compile(*pattern); err != nil {
+		return fmt.Errorf("-kinds: %w", err)
+	}
+	if o.scratch == "" {
+		if o.scratch, err = os.MkdirTemp("", "repairbench-"); err != nil {
+			return err
+		}
+		defer func() { _ = os.RemoveAll(o.scratch) }()
+	}
+	o.scratch = config.Canonical(o.scratch)
+	if err := os.Setenv("SELFREPAIR_HOME", filepath.Join(o.scratch, "home")); err != nil {
+		return err
+	}
+	var trials []trial
+	var times timings
+	for _, dir := range flags.Args() {
+		s, err := newSubject(ctx, dir, o.scratch)
+		if err != nil {
+			return err
+		}
+		if o.speed != "" {
+			if err := o.time(ctx, s, &times); err != nil {
+				return err
+			}
+			continue
+		}
+		scored, err := o.accuracy(ctx, s)
+		if err != nil {
+			return err
+		}
+		trials = append(trials, scored...)
+	}
+	if o.speed != "" {
+		times.print(out)
+		return o.scale(ctx, out)
+	}
+	printScores(out, trials)
+	return nil
+}

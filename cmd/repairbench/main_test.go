@@ -1,0 +1,88 @@
+package main
+
+import (
+	"regexp"
+	"strings"
+	"testing"
+
+	"selfrepair/internal/testkit"
+)
+
+const ledger = `// Package ledger keeps accounts.
+package ledger
+
+import (
+	"errors"
+	"fmt"
+	"math/rand"
+	"strings"
+)
+
+// An Account holds a balance, in cents.
+type Account struct {
+	Owner   string
+	Balance int
+	history []int
+}
+
+// Open starts an account with a welcome gift.
+func Open(owner string) *Account {
+	return &Account{Owner: strings.TrimSpace(owner), Balance: rand.Intn(100)}
+}
+
+// Withdraw takes an amount out, if the balance covers it.
+func (a *Account) Withdraw(amount int) error {
+	if amount == 0 || amount > a.Balance {
+		return errors.New("refused")
+	}
+	a.Balance = a.Balance - amount
+	a.history = append(a.history, amount)
+	return nil
+}
+
+func describe(index, amount int) string {
+	return fmt.Sprintf("%d: %d", index+1, amount)
+}
+
+// Statement lists the withdrawals.
+func (a *Account) Statement() string {
+	var entries []string
+	for index, amount := range a.history {
+		entries = append(entries, describe(index, amount))
+	}
+	return strings.Join(entries, "\n")
+}
+`
+
+// This seeded sample holds the rules and the scoring together. It is no measure of either.
+func TestSeededSample(t *testing.T) {
+	t.Setenv("SELFREPAIR_HOME", "") // restored afterwards; the benchmark sets its own
+	project := testkit.Folder(t, map[string]string{"go.mod": "module example.com/ledger\n\ngo 1.22\n", "ledger.go": ledger})
+	var out strings.Builder
+	if err := benchmark(t.Context(), []string{"-n", "1", "-history", "-v", project}, &out); err != nil {
+		t.Fatal(err)
+	}
+	for _, k := range kinds {
+		if !regexp.MustCompile(`\| ` + regexp.QuoteMeta(k.name) + ` \| 1 / 0 / 0 \|`).MatchString(out.String()) {
+			t.Errorf("%s was not restored:\n%s", k.name, out.String())
+		}
+	}
+}
+
+func TestOnlyLayoutAndImportOrderMayDifferInARestoredFile(t *testing.T) {
+	golang := &languages[0]
+	for _, c := range []struct {
+		old, fresh string
+		same       bool
+	}{
+		{"\t\"errors\"\n\t\"fmt\"\n", "\t\"fmt\"\n\n\t\"errors\"\n", true},
+		{"index+1", "index + 1", true},
+		{"math/rand", "crypto/rand", false},
+		{"index+1, amount", "index, amount+1", false},
+		{`"refused"`, `"refused "`, false},
+	} {
+		if same := golang.essence(strings.Replace(ledger, c.old, c.fresh, 1)) == golang.essence(ledger); same != c.same {
+			t.Errorf("%q as %q: same is %t", c.old, c.fresh, same)
+		}
+	}
+}

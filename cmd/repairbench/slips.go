@@ -1,0 +1,347 @@
+package main
+
+import (
+	"cmp"
+	"maps"
+	"math/rand/v2"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+	"unicode"
+)
+
+// A breakage is a project's files after a slip, and as they should be after the repair. Both hold only what differs from the original.
+type breakage struct{ broken, meant tree }
+
+// A mutator makes one slip in a file, or returns nothing if the file has no place for it.
+type mutator func(m *maker, file string) breakage
+
+type kind struct {
+	name string
+	make mutator
+	// compound marks the breakages that are more than one slip. They are reported apart.
+	compound bool
+}
+
+var singleKinds = []kind{
+	{name: "missing import", make: missingImport},
+	{name: "unused import", make: unusedImport},
+	{name: "wrong import", make: wrongImport},
+	{name: "misspelt name", make: onToken(func(m *maker, before, t string) bool { return m.isIdentifier(t) && !selects(before) }, misspell)},
+	{name: "misspelt member", make: onToken(func(m *maker, before, t string) bool { return m.isIdentifier(t) && selects(before) }, misspell)},
+	{name: "wrong case", make: onToken(func(m *maker, _, t string) bool { return m.isIdentifier(t) }, recase)},
+	{name: "misspelt keyword", make: onToken(func(m *maker, _, t string) bool { return slices.Contains(m.keywords, t) }, misspell)},
+	{name: "missing bracket", make: onToken(oneOf("(", ")", "[", "]"), drop)},
+	{name: "missing brace", make: onToken(oneOf("{", "}"), drop)},
+	{name: "missing separator", make: onToken(oneOf(",", ":", ";"), drop)},
+	{name: "missing quote", make: onToken(isString, dropQuote)},
+	{name: "extra mark", make: onToken(oneOf("(", ")", "[", "]", "{", "}", ",", ":"), func(_ *rand.Rand, t string) string { return t + t })},
+	{name: "= for == or :=", make: mixUp},
+	{name: "missing & * mut await", make: missingQualifier},
+}
+
+// sureKinds counts the first kinds, which hardly ever leave valid code. A harmless slip among several could not be told from a miss.
+const sureKinds = 11
+
+var kinds = append(slices.Clone(singleKinds),
+	kind{"several slips", severalSlips, true}, kind{"half-finished rename", halfRename, true}, kind{"moved function", movedFunction, true})
+
+// A maker makes the slips of one project from one seed.
+type maker struct {
+	*language
+	*rand.Rand
+	files    tree
+	subjects []string
+}
+
+func newMaker(l *language, files tree, seed uint64) *maker {
+	m := &maker{language: l, Rand: rand.New(rand.NewPCG(seed, 0)), files: files}
+	for _, file := range slices.Sorted(maps.Keys(files)) {
+		if !notSubject.MatchString(file) && !strings.Contains(files[file], "DO NOT EDIT") {
+			// A longer file is more likely to get the slip, within limits.
+			m.subjects = append(m.subjects, slices.Repeat([]string{file}, min(len(files[file])/2000+1, 10))...)
+		}
+	}
+	return m
+}
+
+func pick[T any](r *rand.Rand, all []T) T { return all[r.IntN(len(all))] }
+
+// next makes a slip of one kind in some file.
+func (m *maker) next(k kind) breakage {
+	for range 50 {
+		if b := k.make(m, pick(m.Rand, m.subjects)); b.broken != nil {
+			return b
+		}
+	}
+	return breakage{}
+}
+
+func (m *maker) splice(file string, start, end int, text string) breakage {
+	if was := m.files[file]; was[start:end] != text {
+		return breakage{broken: tree{file: was[:start] + text + was[end:]}}
+	}
+	return breakage{}
+}
+
+// code returns a file's tokens, without its imports and without the tests that Rust keeps at its end.
+func (m *maker) code(file string) []token {
+	text, _, _ := strings.Cut(m.files[file], "#[cfg(test)]")
+	return m.tokens(anyImport.ReplaceAllStringFunc(text, func(s string) string { return strings.Repeat(" ", len(s)) }))
+}
+
+// isIdentifier leaves out names of one or two letters, in which a slip makes just another name.
+func (m *maker) isIdentifier(t string) bool {
+	return isName(t) && len(t) > 2 && !slices.Contains(m.keywords, t)
+}
+
+func selects(before string) bool { return before == "." || before == "->" || before == "::" }
+
+func oneOf(marks ...string) func(*maker, string, string) bool {
+	return func(_ *maker, _, t string) bool { return slices.Contains(marks, t) }
+}
+
+func isString(_ *maker, _, t string) bool {
+	return len(t) > 1 && (t[0] == '"' || t[0] == '\'') && !strings.Contains(t, "\n") && !strings.HasPrefix(t, `"""`)
+}
+
+func onToken(fits func(m *maker, before, t string) bool, change func(*rand.Rand, string) string) mutator {
+	return func(m *maker, file string) breakage {
+		var places []token
+		before := ""
+		for _, t := range m.code(file) {
+			if fits(m, before, t.text) {
+				places = append(places, t)
+			}
+			before = t.text
+		}
+		if len(places) == 0 {
+			return breakage{}
+		}
+		t := pick(m.Rand, places)
+		return m.splice(file, t.start, t.end, change(m.Rand, t.text))
+	}
+}
+
+func drop(*rand.Rand, string) string { return "" }
+
+func dropQuote(r *rand.Rand, t string) string { return pick(r, []string{t[1:], t[:len(t)-1]}) }
+
+// misspell drops, doubles or swaps a letter, or hits the key beside it.
+func misspell(r *rand.Rand, word string) string {
+	const keys = "qwertyuiop.asdfghjkl.zxcvbnm"
+	i := r.IntN(len(word))
+	switch at := strings.IndexByte(keys, word[i]|0x20); r.IntN(4) {
+	case 0:
+		return word[:i] + word[i+1:]
+	case 1:
+		return word[:i+1] + word[i:]
+	case 2:
+		i = min(i, len(word)-2)
+		return word[:i] + word[i+1:i+2] + word[i:i+1] + word[i+2:]
+	default:
+		if beside := at + pick(r, []int{-1, 1}); unicode.IsLetter(rune(word[i])) && at >= 0 && beside >= 0 && beside < len(keys) && keys[beside] != '.' {
+			return word[:i] + string(keys[beside]&^0x20|word[i]&0x20) + word[i+1:]
+		}
+		return word
+	}
+}
+
+// recase flips the first letter, or a capital further in.
+func recase(r *rand.Rand, word string) string {
+	places := []int{0}
+	for i, c := range word {
+		if i > 0 && unicode.IsUpper(c) {
+			places = append(places, i)
+		}
+	}
+	if i := pick(r, places); word[i] != '_' {
+		return word[:i] + string(word[i]^0x20) + word[i+1:]
+	}
+	return word
+}
+
+func mixUp(m *maker, file string) breakage {
+	return onToken(oneOf("=", "==", "===", ":="), func(r *rand.Rand, t string) string {
+		switch {
+		case t != "=":
+			return "="
+		case m.name == "go":
+			return pick(r, []string{":=", "=="})
+		}
+		return "=="
+	})(m, file)
+}
+
+// missingQualifier drops a "&" or "*" that is a prefix, or a keyword such as mut.
+func missingQualifier(m *maker, file string) breakage {
+	var places []token
+	text := m.files[file]
+	for _, t := range m.code(file) {
+		if slices.Contains(m.qualifiers, t.text) && t.start > 0 && t.end < len(text) {
+			if isName(t.text) {
+				places = append(places, token{"", t.start, t.end + 1})
+			} else if strings.Contains(" \t([,", text[t.start-1:t.start]) && isName(text[t.end:t.end+1]) {
+				places = append(places, t)
+			}
+		}
+	}
+	if len(places) == 0 {
+		return breakage{}
+	}
+	t := pick(m.Rand, places)
+	return m.splice(file, t.start, t.end, "")
+}
+
+// someImport returns the range of one of a file's import lines, or nil.
+func (m *maker) someImport(file string) []int {
+	text := m.files[file]
+	statements := anyImport.FindAllStringIndex(text, -1)
+	found := slices.DeleteFunc(m.importLine.FindAllStringIndex(text, -1), func(at []int) bool {
+		return !slices.ContainsFunc(statements, func(s []int) bool { return s[0] <= at[0] && at[0] < s[1] })
+	})
+	if len(found) == 0 {
+		return nil
+	}
+	return pick(m.Rand, found)
+}
+
+func missingImport(m *maker, file string) breakage {
+	if at := m.someImport(file); at != nil {
+		return m.splice(file, at[0], at[1], "")
+	}
+	return breakage{}
+}
+
+func unusedImport(m *maker, file string) breakage {
+	at := m.someImport(file)
+	if at == nil || m.unusedImports == nil {
+		return breakage{}
+	}
+	line, text := pick(m.Rand, m.unusedImports), m.files[file]
+	if strings.Contains(text, line) {
+		return breakage{}
+	}
+	if m.name == "go" && text[at[0]] == '\t' {
+		line = "\t" + line
+	} else if m.name == "go" {
+		line = "import " + line
+	}
+	return m.splice(file, at[1], at[1], line+"\n")
+}
+
+var (
+	namesakes = strings.NewReplacer(`"math/rand"`, `"crypto/rand"`, `"crypto/rand"`, `"math/rand"`, `"text/template"`, `"html/template"`, `"text/scanner"`, `"go/scanner"`)
+	longWord  = regexp.MustCompile(`[A-Za-z]{3,}`)
+)
+
+// wrongImport takes a package of the same name where there is one, and otherwise misspells the import's last word.
+func wrongImport(m *maker, file string) breakage {
+	at := m.someImport(file)
+	if at == nil {
+		return breakage{}
+	}
+	line := m.files[file][at[0]:at[1]]
+	if words := longWord.FindAllStringIndex(line, -1); namesakes.Replace(line) == line && len(words) > 0 {
+		last := words[len(words)-1]
+		return m.splice(file, at[0]+last[0], at[0]+last[1], misspell(m.Rand, line[last[0]:last[1]]))
+	}
+	return m.splice(file, at[0], at[1], namesakes.Replace(line))
+}
+
+// severalSlips makes three slips of any kinds, each in a line of its own, in one file or more.
+func severalSlips(m *maker, file string) breakage {
+	all := tree{}
+	for made, tries := 0, 0; made < 3; tries++ {
+		if tries == 30 {
+			return breakage{}
+		}
+		if m.IntN(3) == 0 {
+			file = pick(m.Rand, m.subjects)
+		}
+		// Each is made in the original and merged by lines, since a broken file has no reliable tokens.
+		b := pick(m.Rand, singleKinds[:sureKinds]).make(m, file)
+		if b.broken == nil || strings.Count(b.broken[file], "\n") != strings.Count(m.files[file], "\n") {
+			continue
+		}
+		was, now, merged := strings.Split(m.files[file], "\n"), strings.Split(b.broken[file], "\n"), strings.Split(cmp.Or(all[file], m.files[file]), "\n")
+		for i := range was {
+			if was[i] != now[i] && merged[i] == was[i] {
+				merged[i] = now[i]
+				made++
+			}
+		}
+		all[file] = strings.Join(merged, "\n")
+	}
+	return breakage{broken: all}
+}
+
+var function = regexp.MustCompile(`(?m)^(?:export |pub |static \w+ )?(?:func|function|def|fn) (\w{4,})`)
+
+// halfRename gives a function a longer name, and forgets about half of its uses.
+func halfRename(m *maker, file string) breakage {
+	declared := function.FindAllStringSubmatchIndex(m.files[file], -1)
+	if len(declared) == 0 {
+		return breakage{}
+	}
+	at := pick(m.Rand, declared)
+	old := m.files[file][at[2]:at[3]]
+	renamed := old + pick(m.Rand, []string{"s", "Item", "Value", "_impl"})
+	b, forgotten := breakage{tree{}, tree{}}, 0
+	for _, other := range slices.Sorted(maps.Keys(m.files)) {
+		text := m.files[other]
+		broken, meant := text, text
+		for _, t := range slices.Backward(m.tokens(text)) {
+			if t.text == old {
+				meant = meant[:t.start] + renamed + meant[t.end:]
+				if other == file && t.start == at[2] || notSubject.MatchString(other) || m.IntN(2) == 0 {
+					broken = broken[:t.start] + renamed + broken[t.end:]
+				} else {
+					forgotten++
+				}
+			}
+		}
+		if meant != text {
+			b.broken[other], b.meant[other] = broken, meant
+		}
+	}
+	if forgotten == 0 {
+		return breakage{}
+	}
+	return b
+}
+
+var (
+	goFunction = regexp.MustCompile(`(?m)^func [^\n]*\{\n(?s:.*?)^\}\n`)
+	goPackage  = regexp.MustCompile(`(?m)^package \w+\n`)
+	goImport   = regexp.MustCompile(`(?m)^\t"(?:[\w/]+/)?(\w+)"\n`)
+)
+
+// movedFunction cuts a Go function out to a new file of its package, and touches no import.
+func movedFunction(m *maker, file string) breakage {
+	text := m.files[file]
+	functions := goFunction.FindAllStringIndex(text, -1)
+	if m.name != "go" || len(functions) == 0 || strings.Contains(text, "go:build") {
+		return breakage{}
+	}
+	at := pick(m.Rand, functions)
+	moved, rest, head := text[at[0]:at[1]], text[:at[0]]+text[at[1]:], goPackage.FindString(text)+"\n"
+	uses := func(text, name string) bool {
+		all := m.tokens(text)
+		return slices.ContainsFunc(all, func(t token) bool { return t.text == name && strings.HasPrefix(text[t.end:], ".") })
+	}
+	needed, tidied := "", rest
+	for _, line := range goImport.FindAllStringSubmatch(text, -1) {
+		if uses(moved, line[1]) {
+			if needed += "import " + line[0][1:]; !uses(rest, line[1]) {
+				tidied = strings.Replace(tidied, line[0], "", 1)
+			}
+		}
+	}
+	if needed == "" {
+		return breakage{}
+	}
+	target := path.Join(path.Dir(file), "moved.go")
+	return breakage{tree{file: rest, target: head + moved}, tree{file: tidied, target: head + needed + moved}}
+}
