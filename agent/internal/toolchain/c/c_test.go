@@ -57,6 +57,20 @@ func TestUnitsOfAFailedBuild(t *testing.T) {
 	}
 }
 
+func TestLacking(t *testing.T) {
+	for log, want := range map[string]bool{
+		"make: bison: No such file or directory\nmake: *** [Makefile:2: a] Error 127\n":         true,
+		`Could not find a package configuration file provided by "Z" with any of`:               true,
+		"/usr/bin/ld: cannot find -lz: No such file or directory\n":                             true,
+		"/bin/sh: 1: git: not found\n./test\nmake: *** [Makefile:2: test] Error 1\n":            false,
+		"make: ./never-built: No such file or directory\nmake: *** [Makefile:2: a] Error 127\n": false,
+	} {
+		if got := lacking(&check.Findings{Log: log}); got != want {
+			t.Errorf("lacking(%q) = %v", log, got)
+		}
+	}
+}
+
 func TestSharedInputs(t *testing.T) {
 	files := map[string]string{"a.c": "#include \"sub/unity.c\"\n", "sub/unity.c": "", "a.h": "", "Makefile": "", "README.md": ""}
 	s := checktest.Session(t, testkit.Folder(t, files))

@@ -55,7 +55,17 @@ func runCMake(ctx context.Context, s *check.Session) (check.Findings, error) {
 	if found.Failed && len(found.Problems) == 0 && !lacking(&found) {
 		addCMakeErrors(s, &found)
 	}
-	return found, err
+	return withoutFolder(found, build), err
+}
+
+// withoutFolder writes BUILD for the private build folder, whose path means nothing to the user.
+func withoutFolder(found check.Findings, build string) check.Findings {
+	hide := strings.NewReplacer(build, "BUILD", filepath.ToSlash(build), "BUILD").Replace
+	found.Log = hide(found.Log)
+	for i, p := range found.Problems {
+		found.Problems[i].Message, found.Problems[i].Detail = hide(p.Message), hide(p.Detail)
+	}
+	return found
 }
 
 var cmakeError = regexp.MustCompile(`(?m)^CMake Error at (.+):(\d+)(?: \(\w+\))?:\n((?:  .*\n|\n)*)`)
@@ -137,7 +147,7 @@ func runCTest(ctx context.Context, s *check.Session) (check.Findings, error) {
 		}
 		found.AddTest(s, t)
 	}
-	return found, err
+	return withoutFolder(found, build), err
 }
 
 // declaration finds the add_test of a test, to place a failure that names no line.

@@ -80,13 +80,13 @@ func upToDate(s *check.Session, output string) bool {
 	rule, _ := check.ReadReport(output + ".passed")
 	_, inputs, ok := strings.Cut(strings.ReplaceAll(rule, "\\\n", " "), ": ")
 	return err == nil && ok && !slices.ContainsFunc(splitCommand(inputs), func(file string) bool {
+		// The compiler named its inputs as commands see them.
 		if rel, err := filepath.Rel(s.Path("."), file); err == nil && filepath.IsLocal(rel) {
 			file = s.Made(rel)
+		} else {
+			file = s.Users(file)
 		}
-		info, err := os.Stat(s.Copy.Users(file))
-		if config.Within(s.Copy.Dir, file) {
-			info, err = os.Stat(file)
-		}
+		info, err := os.Stat(file)
 		return err != nil || !filepath.IsAbs(file) || !info.ModTime().Before(passed.ModTime())
 	})
 }

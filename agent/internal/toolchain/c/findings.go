@@ -14,8 +14,9 @@ import (
 
 var (
 	missingHeader  = regexp.MustCompile(`^(?:(\S+): No such file or directory|'(\S+)' file not found)`)
-	missingTool    = regexp.MustCompile(`(?m)^\S*make\S*: \S+: (No such file or directory|Command not found)|^\S*sh: .*not found$|No CMAKE_\w+_COMPILER could be found|Could not find compiler set in|unable to find a build program|CMake \S+ or higher is required|is not a full path to an existing compiler`)
-	missingLibrary = regexp.MustCompile(`cannot find -l\S+|library not found for|Could NOT find \w+.*|Could not find a package configuration file|required packages? (was|were) not found|was not found in the pkg-config search path`)
+	missingTool    = regexp.MustCompile(`(?m)^(\S*make\S*: [^\s.]\S*: (No such file or directory|Command not found)|\S*sh: [^.\n]*not found)\n.*Error 127|No CMAKE_\w+_COMPILER could be found|Could not find compiler set in|unable to find a build program|CMake \S+ or higher is required|is not a full path to an existing compiler`)
+	missingPackage = regexp.MustCompile(`Could not find a package configuration file provided by\s+"([^"]+)"`)
+	missingLibrary = regexp.MustCompile(`cannot find -l\S+|library not found for|Could NOT find \w+.*|required packages? (was|were) not found|was not found in the pkg-config search path`)
 )
 
 // findings sums up a build. Each file is a unit.
@@ -37,6 +38,11 @@ func (c *compiler) findings(exit check.Exit) (found check.Findings) {
 
 // lacking reports whether a failure is that of a missing tool or library, and adds it if so.
 func lacking(found *check.Findings) bool {
+	if m := missingPackage.FindStringSubmatch(found.Log); m != nil {
+		found.Add(problem.Problem{Code: check.CodeEnvironment, Detail: found.Log,
+			Message: "CMake did not find the package " + m[1] + "; install it with its development files, or add its folder to CMAKE_PREFIX_PATH"})
+		return true
+	}
 	return found.Lacking(missingTool, "install that tool, or start your editor with it on PATH") ||
 		found.Lacking(missingLibrary, "install that library with its development files")
 }

@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 
 	"selfrepair/agent/internal/check"
 	"selfrepair/internal/problem"
@@ -51,14 +52,20 @@ func (t target) run(ctx context.Context, s *check.Session) (check.Findings, erro
 	whole := check.TestCase{Unit: s.Check.Name, Name: s.Check.Name, Status: problem.Passed}
 	if found.Failed && len(found.Problems) == 0 {
 		whole.Status, whole.Detail = problem.Failed, withoutCompiler(exit.Log)
-		whole.Message = cmp.Or(gist(whole.Detail), gist(exit.Log))
+		whole.Message = cmp.Or(gist(whole.Detail), strings.TrimPrefix(gist(exit.Log), "make: *** "))
 	}
 	if whole.Status == problem.Failed && !brokenMakefile.MatchString(exit.Log) || t != "" && len(tests.results) == 0 {
 		found.AddTest(s, whole)
-		// It has no result of its own once tests are named, and the check as a whole is a unit already.
-		delete(found.Units, problem.Unit{Stage: problem.Test, Name: whole.Unit, Test: whole.Name})
+	}
+	if t == "" && len(tests.results) == 0 {
+		found.Tests = nil // what failed may have been any other step of the build
+	}
+	// It stays a unit when tests do name themselves, or curing a crash that came before them would seem to lose it.
+	if found.Failed {
+		whole.Status = problem.Failed
 	}
 	found.Record(problem.Test, whole.Unit, "", whole.Status)
+	found.Record(problem.Test, whole.Unit, whole.Name, whole.Status)
 	if m := brokenMakefile.FindStringSubmatch(exit.Log); m != nil && found.Failed {
 		if file, ok := c.find(m[1]); ok {
 			p := problem.Problem{Path: file, Stage: problem.Syntax, Code: "syntax", Message: m[3]}
