@@ -165,3 +165,13 @@ func TestWithNoWorkspaceAProjectGoesWithItsLastFile(t *testing.T) {
 	e.notify("textDocument/didClose", object{"textDocument": object{"uri": e.uri("hello.go")}})
 	e.cleared("hello.go")
 }
+
+func TestATabWhoseFileWasDeletedIsNoLongerSource(t *testing.T) {
+	e := start(t, setup{files: module("hello.go", hello, "old.go", "package p\n\nvar _ = gone\n")})
+	e.openFile("old.go")
+	e.diagnostic("old.go", "gone")
+	if err := os.Remove(filepath.Join(e.root, "old.go")); err != nil {
+		t.Fatal(err)
+	}
+	e.cleared("old.go")
+}

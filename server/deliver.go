@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"path/filepath"
+	"slices"
 	"strings"
 	"time"
 
@@ -124,6 +125,14 @@ func (s *server) confirmEdit(project *agent.Project, p patch.Patch, before docum
 	if !s.docs.Await(ctx, arrived) && !project.Fits(watched, s.docs.Texts) {
 		return agent.ErrChanged
 	}
+	// A file that the editor opened for the edit comes with its old text first, which no check should see.
+	s.docs.Await(ctx, func() bool {
+		now := s.docs.All()
+		return !slices.ContainsFunc(p, func(c patch.Change) bool {
+			d, open := now[filepath.Join(project.Root(), c.Path)]
+			return open && !c.Deleted && d.Text == strings.TrimPrefix(c.Before, lines.BOM)
+		})
+	})
 	return nil
 }
 

@@ -42,7 +42,7 @@ func (s *server) willSave(params *protocol.WillSaveTextDocumentParams) error {
 }
 
 func (s *server) didSave(params *protocol.DidSaveTextDocumentParams) error {
-	path := s.docs.Path(params.TextDocument.URI)
+	path := s.docs.Save(params.TextDocument.URI)
 	p := s.projectOf(path)
 	text, _ := textOf(path, s.docs.Texts())
 	s.mu.Lock()

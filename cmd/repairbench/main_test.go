@@ -59,8 +59,11 @@ func TestSeededSample(t *testing.T) {
 	t.Setenv("SELFREPAIR_HOME", "") // restored afterwards; the benchmark sets its own
 	project := testkit.Folder(t, map[string]string{"go.mod": "module example.com/ledger\n\ngo 1.22\n", "ledger.go": ledger})
 	var out strings.Builder
-	if err := benchmark(t.Context(), []string{"-n", "1", "-history", "-v", project}, &out); err != nil {
-		t.Fatal(err)
+	// Only history can say what a function was renamed to.
+	for _, flags := range [][]string{{"-kinds", "^[^h]"}, {"-kinds", "rename", "-history"}} {
+		if err := benchmark(t.Context(), append(flags, "-n", "1", "-v", project), &out); err != nil {
+			t.Fatal(err)
+		}
 	}
 	for _, k := range kinds {
 		if !regexp.MustCompile(`\| ` + regexp.QuoteMeta(k.name) + ` \| 1 / 0 / 0 \|`).MatchString(out.String()) {

@@ -5,6 +5,7 @@ import (
 	"context"
 	"fmt"
 	"maps"
+	"os"
 	"sync"
 
 	"go.lsp.dev/protocol"
@@ -20,18 +21,28 @@ type Document struct {
 	Path    string
 	Version int32
 	Text    string
+	// saved is set while the text is the one last read from, or written to, a file.
+	saved bool
 }
 
 // A Set is open documents by path.
 type Set map[string]Document
 
-// Texts returns the text of each document.
+// Texts returns the text of each document. One with nothing unsaved whose file
+// has been deleted, as by a branch switch, is only a tab that was left open.
 func (s Set) Texts() map[string]string {
 	texts := make(map[string]string, len(s))
 	for path, d := range s {
-		texts[path] = d.Text
+		if !d.saved || exists(path) {
+			texts[path] = d.Text
+		}
 	}
 	return texts
+}
+
+func exists(path string) bool {
+	_, err := os.Lstat(path)
+	return err == nil
 }
 
 // A Store follows the editor's documents. It is safe for concurrent use.
@@ -64,7 +75,7 @@ func (s *Store) Open(item protocol.TextDocumentItem) string {
 	path := s.Path(item.URI)
 	if path != "" {
 		s.update(func() {
-			s.paths[item.URI], s.open[path] = path, Document{item.URI, path, item.Version, item.Text}
+			s.paths[item.URI], s.open[path] = path, Document{item.URI, path, item.Version, item.Text, exists(path)}
 		})
 	}
 	return path
@@ -91,9 +102,21 @@ func (s *Store) Change(params *protocol.DidChangeTextDocumentParams) (path strin
 				text = text[:start] + change.Text + text[end:]
 			}
 		}
-		s.open[path] = Document{params.TextDocument.URI, path, params.TextDocument.Version, text}
+		s.open[path] = Document{params.TextDocument.URI, path, params.TextDocument.Version, text, false}
 	})
 	return path, err
+}
+
+// Save notes that a document was written, and returns its path.
+func (s *Store) Save(u uri.URI) string {
+	path := s.Path(u)
+	s.update(func() {
+		if d, open := s.open[path]; open {
+			d.saved = true
+			s.open[path] = d
+		}
+	})
+	return path
 }
 
 // Close forgets a document, and returns its path.

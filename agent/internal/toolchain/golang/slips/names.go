@@ -5,6 +5,7 @@ import (
 	"go/token"
 	"go/types"
 	"slices"
+	"strings"
 
 	"selfrepair/agent/internal/lex"
 	"selfrepair/agent/internal/rules"
@@ -132,7 +133,20 @@ func (v *version) misdeclared(move rules.Move) (rules.Candidate, bool) {
 		return rules.Candidate{}, false
 	}
 	step, ok := v.corpus().Misdeclared(move.Typed, move.Meant, v.in.Recent())
-	return rules.Candidate{Patch: step, Titles: []string{move.Meant + " → " + move.Typed}}, ok
+	candidate := rules.Candidate{Patch: step, Titles: []string{move.Meant + " → " + move.Typed}}
+	if move.Meant[1:] == move.Typed[1:] && strings.EqualFold(move.Meant, move.Typed) && !v.declaresLocally(move.Meant) {
+		candidate.Doubts = []string{"The patch takes " + move.Meant + " for a slip; you may instead have meant to change whether it is exported."}
+	}
+	return candidate, ok
+}
+
+func (v *version) declaresLocally(name string) bool {
+	for id, object := range v.info.Defs {
+		if id.Name == name && object != nil && object.Parent() != nil && object.Parent() != v.pkg.Scope() {
+			return true
+		}
+	}
+	return false
 }
 
 func countWord(text, word string) (n int) {

@@ -17,6 +17,7 @@ import (
 	"slices"
 	"strconv"
 	"strings"
+	"sync"
 
 	"golang.org/x/mod/modfile"
 	"golang.org/x/mod/module"
@@ -103,8 +104,9 @@ func (w *world) load(importPaths []string) {
 	var missing []string
 	for _, p := range importPaths {
 		if _, asked := w.exports[p]; !asked && p != "C" && p != "unsafe" && module.CheckImportPath(p) == nil {
-			w.exports[p] = ""
-			missing = append(missing, p)
+			if w.exports[p] = w.recall(p); w.exports[p] == "" {
+				missing = append(missing, p)
+			}
 		}
 	}
 	if len(missing) == 0 {
@@ -116,8 +118,27 @@ func (w *world) load(importPaths []string) {
 		if decoder.Decode(&listed) != nil {
 			return
 		}
-		w.exports[listed.ImportPath] = listed.Export
+		if w.exports[listed.ImportPath] = listed.Export; w.group(listed.ImportPath) == 0 {
+			standard.Store(w.standardKey(listed.ImportPath), listed.Export)
+		}
 	}
+}
+
+// standard remembers where the standard library's export data is, which spares a
+// running server most runs of the go command. A stale entry can only cost a candidate.
+var standard sync.Map
+
+func (w *world) standardKey(importPath string) string {
+	return fmt.Sprint(w.in.Tree.Root(), w.dir, w.in.Flags, importPath)
+}
+
+func (w *world) recall(importPath string) string {
+	value, _ := standard.Load(w.standardKey(importPath))
+	file, _ := value.(string)
+	if _, err := os.Stat(file); err != nil {
+		return ""
+	}
+	return file
 }
 
 // Import implements types.Importer.
