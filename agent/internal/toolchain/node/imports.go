@@ -1,0 +1,75 @@
+package node
+
+import (
+	"fmt"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"selfrepair/agent/internal/check"
+	"selfrepair/agent/internal/rules"
+	"selfrepair/internal/problem"
+)
+
+var (
+	missingImport = regexp.MustCompile(`(?:Cannot find (?:module|package|type definition file for)|[Ff]ailed to resolve import|Could not resolve) ['"]([^'"\n]+)['"]`)
+	packageName   = regexp.MustCompile(`^(@[\w.-]+/)?\w[\w.-]*`)
+	builtins      = strings.Fields("assert buffer child_process crypto events fs http https module net os path process readline stream timers url util worker_threads zlib")
+)
+
+// explainImport tells a package that is not installed, which no edit cures, from a misspelt one.
+func (p pkg) explainImport(s *check.Session, one *problem.Problem) {
+	m := missingImport.FindStringSubmatch(one.Message)
+	if m == nil {
+		return
+	}
+	name := packageName.FindString(m[1])
+	if name == "" || p.installed(name) || filepath.IsAbs(m[1]) {
+		return
+	}
+	if p.needs()[name] == "" {
+		// A bare name may be a path of the project's own, through baseUrl or a forgotten "./".
+		local := localNames(s)
+		if slices.Contains(local, name) {
+			return
+		}
+		text := s.Text(one.Path)
+		at := regexp.MustCompile(`["']` + regexp.QuoteMeta(m[1]) + `["']`).FindStringIndex(text)
+		if near := rules.Respellings(name, 0, slices.Concat(p.packageNames(), builtins, local)); len(near) > 0 {
+			if at != nil {
+				one.SetRange(text, at[0], at[1])
+				one.Fixes = append(one.Fixes, replacement(s, one.Path, at[0]+1, at[0]+1+len(name), near[0].Edits[0].New))
+			}
+			return
+		}
+	}
+	cure := fmt.Sprintf("run `%s add %s`", p.manager, name)
+	if p.needs()[name] != "" || p.needs()["@types/"+name] != "" {
+		cure = fmt.Sprintf("run `%s install`", p.manager)
+	} else if name == "node" || slices.Contains(builtins, name) {
+		name, cure = "@types/node", fmt.Sprintf("run `%s add -D @types/node`, and list it under types in tsconfig.json", p.manager)
+	}
+	one.Code, one.Message = check.CodeEnvironment, fmt.Sprintf("the package %s is not installed; %s\n%s", name, cure, one.Message)
+}
+
+func localNames(s *check.Session) (names []string) {
+	for _, file := range sources(s) {
+		names = append(names, strings.Split(strings.TrimSuffix(file, path.Ext(file)), "/")...)
+	}
+	return names
+}
+
+func (p pkg) packageNames() []string {
+	names := slices.Collect(maps.Keys(p.needs()))
+	for _, dir := range upwards(p.dir) {
+		entries, _ := os.ReadDir(filepath.Join(dir, "node_modules"))
+		for _, e := range entries {
+			names = append(names, e.Name())
+		}
+	}
+	return names
+}

@@ -1,0 +1,179 @@
+package node
+
+import (
+	"cmp"
+	"encoding/json"
+	"maps"
+	"os"
+	"path"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"selfrepair/agent/internal/toolchain"
+	"selfrepair/internal/ignore"
+	"selfrepair/internal/lines"
+)
+
+// A manifest is a package.json.
+type manifest struct {
+	Name, Version, PackageManager string
+	Scripts                       map[string]string
+	Dependencies, DevDependencies map[string]string
+	Workspaces                    json.RawMessage
+}
+
+// readManifest returns what can be read. The syntax check reports a file that does not parse.
+func readManifest(dir string) (m manifest) {
+	_ = json.Unmarshal([]byte(read(dir, "package.json")), &m)
+	return m
+}
+
+func read(dir, name string) string {
+	data, _ := os.ReadFile(filepath.Join(dir, name))
+	return strings.TrimPrefix(string(data), lines.BOM)
+}
+
+func exists(parts ...string) bool {
+	_, err := os.Stat(filepath.Join(parts...))
+	return err == nil
+}
+
+// upwards lists a folder and all above it.
+func upwards(dir string) []string {
+	all := []string{dir}
+	for ; filepath.Dir(dir) != dir; dir = filepath.Dir(dir) {
+		all = append(all, filepath.Dir(dir))
+	}
+	return all
+}
+
+func (m manifest) needs() map[string]string {
+	all := map[string]string{}
+	maps.Copy(all, m.Dependencies)
+	maps.Copy(all, m.DevDependencies)
+	return all
+}
+
+// manager names the package manager of the package in dir.
+func manager(dir string) string {
+	top := workspace(dir)
+	switch name, _, _ := strings.Cut(readManifest(top).PackageManager, "@"); {
+	case name == "npm" || name == "pnpm" || name == "yarn":
+		return name
+	case exists(top, "pnpm-lock.yaml") || exists(top, "pnpm-workspace.yaml"):
+		return "pnpm"
+	case exists(top, "yarn.lock"):
+		return "yarn"
+	}
+	return "npm"
+}
+
+var (
+	yamlPackages = regexp.MustCompile(`(?m)^packages:(.*(?:\n(?:[ \t#-].*|\r?$))*)`)
+	yamlItem     = regexp.MustCompile(`#.*|"([^"]+)"|'([^']+)'|([^\s\[\],#-][^\s\],]*)`)
+)
+
+// patterns returns the globs by which the workspace in dir names its members.
+func patterns(dir string) (globs []string) {
+	if list := yamlPackages.FindStringSubmatch(read(dir, "pnpm-workspace.yaml")); list != nil {
+		for _, item := range yamlItem.FindAllStringSubmatch(list[1], -1) {
+			if glob := cmp.Or(item[1:]...); glob != "" {
+				globs = append(globs, glob)
+			}
+		}
+		return globs
+	}
+	raw := readManifest(dir).Workspaces
+	var nested struct{ Packages []string }
+	if json.Unmarshal(raw, &globs) != nil && json.Unmarshal(raw, &nested) == nil {
+		return nested.Packages
+	}
+	return globs
+}
+
+func isMember(globs []string, rel string) (member bool) {
+	for _, glob := range globs {
+		glob, negated := strings.CutPrefix(glob, "!")
+		expression := strings.NewReplacer(`\*\*/`, `(.*/)?`, `/\*\*`, `(/.*)?`, `\*\*`, `.*`, `\*`, `[^/]*`).Replace(regexp.QuoteMeta(path.Clean(glob)))
+		if ok, _ := regexp.MatchString("^"+expression+"$", filepath.ToSlash(rel)); ok {
+			member = !negated
+		}
+	}
+	return member
+}
+
+// workspace returns the root of the workspace that has the package in dir as a member.
+func workspace(dir string) string {
+	for _, above := range upwards(dir) {
+		if rel, _ := filepath.Rel(above, dir); above != dir && isMember(patterns(above), rel) {
+			return above
+		}
+		if exists(above, ".git") {
+			break
+		}
+	}
+	return dir
+}
+
+// members lists the folders of a workspace's packages, each after those that it depends on.
+func members(top string) (ordered []string) {
+	globs := patterns(top)
+	if len(globs) == 0 {
+		return nil
+	}
+	var found []string
+	byName := map[string]string{}
+	ignore.Walk(top, ignore.At(top, top), func(dir string, files []string) bool {
+		if rel, _ := filepath.Rel(top, dir); dir != top && slices.Contains(files, "package.json") && isMember(globs, rel) {
+			found, byName[readManifest(dir).Name] = append(found, dir), dir
+		}
+		return true
+	})
+	seen := map[string]bool{"": true}
+	var visit func(string)
+	visit = func(dir string) {
+		if seen[dir] {
+			return
+		}
+		seen[dir] = true
+		for _, name := range slices.Sorted(maps.Keys(readManifest(dir).needs())) {
+			visit(byName[name])
+		}
+		ordered = append(ordered, dir)
+	}
+	for _, dir := range found {
+		visit(dir)
+	}
+	return ordered
+}
+
+// requires lists the folders that a package or its workspace depends on by path.
+func requires(top string) (dirs []string) {
+	for _, dir := range append(members(top), top) {
+		for _, version := range readManifest(dir).needs() {
+			if kind, target, _ := strings.Cut(version, ":"); kind == "file" || kind == "link" || kind == "portal" {
+				if !filepath.IsAbs(target) {
+					target = filepath.Join(dir, target)
+				}
+				dirs = append(dirs, target)
+			}
+		}
+	}
+	slices.Sort(dirs)
+	return dirs
+}
+
+func folders(root string) (f toolchain.Folders) {
+	if !exists(root, "package.json") {
+		return f
+	}
+	home, _ := os.UserHomeDir()
+	cache, _ := os.UserCacheDir()
+	f.Tools = []string{filepath.Join(home, ".volta"), cmp.Or(os.Getenv("COREPACK_HOME"), filepath.Join(cache, "node", "corepack"))}
+	for _, above := range upwards(root)[1:] {
+		f.Tools = append(f.Tools, filepath.Join(above, "node_modules"))
+	}
+	return f
+}

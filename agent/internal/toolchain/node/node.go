@@ -1,0 +1,36 @@
+// Package node is the toolchain of TypeScript and JavaScript. It takes a
+// package's own scripts apart, and runs each command with a reader of its output.
+package node
+
+import (
+	"regexp"
+
+	"selfrepair/agent/internal/lex"
+	"selfrepair/agent/internal/toolchain"
+)
+
+var extensions = []string{".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"}
+
+// Toolchain describes TypeScript and JavaScript.
+var Toolchain = &toolchain.Toolchain{
+	Name:      "node",
+	Manifests: []string{"package.json"},
+	Workspace: workspace,
+	Checks:    checks,
+	Requires:  requires,
+	Folders:   folders,
+	Rules:     codeFixes,
+	Language: toolchain.Language{
+		Extensions: extensions,
+		Syntax:     lex.Syntax{LineComment: "//", Quotes: `"'`, LongQuotes: []string{"`"}},
+		Definition: regexp.MustCompile(`^(?:export\s+)?(?:(?:default|declare|abstract|async)\s+)*(?:function[\s*]+|(?:class|interface|type|(?:const\s+)?enum|const|let|var)\s+)([\pL_$][\pL\d_$]*)` +
+			`|^\s+(?:(?:public|private|protected|static|async|override|get|set|function)\s+)+(#?[\pL_$][\pL\d_$]*)\s*[(<]` +
+			`|^\s+(#?[\pL_$][\pL\d_$]*)(?:<[^()]*>)?\([^()"']*\)\s*(?::[^=;]+)?\{\s*$`),
+		Import:      regexp.MustCompile(`^\s*(import[\s{*"'].*|(export\b.*|\})\s*from\s*["'].*|(const|let|var)\s[^=]+=\s*require\([^()]*\)[\w.]*;?)\s*$`),
+		TestFile:    regexp.MustCompile(`([._-](test|spec|test-d|tst)|(^|/)test(-[^/]*)?)\.[cm]?[jt]sx?$|(^|/)((vitest|jest)[.-]setup|setupTests)\.\w+$`),
+		Settings:    regexp.MustCompile(`(^|/)(package(-lock)?\.json|pnpm-(lock|workspace)\.yaml|yarn\.lock|\.(npm|yarn|babel|swc|mocha|c8|nyc|oxlint)rc[^/]*|[jt]sconfig[^/]*\.json|biome\.jsonc?|\.eslint(rc[^/]*|ignore)|(eslint|jest|vite|vitest|babel|rollup|webpack|esbuild|tsup)\.(config|workspace)\.\w+)$`),
+		Suppression: regexp.MustCompile(`@ts-(ignore|expect-error|nocheck)|(es|ox)lint-disable|/\*\s*(eslint|globals?)\s|biome-ignore|\b(istanbul|c8|v8) ignore|\bas\s+(any|never|unknown\s+as)\b`),
+		Escape:      regexp.MustCompile(`\bprocess\.exit\(0?\)|\bprocess\.exitCode\s*=\s*0|\b(VITEST\w*|JEST_WORKER_ID|NODE_TEST_CONTEXT)\b|import\.meta\.vitest|\b(NODE_ENV|MODE)\s*[!=]==?\s*["']test["']`),
+		Removable:   regexp.MustCompile(`(?i)never (used|read)|are unused|unreachable|duplicate|already (been )?(declared|defined)|cannot redeclare|^unused|^unnecessary|useless|^unexpected ('debugger'|console)`),
+	},
+}

@@ -1,0 +1,132 @@
+package node
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"selfrepair/internal/problem"
+)
+
+// A step is one command of a script.
+type step struct {
+	// words are as the script has them, quotes and all, so the shell expands what it would have.
+	words []string
+	// tool is the program whose output can be read, if any, and at its index among the words.
+	tool string
+	at   int
+	// script is the innermost script that has the step.
+	script string
+	stage  problem.Stage
+}
+
+func (s step) String() string { return strings.Join(s.words, " ") }
+
+func (s step) has(words ...string) bool {
+	return slices.ContainsFunc(s.words[s.at:], func(w string) bool { return slices.Contains(words, w) })
+}
+
+// with returns the step with more words at its end.
+func (s step) with(words ...string) step {
+	s.words = slices.Concat(s.words, words)
+	return s
+}
+
+var (
+	word = regexp.MustCompile(`&&|(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|[^\s"'\\&])+|\S`)
+	// quotedText and shellSyntax find a script whose commands mean something only together.
+	quotedText  = regexp.MustCompile(`"(?:\\.|[^"\\])*"|'[^']*'|&&`)
+	shellSyntax = regexp.MustCompile("[|;&<>()`#\n]|(^|\\s)(cd|export|set|source|\\.)\\s")
+	assignment  = regexp.MustCompile(`^\w+=`)
+	installs    = regexp.MustCompile(`^((npm|pnpm|yarn) (ci|i|install|add|update|prune|rebuild)( |$)|yarn( --[\w-]+)*$)`)
+	fansOut     = regexp.MustCompile(`^((turbo|lerna|nx) |(npm|pnpm|yarn) (.* )?(-r|--recursive|-ws?|--workspaces?|workspaces?|--filter|-F)([ =]|$))`)
+	// unwanted are the flags that would keep a tool running, or let it mend what it is to report.
+	unwanted = regexp.MustCompile(`^(--watch(All)?(=true)?|--ui|--fix|--update(Snapshot)?|-u|--test-update-snapshots|--cache)$`)
+
+	stages = map[string]problem.Stage{"tsc": problem.Build, "tsgo": problem.Build, "vue-tsc": problem.Build,
+		"eslint": problem.Lint, "vitest": problem.Test, "jest": problem.Test, "node --test": problem.Test}
+)
+
+// steps takes a script apart, following the scripts that it calls.
+func (p pkg) steps(name string, stage problem.Stage, extra, callers []string) (all []step) {
+	text := p.Scripts[name]
+	if text == "" || slices.Contains(callers, name) || strings.Contains(text, "no test specified") {
+		return nil
+	}
+	if callers = append(slices.Clip(callers), name); strings.HasPrefix(name, "lint") {
+		stage = problem.Lint
+	}
+	all = p.steps("pre"+name, stage, nil, callers)
+	if shellSyntax.MatchString(quotedText.ReplaceAllString(text, " ")) {
+		all = append(all, step{words: append([]string{text}, extra...), script: name, stage: stage})
+	} else {
+		words := slices.Concat(word.FindAllString(text, -1), extra, []string{"&&"})
+		for end := slices.Index(words, "&&"); end >= 0; end = slices.Index(words, "&&") {
+			if end > 0 {
+				all = append(all, p.command(step{words: slices.Clone(words[:end]), script: name, stage: stage}, callers)...)
+			}
+			words = words[end+1:]
+		}
+	}
+	return append(all, p.steps("post"+name, stage, nil, callers)...)
+}
+
+// command returns the steps that one command stands for.
+func (p pkg) command(s step, callers []string) []step {
+	// The members of a workspace have checks of their own.
+	if installs.MatchString(s.String()) || p.hasMembers && fansOut.MatchString(s.String()) {
+		return nil
+	}
+	if first := s.words[0]; len(s.words) > 1 && slices.Contains([]string{"npm", "pnpm", "yarn", "npx"}, first) {
+		rest := s.words[1:]
+		if len(rest) > 1 && slices.Contains([]string{"run", "run-script", "exec"}, rest[0]) {
+			rest = rest[1:]
+		}
+		if p.Scripts[rest[0]] != "" && first != "npx" && s.words[1] != "exec" {
+			extra := rest[1:]
+			if dashes := slices.Index(extra, "--"); dashes >= 0 {
+				extra = extra[dashes+1:]
+			} else if first == "npm" {
+				extra = nil // they are npm's own
+			}
+			return p.steps(rest[0], s.stage, extra, callers)
+		}
+		if stages[rest[0]] != "" {
+			s.words = rest
+		}
+	}
+	return []step{recognise(s)}
+}
+
+// recognise finds a known tool behind variables and wrappers, and makes it run once.
+func recognise(s step) step {
+	wrapped := false
+	for i, w := range s.words {
+		switch {
+		case stages[w] != "":
+			s.tool = w
+		case (w == "node" || w == "tsx") && slices.Contains(s.words[i:], "--test"):
+			s.tool, i = "node --test", slices.Index(s.words, "--test")
+		case strings.HasSuffix(w, "node_modules/jest/bin/jest.js") || strings.HasSuffix(w, "node_modules/.bin/jest"):
+			s.tool = "jest"
+		case w == "c8" || w == "nyc" || w == "node" || w == "dotenv":
+			wrapped = true
+			continue
+		case wrapped || w == "cross-env" || w == "env" || assignment.MatchString(w):
+			continue
+		}
+		if s.tool != "" {
+			s.at, s.stage = i, stages[s.tool]
+		}
+		break
+	}
+	own := s.words[s.at+1:]
+	s.words = slices.Concat(s.words[:s.at+1], slices.DeleteFunc(slices.Clone(own), func(w string) bool {
+		if s.tool == "" {
+			return w == "--watch"
+		}
+		// For Jest, -w is the number of workers.
+		return unwanted.MatchString(w) || w == "-w" && s.tool != "jest" || s.tool == "vitest" && w == own[0] && slices.Contains([]string{"watch", "dev", "run"}, w)
+	}))
+	return s
+}

@@ -1,0 +1,84 @@
+package node
+
+import (
+	"context"
+	"encoding/json"
+	"errors"
+	"os"
+	"path"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"selfrepair/agent/internal/check"
+	"selfrepair/internal/lines"
+	"selfrepair/internal/problem"
+)
+
+// sources lists the source files under the check's folder.
+func sources(s *check.Session) []string {
+	return slices.DeleteFunc(s.Tree.Paths(), func(file string) bool {
+		f, _ := s.Tree.Stat(file)
+		return f.Ignored || !slices.Contains(extensions, path.Ext(file)) || s.Check.Dir != "." && !strings.HasPrefix(file, s.Check.Dir+"/")
+	})
+}
+
+// recordSyntax makes each file a unit, and reports whether all of them parse.
+func recordSyntax(s *check.Session, found *check.Findings) bool {
+	parsed := true
+	for _, file := range sources(s) {
+		found.Record(problem.Syntax, file, "", problem.Passed)
+	}
+	for _, p := range found.Problems {
+		if p.Stage == problem.Syntax {
+			parsed = false
+			found.Record(problem.Syntax, p.Path, "", problem.Failed)
+		}
+	}
+	return parsed
+}
+
+// ask gives a helper a question, and reads its answer. Both are JSON.
+func ask(ctx context.Context, s *check.Session, name string, question, answer any) (check.Exit, error) {
+	script, err := helper(s, name)
+	data, _ := json.Marshal(question)
+	input := filepath.Join(s.Scratch("node"), "question.json")
+	if err = errors.Join(err, os.WriteFile(input, data, 0o644)); err != nil {
+		return check.Exit{}, err
+	}
+	out, exit, err := s.Capture(ctx, check.Cmd{Args: []string{"node", "--experimental-vm-modules", "--no-warnings", script, input}})
+	if err == nil && exit.Code == 0 {
+		err = json.Unmarshal([]byte(out), answer)
+	}
+	return exit, err
+}
+
+func parse(ctx context.Context, s *check.Session) (check.Findings, error) {
+	var files []string
+	for _, file := range sources(s) {
+		files = append(files, s.Path(file))
+	}
+	var faults []struct {
+		File, Message        string
+		Line, Column, Length int
+	}
+	exit, err := ask(ctx, s, "syntax.cjs", files, &faults)
+	found := check.Findings{Log: exit.Log}
+	for _, fault := range faults {
+		if file, ok := s.Resolve(fault.File); ok {
+			p := problem.Problem{Path: file, Unit: file, Stage: problem.Syntax, Code: "syntax", Message: fault.Message}
+			p.SetSpan(s.Text(file), lines.UTF16, fault.Line, fault.Column, fault.Line, fault.Column+fault.Length)
+			found.Add(p)
+		}
+	}
+	file := path.Join(s.Check.Dir, "package.json")
+	text := strings.TrimPrefix(s.Text(file), lines.BOM)
+	if fault, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), new(any))); ok {
+		p := problem.Problem{Path: file, Unit: file, Stage: problem.Syntax, Code: "syntax", Message: fault.Error()}
+		at := int(fault.Offset) + len(s.Text(file)) - len(text)
+		p.SetRange(s.Text(file), at-1, at)
+		found.Add(p)
+	}
+	found.Failed = !recordSyntax(s, &found) || exit.Code != 0
+	return found, err
+}
