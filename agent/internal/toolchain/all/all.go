@@ -6,6 +6,8 @@ import (
 	"selfrepair/agent/internal/toolchain/c"
 	"selfrepair/agent/internal/toolchain/golang"
 	"selfrepair/agent/internal/toolchain/java"
+	"selfrepair/agent/internal/toolchain/node"
+	"selfrepair/agent/internal/toolchain/python"
 	"selfrepair/agent/internal/toolchain/rust"
 )
 
@@ -16,4 +18,6 @@ var Toolchains = toolchain.Set{
 	java.Toolchain,
 	c.CMake,
 	c.Make,
+	node.Toolchain,
+	python.Toolchain,
 }

@@ -1,0 +1,92 @@
+package python
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"strings"
+
+	"selfrepair/agent/internal/check"
+	"selfrepair/internal/problem"
+)
+
+var (
+	mypyTargets   = regexp.MustCompile(`(?m)^(files|packages|modules)\s*=`)
+	unittestStyle = regexp.MustCompile(`\bTestCase\b|\bunittest\b`)
+	pytestStyle   = regexp.MustCompile(`(?m)^(import|from) pytest\b|^(async )?def test`)
+)
+
+func checks(root, dir string) []check.Check {
+	top := filepath.Join(root, dir)
+	all := []check.Check{{Name: "python syntax", Stage: problem.Syntax, Command: "python (parses each file)", Run: parse}}
+	if _, ok := section(top, "ruff"); ok || hasAny(top, "ruff.toml", ".ruff.toml") {
+		all = append(all, check.Check{Name: "ruff", Stage: problem.Lint, Command: "ruff check", Run: ruff})
+	}
+	// Code with a type error still runs, so these do not hold up the tests.
+	if settings, ok := section(top, "mypy"); ok {
+		var m mypy
+		if !mypyTargets.MatchString(settings) {
+			if m = (mypy{"."}); exists(top, "src") {
+				m = mypy{"src"}
+			}
+		}
+		all = append(all, check.Check{Name: "mypy", Stage: problem.Lint, Command: strings.Join(append([]string{"mypy"}, m...), " "), Run: m.run})
+	}
+	if _, ok := section(top, "pyright"); ok || exists(top, "pyrightconfig.json") {
+		all = append(all, check.Check{Name: "pyright", Stage: problem.Lint, Command: "pyright", Run: pyright})
+	}
+	if r, ok := runnerOf(top); ok {
+		all = append(all, check.Check{Name: r[0], Stage: problem.Test, Command: "python -m " + strings.Join(r, " "), Asked: true, Selective: true, Run: r.run})
+	} else if script := loneScript(top); script != "" {
+		all = append(all, check.Check{Name: "smoke run", Stage: problem.Test, Command: "python " + script, Asked: true, Run: smoke(script).run})
+	}
+	for i := range all {
+		all[i].Dir = dir
+	}
+	return all
+}
+
+// runnerOf picks pytest where the project names it or its tests need it, and otherwise unittest.
+func runnerOf(dir string) (runner, bool) {
+	_, configured := section(dir, "pytest")
+	if configured || hasAny(dir, "pytest.ini", "pytest.toml", "conftest.py", "tests/conftest.py") {
+		return runner{"pytest"}, true
+	}
+	// Loose scripts own no folders: whatever lies under them may be anybody's.
+	if !hasAny(dir, manifests...) && !hasAny(dir, "tests", "test") {
+		if beside, _ := filepath.Glob(filepath.Join(dir, "*test*.py")); len(beside) == 0 {
+			return nil, false
+		}
+	}
+	first := findFile(dir, testName.MatchString)
+	if first == "" {
+		return nil, false
+	}
+	text := read(first, "")
+	declared := strings.Contains(read(dir, "pyproject.toml")+read(dir, "requirements.txt")+read(dir, "requirements-dev.txt"), "pytest")
+	if declared || pytestStyle.MatchString(text) || !unittestStyle.MatchString(text) {
+		return runner{"pytest"}, true
+	}
+	// Discovery does not enter a folder that is no package.
+	if start, _ := filepath.Rel(dir, filepath.Dir(first)); start != "." && !exists(dir, start, "__init__.py") {
+		return runner{"unittest", "discover", "-s", filepath.ToSlash(start)}, true
+	}
+	return runner{"unittest", "discover"}, true
+}
+
+// loneScript names the only Python file of a folder that has no manifest.
+func loneScript(dir string) (script string) {
+	if hasAny(dir, manifests...) {
+		return ""
+	}
+	entries, _ := os.ReadDir(dir)
+	for _, e := range entries {
+		if isSource(e.Name()) {
+			if script != "" {
+				return ""
+			}
+			script = e.Name()
+		}
+	}
+	return script
+}

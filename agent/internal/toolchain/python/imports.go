@@ -1,0 +1,57 @@
+package python
+
+import (
+	"cmp"
+	"context"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"selfrepair/agent/internal/check"
+	"selfrepair/agent/internal/rules"
+	"selfrepair/internal/patch"
+	"selfrepair/internal/problem"
+)
+
+// A name with a dot is a part of a package that was found, except in a type checker's words.
+var missingModule = regexp.MustCompile(`No module named '(\w+)'|for module named "(\w+)[\w.]*"|Import "(\w+)[\w.]*" could not be resolved`)
+
+const listModules = `import pkgutil, sys; print(*sys.builtin_module_names, *(m.name for m in pkgutil.iter_modules()))`
+
+// explainImports tells a module that is not installed, which no edit cures, from a misspelt one.
+func explainImports(ctx context.Context, s *check.Session, found *check.Findings) {
+	var installed, local []string
+	for i := range found.Problems {
+		p := &found.Problems[i]
+		if strings.HasPrefix(p.Message, "Library stubs not installed") {
+			p.Code, p.Message = check.CodeEnvironment, p.Message+"; install them for "+python(s)
+		}
+		m := missingModule.FindStringSubmatch(p.Message)
+		if m == nil {
+			continue
+		}
+		if installed == nil {
+			out, _, _ := s.Capture(ctx, check.Cmd{Args: []string{python(s), "-c", listModules}}) // without the list, only local names count
+			installed = strings.Fields(out)
+			for _, file := range sources(s) {
+				local = append(local, strings.Split(strings.TrimSuffix(file, path.Ext(file)), "/")...)
+			}
+		}
+		name := cmp.Or(m[1:]...)
+		near := rules.Respellings(name, 0, slices.Concat(installed, local))
+		switch {
+		case slices.Contains(installed, name):
+		case slices.Contains(local, name) && s.Tree.Has(path.Join(s.Check.Dir, "src", name, "__init__.py")):
+			p.Code, p.Message = check.CodeEnvironment, fmt.Sprintf("the project is not installed; run `%s -m pip install -e .`\n%s", python(s), p.Message)
+		case slices.Contains(local, name):
+		case len(near) > 0:
+			if at := regexp.MustCompile(`(?m)^\s*(?:import|from)\s+(` + name + `)\b`).FindStringSubmatchIndex(s.Text(p.Path)); at != nil {
+				p.Fixes = []problem.Fix{{Title: near[0].Title, Edits: map[string][]patch.Edit{p.Path: {{Start: at[2], End: at[3], New: near[0].Edits[0].New}}}}}
+			}
+		default:
+			p.Code, p.Message = check.CodeEnvironment, fmt.Sprintf("the module %s is not installed for %s; install the project's dependencies there\n%s", name, python(s), p.Message)
+		}
+	}
+}

@@ -1,0 +1,101 @@
+package python
+
+import (
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"github.com/pelletier/go-toml/v2"
+
+	"selfrepair/internal/ignore"
+)
+
+func read(dir, name string) string {
+	data, _ := os.ReadFile(filepath.Join(dir, name))
+	return string(data)
+}
+
+func exists(parts ...string) bool {
+	_, err := os.Stat(filepath.Join(parts...))
+	return err == nil
+}
+
+func hasAny(dir string, names ...string) bool {
+	return slices.ContainsFunc(names, func(name string) bool { return exists(dir, name) })
+}
+
+// upwards lists a folder and those above it, as far as its repository. The home folder is no project's.
+func upwards(dir string) []string {
+	home, _ := os.UserHomeDir()
+	all := []string{dir}
+	for ; !exists(dir, ".git") && filepath.Dir(dir) != dir && filepath.Dir(dir) != home; dir = filepath.Dir(dir) {
+		all = append(all, filepath.Dir(dir))
+	}
+	return all
+}
+
+// findFile returns the first file under top whose name matches.
+func findFile(top string, matches func(name string) bool) (found string) {
+	ignore.Walk(top, ignore.At(top, top), func(dir string, files []string) bool {
+		if i := slices.IndexFunc(files, matches); i >= 0 && found == "" {
+			found = filepath.Join(dir, files[i])
+		}
+		return found == ""
+	})
+	return found
+}
+
+func isSource(name string) bool { return strings.HasSuffix(name, ".py") }
+
+// hasSource keeps a requirements.txt that only installs tools from making a project.
+func hasSource(dir string) bool { return findFile(dir, isSource) != "" }
+
+// workspace returns the root of the uv workspace that has dir as a member.
+func workspace(dir string) string {
+	for _, above := range upwards(dir)[1:] {
+		var settings struct {
+			Tool struct {
+				UV struct {
+					Workspace struct{ Members, Exclude []string }
+				}
+			}
+		}
+		_ = toml.Unmarshal([]byte(read(above, "pyproject.toml")), &settings) // the tools report one that does not parse
+		rel, _ := filepath.Rel(above, dir)
+		matches := func(glob string) bool {
+			ok, _ := filepath.Match(filepath.Clean(glob), rel)
+			return ok
+		}
+		if w := settings.Tool.UV.Workspace; slices.ContainsFunc(w.Members, matches) && !slices.ContainsFunc(w.Exclude, matches) {
+			return above
+		}
+		// The requirements of a project's tests or docs do not make them a project.
+		if !hasAny(dir, "pyproject.toml", "setup.py", "setup.cfg") && hasAny(above, manifests...) && slices.Contains([]string{"tests", "test", "docs"}, rel) {
+			return above
+		}
+	}
+	return dir
+}
+
+var localDependency = regexp.MustCompile(`(?m)\bpath\s*=\s*["'](\.\.[^"']*)["']|^(?:-e\s+|--editable\s+)?(\.\.[^\s\[]*)`)
+
+// requires lists the folders beside the project that it depends on by path.
+func requires(dir string) (dirs []string) {
+	for _, m := range localDependency.FindAllStringSubmatch(read(dir, "pyproject.toml")+"\n"+read(dir, "Pipfile")+"\n"+read(dir, "requirements.txt"), -1) {
+		dirs = append(dirs, filepath.Join(dir, m[1]+m[2]))
+	}
+	return dirs
+}
+
+// section returns a tool's settings from whichever file has them.
+func section(dir, tool string) (text string, ok bool) {
+	heading := regexp.MustCompile(`(?m)^\[(?:tool[.:])?` + tool + `(?:\.[^\]\n]*)?\].*\n?((?:(?:[^\[\n].*)?\n|[^\[\n].*$)*)`)
+	for _, name := range []string{tool + ".ini", "." + tool + ".ini", "pyproject.toml", "setup.cfg", "tox.ini"} {
+		if m := heading.FindStringSubmatch(read(dir, name)); m != nil {
+			return m[1], true
+		}
+	}
+	return "", false
+}

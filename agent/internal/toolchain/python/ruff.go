@@ -1,0 +1,80 @@
+package python
+
+import (
+	"context"
+	"encoding/json"
+	"strings"
+
+	"selfrepair/agent/internal/check"
+	"selfrepair/internal/lines"
+	"selfrepair/internal/patch"
+	"selfrepair/internal/problem"
+)
+
+type ruffSpan struct {
+	Start struct{ Row, Column int } `json:"location"`
+	End   struct{ Row, Column int } `json:"end_location"`
+}
+
+type ruffFinding struct {
+	ruffSpan
+	Filename, Code, Message string
+	Fix                     *struct {
+		Message, Applicability string
+		Edits                  []struct {
+			ruffSpan
+			Content string
+		}
+	}
+}
+
+func ruff(ctx context.Context, s *check.Session) (check.Findings, error) {
+	// Its cache goes by time, and it is quick without.
+	out, found, err := tool(ctx, s, "ruff", "check", "--no-fix", "--no-cache", "--output-format=json")
+	var findings []ruffFinding
+	_ = json.Unmarshal([]byte(out), &findings) // without a report, the log says what went wrong
+	for _, f := range findings {
+		if file, ok := s.Resolve(f.Filename); ok {
+			found.Add(f.problem(file, s.Text(file)))
+		}
+	}
+	recordFiles(s, &found)
+	return found, err
+}
+
+// recordFiles makes a unit of each file that a linter saw.
+func recordFiles(s *check.Session, found *check.Findings) {
+	if found.Failed && len(found.Problems) == 0 {
+		return
+	}
+	for _, file := range sources(s) {
+		found.Record(problem.Lint, file, "", problem.Passed)
+	}
+	for _, p := range found.Problems {
+		found.Record(problem.Lint, p.Path, "", problem.Failed)
+	}
+}
+
+func (f ruffFinding) problem(file, text string) problem.Problem {
+	p := problem.Problem{Path: file, Unit: file, Code: f.Code, Message: f.Message}
+	if f.Code == "" || f.Code == "invalid-syntax" {
+		p.Stage, p.Code = problem.Syntax, "syntax"
+	}
+	p.SetSpan(text, lines.CodePoints, f.Start.Row, f.Start.Column, f.End.Row, f.End.Column)
+	if f.Fix == nil || f.Fix.Applicability == "displayonly" {
+		return p
+	}
+	fix := problem.Fix{Title: f.Fix.Message, Edits: map[string][]patch.Edit{}}
+	for _, e := range f.Fix.Edits {
+		edit := patch.Edit{Start: lines.Offset(text, e.Start.Row, e.Start.Column, lines.CodePoints), End: lines.Offset(text, e.End.Row, e.End.Column, lines.CodePoints), New: e.Content}
+		fix.Edits[file] = append(fix.Edits[file], edit)
+		first, _ := lines.Span(text, e.Start.Row)
+		old, now := lines.First(text[edit.Start:max(edit.Start, edit.End)]), strings.TrimSpace(e.Content)
+		whole := old != "" && old == strings.TrimSpace(lines.Text(text[first:], 1))
+		if whole && (now == "" || now == "pass") && !strings.HasPrefix(old, "import ") && !strings.HasPrefix(old, "from ") && old != "pass" {
+			fix.Doubt = "The fix deletes a statement: " + lines.Clip(old, 100)
+		}
+	}
+	p.Fixes = []problem.Fix{fix}
+	return p
+}

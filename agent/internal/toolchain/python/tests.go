@@ -1,0 +1,149 @@
+package python
+
+import (
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"os"
+	"path/filepath"
+	"regexp"
+	"slices"
+	"strings"
+
+	"selfrepair/agent/internal/check"
+	"selfrepair/internal/lines"
+	"selfrepair/internal/problem"
+)
+
+// A runner is pytest or unittest, with its arguments.
+type runner []string
+
+// noTests is the status with which both runners say that they found nothing.
+const noTests = 5
+
+type result struct {
+	Unit, Name, Detail string
+	Status             problem.Status
+	Line               int
+}
+
+func (r runner) run(ctx context.Context, s *check.Session) (check.Findings, error) {
+	selected := [][2]string{}
+	for _, unit := range s.Scope.Tests {
+		if unit.Check != s.Check.Name {
+			continue
+		}
+		// What failed was no single test, so all of them must run.
+		if unit.Test == "" || !s.Tree.Has(unit.Name) {
+			selected = selected[:0]
+			break
+		}
+		selected = append(selected, [2]string{s.Path(unit.Name), unit.Test})
+	}
+	report := filepath.Join(s.Scratch("python"), "results.json")
+	list, err := listing(s, selected)
+	if err = errors.Join(err, os.RemoveAll(report)); err != nil {
+		return check.Findings{}, err
+	}
+	args := append([]string{python(s), helper(s, "runner.py"), report, list}, r...)
+	if r[0] == "pytest" {
+		// A run that stopped early would hide from the judge what a patch broke.
+		args = append(args, "--tb=short", "--color=no", "--maxfail=0", "--continue-on-collection-errors")
+	}
+	exit, err := s.Exec(ctx, check.Cmd{Args: append(args, s.Check.Settings.Flags...)})
+	if strings.HasSuffix(strings.TrimSpace(exit.Log), "No module named 'pytest'") {
+		return check.Findings{}, notInstalled(s, "pytest")
+	}
+	found := check.Findings{Failed: exit.Code != 0 && exit.Code != noTests, Log: exit.Log, Tests: &problem.TestCounts{}}
+	text, _ := check.ReadReport(report) // there is none if Python did not start
+	for _, t := range results(text) {
+		file, inProject := s.Find(t.Unit)
+		if unit := cmp.Or(file, s.Users(t.Unit)); t.Name != "" || t.Status != problem.Failed {
+			found.AddTest(s, check.TestCase{Unit: unit, Name: t.Name, Status: t.Status, Message: exception(t.Detail), Detail: t.Detail, File: file, Line: t.Line})
+		} else {
+			p := crash(s, t.Detail)
+			if p.Unit = unit; p.Path == "" && inProject {
+				p.Path = file
+				p.SetPosition(s.Text(file), 1, 0)
+			}
+			found.Record(problem.Test, unit, "", problem.Failed)
+			found.Add(p)
+		}
+	}
+	if found.Failed && len(found.Problems) == 0 && raised.MatchString(exit.Log) {
+		found.Add(crash(s, exit.Log))
+	}
+	// The run is a unit too, since a conftest.py can fail before there is any other.
+	if found.Failed && text == "" {
+		found.Record(problem.Test, "", "", problem.Failed)
+	} else {
+		found.Record(problem.Test, "", "", problem.Passed)
+	}
+	found.Failed = found.Failed || len(found.Problems) > 0
+	explainImports(ctx, s, &found)
+	return found, err
+}
+
+// results gives each test one result. It has several when a subtest or its teardown fails.
+func results(report string) (all []result) {
+	seen := map[[2]string]int{}
+	for line := range strings.Lines(report) {
+		var r result
+		if json.Unmarshal([]byte(line), &r) != nil || !slices.Contains([]problem.Status{problem.Passed, problem.Failed, problem.Skipped}, r.Status) {
+			continue
+		}
+		if i, again := seen[[2]string{r.Unit, r.Name}]; !again {
+			seen[[2]string{r.Unit, r.Name}], all = len(all), append(all, r)
+		} else if all[i].Status != problem.Failed {
+			all[i] = r
+		}
+	}
+	return all
+}
+
+var (
+	raised = regexp.MustCompile(`(?m)^(?:E +)?([\w.]*(?:Error|Exception)\b.*)|^E +(assert .*|Failed: .*)`)
+	frame  = regexp.MustCompile(`(?m)File "([^"\n]+)", line (\d+)|^(\S.*\.py):(\d+): in `)
+)
+
+// exception returns the line of a trace that says what was raised last.
+func exception(trace string) string {
+	all := raised.FindAllStringSubmatch(trace, -1)
+	if len(all) == 0 {
+		return ""
+	}
+	return cmp.Or(all[len(all)-1][1:]...)
+}
+
+// crash makes a problem of a trace, at the innermost of the project's lines.
+func crash(s *check.Session, trace string) problem.Problem {
+	trace = s.Users(lines.Clip(trace, 32<<10))
+	p := problem.Problem{Code: "load", Message: cmp.Or(exception(trace), lines.First(trace)), Detail: trace}
+	for _, m := range slices.Backward(frame.FindAllStringSubmatch(trace, -1)) {
+		if file, ok := s.Resolve(m[1] + m[3]); ok && p.Path == "" {
+			p.Path = file
+			p.SetPosition(s.Text(file), number(m[2]+m[4]), 0)
+		} else if ok && len(p.Related) < 5 {
+			p.Related = append(p.Related, problem.Place{Path: file, Line: number(m[2] + m[4])})
+		}
+	}
+	return p
+}
+
+// smoke is a lone script, which passes if it runs to its end with no arguments and no input.
+type smoke string
+
+func (script smoke) run(ctx context.Context, s *check.Session) (check.Findings, error) {
+	exit, err := s.Exec(ctx, check.Cmd{Args: append([]string{python(s), "./" + string(script)}, s.Check.Settings.Flags...)})
+	found := check.Findings{Failed: exit.Code != 0, Log: exit.Log}
+	// A script that asks for arguments or for input is not broken.
+	if strings.HasPrefix(exception(exit.Log), "EOFError") || found.Failed && strings.HasPrefix(strings.ToLower(exit.Log), "usage:") {
+		return check.Findings{NotRun: true}, err
+	}
+	if found.Failed && frame.MatchString(exit.Log) {
+		found.Add(crash(s, exit.Log))
+	}
+	explainImports(ctx, s, &found)
+	return found, err
+}
