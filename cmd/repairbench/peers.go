@@ -5,6 +5,7 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"time"
 )
@@ -61,10 +62,13 @@ func command(takesFiles bool, args ...string) func(context.Context, string, []st
 	}
 }
 
-// goplsFixes organises each file's imports, and then takes the first quick fix that gopls offers there.
+var diagnosed = regexp.MustCompile(`(?m)^(.+\.go:\d+:\d+)`)
+
+// goplsFixes takes the first quick fix for the first diagnostic of each file, as a person at the lightbulb would.
 func goplsFixes(ctx context.Context, root string, files []string) {
 	for _, file := range files {
-		output(ctx, root, "gopls", "imports", "-w", file)
-		output(ctx, root, "gopls", "codeaction", "-kind=quickfix", "-exec", "-w", file)
+		if at := diagnosed.FindString(output(ctx, root, "gopls", "check", file)); at != "" {
+			output(ctx, root, "gopls", "codeaction", "-kind=quickfix", "-exec", "-w", at)
+		}
 	}
 }
