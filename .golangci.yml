@@ -1,4 +1,6 @@
 version: "2"
+run:
+  build-tags: [realmodel]
 linters:
   default: standard
   enable: [bodyclose, copyloopvar, errorlint, misspell, nolintlint, unconvert, unparam]

@@ -1,3 +1,5 @@
+//go:build realmodel
+
 package agent_test
 
 import (
@@ -38,7 +40,7 @@ var reportedBugs = []bug{
 func TestRealModel(t *testing.T) {
 	name, address := os.Getenv("SELFREPAIR_TEST_MODEL"), os.Getenv("SELFREPAIR_TEST_BASE_URL")
 	if name == "" || address == "" {
-		t.Skip("opt-in: set SELFREPAIR_TEST_MODEL and SELFREPAIR_TEST_BASE_URL")
+		t.Fatal("set SELFREPAIR_TEST_MODEL and SELFREPAIR_TEST_BASE_URL")
 	}
 	t.Setenv("SELFREPAIR_HOME", t.TempDir())
 	flags := map[string]any{"model.name": name, "model.base_url": address, "model.max_output_tokens": 250, "repair.max_attempts": 1, "model.timeout_seconds": 900}

@@ -7,7 +7,10 @@ import (
 	"path/filepath"
 	"regexp"
 	"slices"
+	"strings"
 	"time"
+
+	"selfrepair/internal/config"
 )
 
 // A peer is another tool that fixes code with no model.
@@ -64,10 +67,17 @@ func command(takesFiles bool, args ...string) func(context.Context, string, []st
 
 var diagnosed = regexp.MustCompile(`(?m)^(.+\.go:\d+:\d+)`)
 
-// goplsFixes takes the first quick fix for the first diagnostic of each file, as a person at the lightbulb would.
+// goplsFixes organises each file's imports, and then takes the first quick fix for its first diagnostic.
 func goplsFixes(ctx context.Context, root string, files []string) {
 	for _, file := range files {
-		if at := diagnosed.FindString(output(ctx, root, "gopls", "check", file)); at != "" {
+		output(ctx, root, "gopls", "imports", "-w", file)
+		at := diagnosed.FindString(output(ctx, root, "gopls", "check", file))
+		if at == "" {
+			continue
+		}
+		// For a misspelt method, gopls offers to declare it where the type is, even in the standard library.
+		edited := strings.Split(strings.TrimSpace(output(ctx, root, "gopls", "codeaction", "-kind=quickfix", "-exec", "-l", at)), "\n")
+		if !slices.ContainsFunc(edited, func(path string) bool { return !filepath.IsAbs(path) || !config.Within(root, path) }) {
 			output(ctx, root, "gopls", "codeaction", "-kind=quickfix", "-exec", "-w", at)
 		}
 	}
