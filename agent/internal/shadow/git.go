@@ -41,6 +41,10 @@ func (c *Copy) mirrorRepository(gitDir, mirror string) error {
 		}
 	}
 	sources := map[string]string{"HEAD": filepath.Join(gitDir, "HEAD"), "index": filepath.Join(gitDir, "index")}
+	shared, _ := fs.Glob(os.DirFS(gitDir), "sharedindex.*") // the rest of a split index
+	for _, name := range shared {
+		sources[name] = filepath.Join(gitDir, name)
+	}
 	for _, name := range []string{"refs", "reftable", "packed-refs", "shallow", "info/exclude", "config"} {
 		_ = filepath.WalkDir(filepath.Join(common, name), func(path string, e fs.DirEntry, err error) error {
 			if rel, _ := filepath.Rel(common, path); err == nil && e.Type().IsRegular() {
@@ -53,28 +57,26 @@ func (c *Copy) mirrorRepository(gitDir, mirror string) error {
 		return err
 	}
 	// What a check added goes, and what is still as it was copied stays.
-	alternates := filepath.Join("objects", "info", "alternates")
-	borrowed := false
-	_ = filepath.WalkDir(mirror, func(path string, e fs.DirEntry, err error) error {
-		if rel, _ := filepath.Rel(mirror, path); err == nil && !e.IsDir() {
-			if rel == alternates && e.Type().IsRegular() {
-				borrowed = true
-			} else if sameTime(sources[rel], e) {
-				delete(sources, rel)
-			} else {
-				_ = os.Remove(path)
-			}
+	err := filepath.WalkDir(mirror, func(path string, e fs.DirEntry, err error) error {
+		switch rel, _ := filepath.Rel(mirror, path); {
+		case err != nil:
+			return err
+		case e.IsDir():
+			return realFolder(path)
+		case sameTime(sources[rel], e):
+			delete(sources, rel)
+			return nil
 		}
-		return nil
+		return os.Remove(path)
 	})
-	err := os.MkdirAll(filepath.Join(mirror, "refs"), 0o755)
-	if !borrowed {
-		objects := filepath.Join(common, "objects")
-		if rel, relErr := filepath.Rel(c.shadow.root, objects); relErr == nil && filepath.IsLocal(rel) {
-			objects = filepath.Join(c.Original, rel)
-		}
-		err = errors.Join(err, writeFile(filepath.Join(mirror, alternates), []byte(objects+"\n")))
+	if err != nil {
+		return err // a link that is still there would lead the writes below astray
 	}
+	objects := filepath.Join(common, "objects")
+	if rel, relErr := filepath.Rel(c.shadow.root, objects); relErr == nil && filepath.IsLocal(rel) {
+		objects = filepath.Join(c.Original, rel)
+	}
+	err = errors.Join(os.MkdirAll(filepath.Join(mirror, "refs"), 0o755), writeFile(filepath.Join(mirror, "objects", "info", "alternates"), []byte(objects+"\n")))
 	for name, source := range sources {
 		info, statErr := os.Stat(source)
 		data, readErr := os.ReadFile(source)
@@ -96,6 +98,7 @@ func sameTime(source string, copied fs.DirEntry) bool {
 	return err == nil && infoErr == nil && have.Mode().IsRegular() && want.ModTime().Equal(have.ModTime())
 }
 
+// writeFile replaces even a folder, since the branch "fix" may follow the branch "fix/one".
 func writeFile(path string, data []byte) error {
-	return errors.Join(os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, data, 0o644))
+	return errors.Join(remove(path), os.MkdirAll(filepath.Dir(path), 0o755), os.WriteFile(path, data, 0o644))
 }

@@ -152,3 +152,58 @@ func TestLockAcrossProcesses(t *testing.T) {
 	_ = other.Wait()
 	must(take(t.Context(), dir)).Close()
 }
+
+func TestARestoredOutputStaysOlderThanItsSource(t *testing.T) {
+	for _, ignored := range []string{"out", ""} {
+		s := open(t, map[string]string{".gitignore": ignored, "out": "old build", "source": "broken since"})
+		then := time.Now().Add(-time.Hour)
+		if err := os.Chtimes(filepath.Join(s.root, "out"), then, then); err != nil {
+			t.Fatal(err)
+		}
+		testkit.Write(t, checkout(t, s, nil, nil).Dir, map[string]string{"out": "built by a check"})
+		c := checkout(t, s, nil, nil)
+		if !must(os.Stat(filepath.Join(c.Dir, "source"))).ModTime().After(must(os.Stat(filepath.Join(c.Dir, "out"))).ModTime()) {
+			t.Errorf("with %q ignored, make would take the old build for current", ignored)
+		}
+	}
+}
+
+func TestABranchMayReplaceAFolderOfBranches(t *testing.T) {
+	s := open(t, map[string]string{".git/refs/heads/fix/one": "1", ".git/sharedindex.1": "split"})
+	checkout(t, s, nil, nil)
+	_ = os.RemoveAll(filepath.Join(s.root, ".git/refs/heads/fix"))
+	testkit.Write(t, s.root, map[string]string{".git/refs/heads/fix": "2"})
+	c := checkout(t, s, nil, nil)
+	for name, want := range map[string]string{"refs/heads/fix": "2", "sharedindex.1": "split"} {
+		if got, _ := os.ReadFile(filepath.Join(c.Dir, ".git", name)); string(got) != want {
+			t.Errorf("%s holds %q, want %q", name, got, want)
+		}
+	}
+}
+
+func TestNoLinkLeadsASyncOutOfTheCopy(t *testing.T) {
+	if runtime.GOOS == "windows" {
+		t.Skip("this test needs symbolic links")
+	}
+	all := testkit.Folder(t, map[string]string{"p/.git/refs/heads/main": "1", "near/keep": "mine"})
+	s, near := Open(t.TempDir(), filepath.Join(all, "p"), Options{}), filepath.Join(all, "near")
+	want := must(testkit.Contents(near))
+	c := checkout(t, s, nil, nil)
+	heads, neighbour := filepath.Join(c.Dir, ".git/refs/heads"), filepath.Join(c.Dir, "../near")
+	err := errors.Join(relink(filepath.Join(near, "keep"), filepath.Join(heads, "main")), os.Chmod(heads, 0o555),
+		relink("elsewhere", neighbour), os.Symlink(near, filepath.Join(s.root, "link")))
+	if err != nil {
+		t.Fatal(err)
+	}
+	if checkout(t, s, nil, nil); must(os.Readlink(neighbour)) != near {
+		t.Error("a neighbour's link was not restored")
+	}
+	behind := patch.Of(patch.Change{Path: "link/new", After: "x", Created: true})
+	if held, err := s.Checkout(t.Context(), must(s.Snapshot(t.Context(), nil)).With(behind)); err == nil {
+		held.Close()
+		t.Error("a patch behind a link was written")
+	}
+	if got := must(testkit.Contents(near)); !maps.Equal(got, want) {
+		t.Errorf("the user's folder now holds %q", got)
+	}
+}

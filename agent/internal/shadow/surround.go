@@ -69,18 +69,16 @@ func linkEntries(dir, mirror, except string) error {
 		return err
 	}
 	for _, e := range present {
-		if wanted[e.Name()] && e.Type()&os.ModeSymlink != 0 {
-			wanted[e.Name()] = false
-		} else if e.Name() != except && (e.Name() != ".git" || !e.IsDir()) {
+		if !wanted[e.Name()] && e.Name() != except && (e.Name() != ".git" || !e.IsDir()) {
 			if err := remove(filepath.Join(mirror, e.Name())); err != nil {
 				return err
 			}
 		}
 	}
-	for name, missing := range wanted {
-		if missing {
+	for name, linked := range wanted {
+		if linked {
 			// Windows allows links only in developer mode, and most projects need no neighbour.
-			_ = os.Symlink(filepath.Join(dir, name), filepath.Join(mirror, name))
+			_ = relink(filepath.Join(dir, name), filepath.Join(mirror, name))
 		}
 	}
 	return nil

@@ -5,6 +5,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"time"
 
@@ -22,13 +23,16 @@ func (s *Shadow) use() {
 	now := time.Now()
 	isNew := os.Chtimes(mark, now, now) != nil
 	if isNew {
-		_ = os.WriteFile(mark, []byte(s.root), 0o600) // without it, the shadow is only swept sooner
+		_ = os.WriteFile(mark, []byte(s.root), 0o600) // the next use tries again
 	}
 	if info, err := os.Stat(swept); isNew || err != nil || now.Sub(info.ModTime()) > sweepEvery {
 		_ = os.WriteFile(swept, []byte(now.Format(time.RFC3339)), 0o600)
 		s.sweep(now)
 	}
 }
+
+// shadowName matches the folders that Open names. Nothing else is ever swept.
+var shadowName = regexp.MustCompile(`^[0-9a-f]{16}$`)
 
 // measured is a shadow's size, as of a use.
 type measured struct {
@@ -45,8 +49,12 @@ func (s *Shadow) sweep(now time.Time) {
 		gone bool
 	}
 	var all []found
-	marks, _ := filepath.Glob(filepath.Join(filepath.Dir(s.home), "*", "project"))
-	for _, mark := range marks {
+	entries, _ := os.ReadDir(filepath.Dir(s.home))
+	for _, e := range entries {
+		if !e.IsDir() || !shadowName.MatchString(e.Name()) {
+			continue
+		}
+		mark := filepath.Join(filepath.Dir(s.home), e.Name(), "project")
 		root, _ := os.ReadFile(mark)
 		info, err := os.Stat(mark)
 		if err != nil {
@@ -65,7 +73,10 @@ func (s *Shadow) sweep(now time.Time) {
 	slices.SortFunc(all, func(a, b found) int { return b.Used.Compare(a.Used) })
 	var total int64
 	for _, f := range all {
-		if total += f.Size; f.home != s.home && (f.gone || total > s.options.CacheLimit) {
+		if !f.gone {
+			total += f.Size
+		}
+		if f.home != s.home && (f.gone || total > s.options.CacheLimit) {
 			f.empty()
 		}
 	}

@@ -64,3 +64,11 @@ func TestAFileThatVanishesDuringASyncMeansANewSnapshot(t *testing.T) {
 		}
 	}
 }
+
+func TestSweepLeavesWhatIsNoShadow(t *testing.T) {
+	cache := testkit.Folder(t, map[string]string{"shadows/mine/project/a": "a"})
+	checkout(t, Open(cache, testkit.Folder(t, nil), Options{}), nil, nil)
+	if _, err := os.Stat(filepath.Join(cache, "shadows/mine/project/a")); err != nil {
+		t.Error(err)
+	}
+}

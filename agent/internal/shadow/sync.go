@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"math"
 	"os"
 	"path"
 	"path/filepath"
@@ -45,6 +46,9 @@ func (c *Copy) sync(ctx context.Context) error {
 	sy := syncer{Copy: c, ctx: ctx, want: c.tree.entries(), folders: maps.Clone(c.tree.Snapshot.folders), now: map[string]placed{}}
 	for _, name := range c.tree.Patch.Paths() {
 		for dir := path.Dir(name); !sy.folders[dir]; dir = path.Dir(dir) {
+			if sy.want[dir].Link != "" {
+				return fmt.Errorf("%s lies behind the link %s, which may lead out of the copy", name, dir)
+			}
 			sy.folders[dir] = true
 		}
 	}
@@ -149,12 +153,12 @@ func (sy *syncer) fill() error {
 	}
 	texts := sy.tree.written()
 	var copied, written []string
-	outputs := false
+	oldest, outputs := sy.oldestOutput(texts)
 	for name, f := range sy.want {
+		// What is newer than an output in the project must be so in the copy, or the output would pass for current.
 		_, right := sy.now[name]
-		if _, isText := texts[name]; !isText && !right {
+		if _, isText := texts[name]; !isText && (!right || f.Time > oldest) {
 			copied = append(copied, name)
-			outputs = outputs || f.Ignored || f.Mode&0o100 != 0 || path.Ext(name) == ".o"
 		}
 	}
 	slices.SortFunc(copied, func(a, b string) int { return cmp.Compare(sy.want[a].Time, sy.want[b].Time) })
@@ -172,6 +176,22 @@ func (sy *syncer) fill() error {
 		}
 	}
 	return nil
+}
+
+// oldestOutput returns the time, in the project, of the oldest file that is about
+// to be copied and may be a build's output. One that a check rewrote surely is.
+func (sy *syncer) oldestOutput(texts map[string]string) (oldest int64, found bool) {
+	oldest = math.MaxInt64
+	for name, f := range sy.want {
+		_, right := sy.now[name]
+		if _, isText := texts[name]; isText || right {
+			continue
+		}
+		if sy.before[name].Hash == f.Hash || f.Ignored || f.Mode&0o100 != 0 || path.Ext(name) == ".o" {
+			oldest, found = min(oldest, f.Time), true
+		}
+	}
+	return oldest, found
 }
 
 func (sy *syncer) place(name string, texts map[string]string, when time.Time) error {
