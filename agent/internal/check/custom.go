@@ -6,6 +6,7 @@ import (
 	"fmt"
 	"io/fs"
 	"maps"
+	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -80,11 +81,12 @@ func runCustom(ctx context.Context, s *Session) (Findings, error) {
 // empty reports whether no file at or under root has any content.
 func empty(root string) bool {
 	nothing := true
-	_ = filepath.WalkDir(root, func(_ string, e fs.DirEntry, err error) error {
+	_ = filepath.WalkDir(root, func(file string, e fs.DirEntry, err error) error {
 		if err != nil || e.IsDir() {
 			return nil
 		}
-		if info, err := e.Info(); err == nil && info.Size() > 0 {
+		// A link has a size of its own, even one that leads nowhere.
+		if info, err := os.Stat(file); err == nil && info.Size() > 0 {
 			nothing = false
 			return fs.SkipAll
 		}

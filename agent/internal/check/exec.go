@@ -103,14 +103,31 @@ func (s *Session) command(ctx context.Context, c Cmd) (*exec.Cmd, error) {
 		return nil, &EnvironmentError{fmt.Sprintf("%s was not found; install it, or start your editor with it on PATH", c.Args[0])}
 	}
 	cmd.Dir = s.Path(dir)
-	cmd.Env = slices.DeleteFunc(slices.Concat(cmd.Environ(), []string{"NO_COLOR=1"}, s.Env, c.Env, own), func(pair string) bool {
-		name, _, _ := strings.Cut(pair, "=")
-		return slices.ContainsFunc(s.Hidden, func(hidden string) bool { return hidden != "" && strings.EqualFold(hidden, name) })
-	})
+	inherited := slices.DeleteFunc(cmd.Environ(), namesRepository)
+	cmd.Env = slices.DeleteFunc(slices.Concat(inherited, []string{"NO_COLOR=1"}, s.Env, c.Env, own), s.holdsKey)
 	if s.Sandbox != nil {
 		isolate(cmd, *s.Sandbox)
 	}
 	return cmd, nil
+}
+
+// namesRepository reports whether a variable would lead git from the copy to the
+// user's repository. Git sets these for its hooks.
+func namesRepository(pair string) bool {
+	name, _, _ := strings.Cut(pair, "=")
+	return slices.Contains([]string{"GIT_DIR", "GIT_WORK_TREE", "GIT_INDEX_FILE", "GIT_COMMON_DIR", "GIT_OBJECT_DIRECTORY"}, name)
+}
+
+// minKey is the length below which a key is a placeholder, such as "ollama", that other values hold by chance.
+const minKey = 16
+
+// holdsKey reports whether a variable is a hidden one, or has its value under another name.
+func (s *Session) holdsKey(pair string) bool {
+	name, value, _ := strings.Cut(pair, "=")
+	return slices.ContainsFunc(s.Hidden, func(hidden string) bool {
+		key := strings.TrimSpace(os.Getenv(hidden))
+		return hidden != "" && strings.EqualFold(hidden, name) || len(key) >= minKey && strings.Contains(value, key)
+	})
 }
 
 // variables returns those that the user's settings give the check.

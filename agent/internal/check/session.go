@@ -49,6 +49,10 @@ func (s *Session) Made(name string) string { return filepath.Join(s.Copy.Dir, na
 func (s *Session) Scratch(tool string) string {
 	sum := sha256.Sum256([]byte(s.Check.Dir))
 	dir := filepath.Join(s.Copy.Scratch, fmt.Sprintf("%s-%x", tool, sum[:4]))
+	// Through a link that a check left, selfrepair would write and delete outside the sandbox.
+	if info, err := os.Lstat(dir); err == nil && !info.IsDir() {
+		_ = os.Remove(dir)
+	}
 	_ = os.MkdirAll(dir, 0o755) // the tool says so if it cannot write there
 	return dir
 }
