@@ -79,6 +79,10 @@ func (p *Project) dependents() *dependents {
 		return d
 	}
 	d.all = &Project{root: common, dirs: p.dirs, options: p.options, settings: p.settings, last: new(atomic.Pointer[remembered])}
+	// They share one sandbox, which must not be looser than any of them asks for.
+	if i := slices.IndexFunc(others, (*Project).strict); i >= 0 {
+		d.all.settings.Repair.Sandbox, d.all.settings.Sources = "strict", others[i].settings.Sources
+	}
 	d.all.openShadow()
 	for _, other := range others {
 		dir, _ := d.all.Rel(other.root)

@@ -12,6 +12,7 @@ import (
 	"selfrepair/agent/internal/sandbox"
 	"selfrepair/agent/internal/shadow"
 	"selfrepair/agent/internal/toolchain/all"
+	"selfrepair/internal/config"
 	"selfrepair/internal/ignore"
 )
 
@@ -48,13 +49,16 @@ func (p *Project) Isolation() string {
 func (p *Project) sandboxPlan(held *shadow.Copy) *sandbox.Plan {
 	plan := &sandbox.Plan{Strict: p.strict(), Project: p.root, Copy: held.Dir, Original: held.Original, Overlays: held.Dependencies(),
 		Writable: []string{held.Scratch}, Guarded: p.ownFolders(), Readable: requirements(p.root)}
-	if repository, ok := ignore.Repository(p.root); ok {
+	home, _ := os.UserHomeDir()
+	if repository, ok := ignore.Repository(p.root); ok && !config.Within(repository, config.Canonical(home)) {
 		gitDir, _ := ignore.GitDir(p.root)
+		plan.Readable = append(plan.Readable, repository, gitDir)
 		// A linked work tree's objects are two folders above its own.
-		if home, _ := os.UserHomeDir(); repository != home {
-			plan.Readable = append(plan.Readable, repository, gitDir, filepath.Join(gitDir, "..", "..", "objects"))
+		if exists(filepath.Join(gitDir, "commondir")) {
+			plan.Readable = append(plan.Readable, filepath.Join(gitDir, "..", "..", "objects"))
 		}
 	}
+	sources := slices.Clone(plan.Readable)
 	for _, t := range all.Toolchains {
 		if t.Folders == nil {
 			continue
@@ -67,10 +71,13 @@ func (p *Project) sandboxPlan(held *shadow.Copy) *sandbox.Plan {
 	}
 	if cache, err := os.UserCacheDir(); err == nil && !plan.Strict {
 		plan.Writable = append(plan.Writable, cache)
+		// A repository that is kept in the cache folder is no cache.
+		plan.Guarded = append(plan.Guarded, slices.DeleteFunc(sources, func(dir string) bool {
+			return config.Within(p.root, dir) || !config.Within(config.Canonical(cache), dir)
+		})...)
 	}
 	for _, dir := range p.settings.Repair.SandboxWritable {
 		if rest, ok := strings.CutPrefix(dir, "~/"); ok {
-			home, _ := os.UserHomeDir()
 			dir = filepath.Join(home, rest)
 		}
 		plan.Writable = append(plan.Writable, dir)

@@ -6,6 +6,8 @@ import (
 	"os"
 	"os/exec"
 	"runtime"
+	"slices"
+	"strings"
 	"sync"
 	"time"
 
@@ -50,6 +52,17 @@ func isolate(cmd *exec.Cmd, plan sandbox.Plan) {
 	if len(plan.Overlays) > 0 && !bubblewrap.Overlays() {
 		plan.Overlays = nil // the links in the copy stand in
 	}
-	cmd.Args = append(append([]string{"bwrap"}, plan.Args(cmd.Dir, cmd.Env)...), append([]string{cmd.Path}, cmd.Args[1:]...)...)
+	// The loader would act on its variables in bubblewrap itself, outside the sandbox.
+	// The others stay off the command line, where any user could read them.
+	var outside, inside []string
+	for _, pair := range cmd.Env {
+		if name, value, _ := strings.Cut(pair, "="); strings.HasPrefix(name, "LD_") || name == "GCONV_PATH" {
+			inside = append(inside, "--setenv", name, value)
+		} else {
+			outside = append(outside, pair)
+		}
+	}
+	cmd.Args = slices.Concat([]string{"bwrap"}, inside, plan.Args(cmd.Dir, cmd.Env), []string{cmd.Path}, cmd.Args[1:])
+	cmd.Env = outside
 	cmd.Path, cmd.Dir = bubblewrap.Path, string(os.PathSeparator)
 }

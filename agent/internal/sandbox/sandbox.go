@@ -44,9 +44,13 @@ func (p Plan) Args(dir string, env []string) []string {
 	for _, path := range hidden {
 		mounts = append(mounts, mount{"--tmpfs", path})
 	}
-	readable := slices.Concat(p.Readable, toolFolders(env, home))
+	// The user's PATH, not the check's, which a repository can set to any folder.
+	readable := existing(slices.Concat(p.Readable, toolFolders(os.Getenv("PATH"), home))...)
 	if !p.Strict {
 		readable = append(readable, inTemporary(temporary, append(pathsIn(env), p.Project))...)
+	} else if local := config.Canonical(filepath.Join(home, ".local")); slices.Contains(readable, local) {
+		// It looks like one tool's installation, but holds every program's data, keyrings included.
+		readable = append(slices.DeleteFunc(readable, func(path string) bool { return path == local }), local+"/bin", local+"/lib")
 	}
 	for _, path := range existing(readable...) {
 		if slices.ContainsFunc(hidden, func(h string) bool { return config.Within(h, path) }) && !slices.Contains(hidden, path) {
@@ -56,10 +60,11 @@ func (p Plan) Args(dir string, env []string) []string {
 	for _, path := range existing(p.Writable...) {
 		mounts = append(mounts, mount{"--bind", path})
 	}
-	for _, path := range existing(p.Guarded...) {
-		if slices.ContainsFunc(existing(p.Writable...), func(w string) bool { return config.Within(w, path) }) {
-			mounts = append(mounts, mount{"--ro-bind", path})
-		}
+	guarded := slices.DeleteFunc(existing(p.Guarded...), func(path string) bool {
+		return !slices.ContainsFunc(existing(p.Writable...), func(w string) bool { return config.Within(w, path) })
+	})
+	for _, path := range guarded {
+		mounts = append(mounts, mount{"--ro-bind", path})
 	}
 	// A mount hides those under it, so the outer ones go first.
 	slices.SortStableFunc(mounts, func(a, b mount) int { return cmp.Compare(a.path, b.path) })
@@ -70,12 +75,14 @@ func (p Plan) Args(dir string, env []string) []string {
 			args = append(args, m.option, m.path, m.path)
 		}
 	}
-	args = append(args, "--ro-bind", p.Project, p.Original, "--bind", p.Copy, p.Project)
+	args = append(args, "--bind", p.Copy, p.Project)
 	for _, m := range mounts {
-		if m.option == "--bind" && config.Within(p.Project, m.path) && m.path != p.Project {
+		if (m.option == "--bind" || slices.Contains(guarded, m.path)) && config.Within(p.Project, m.path) && m.path != p.Project {
 			args = append(args, m.option, m.path, m.path) // a cache that is kept inside the project
 		}
 	}
+	// After the copy, which hides this place when the shadows are kept inside the project.
+	args = append(args, "--ro-bind", p.Project, p.Original)
 	for _, path := range p.Overlays {
 		args = append(args, "--overlay-src", path, "--tmp-overlay", path)
 	}
@@ -115,18 +122,14 @@ func inTemporary(temporary, paths []string) (tops []string) {
 	return tops
 }
 
-// toolFolders returns the folders on PATH, each with the installation around it.
-func toolFolders(env []string, home string) (folders []string) {
-	for _, pair := range env {
-		if value, ok := strings.CutPrefix(pair, "PATH="); ok {
-			for _, dir := range filepath.SplitList(value) {
-				folders = append(folders, dir)
-				prefix := filepath.Dir(dir)
-				installation := len(existing(prefix+"/lib", prefix+"/libexec", prefix+"/versions", prefix+"/installs", prefix+"/pkg/tool")) > 0
-				if installation && !config.Within(prefix, home) && prefix != filepath.Join(home, ".local") {
-					folders = append(folders, prefix)
-				}
-			}
+// toolFolders returns the folders of a PATH, each with the installation around it.
+func toolFolders(search, home string) (folders []string) {
+	for _, dir := range filepath.SplitList(search) {
+		folders = append(folders, dir)
+		prefix := filepath.Dir(dir)
+		installation := len(existing(prefix+"/lib", prefix+"/libexec", prefix+"/versions", prefix+"/installs", prefix+"/pkg/tool")) > 0
+		if installation && !config.Within(prefix, home) {
+			folders = append(folders, prefix)
 		}
 	}
 	return folders
