@@ -65,6 +65,9 @@ func (r *repair) deliver(ctx context.Context, end error) error {
 			return nil
 		}
 		applied, err := r.request.Deliver(ctx, r.record.Result)
+		if !applied && err == nil && r.best.rival != nil {
+			applied, err = r.offerRival(ctx, end)
+		}
 		if applied {
 			r.applied(ctx)
 		}
@@ -73,6 +76,18 @@ func (r *repair) deliver(ctx context.Context, end error) error {
 		}
 	}
 	return &stop{outcome: run.Conflict, advice: "the files kept changing, so nothing was applied"}
+}
+
+// offerRival offers the equally good patch to someone who has turned down the first.
+func (r *repair) offerRival(ctx context.Context, end error) (applied bool, err error) {
+	first := r.best
+	r.keep(first.rival)
+	r.result(ctx, end)
+	if applied, err = r.request.Deliver(ctx, r.record.Result); !applied && err == nil {
+		r.keep(first)
+		r.result(ctx, end)
+	}
+	return applied, err
 }
 
 func (r *repair) carry(ctx context.Context) error {

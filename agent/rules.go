@@ -117,7 +117,7 @@ func (r *repair) allowed(choices []rules.Choice, failed map[string]bool) []rules
 func (r *repair) pick(ctx context.Context, choice rules.Choice) (*state, error) {
 	var winner *state
 	var winnerCost int
-	var rival []string
+	var rival *state
 	for _, c := range choice[:min(len(choice), maxRivals)] {
 		if winner != nil && c.Cost > winnerCost && !slices.ContainsFunc(winner.open, func(p problem.Problem) bool { return p.Stage == problem.Test }) {
 			break
@@ -133,7 +133,7 @@ func (r *repair) pick(ctx context.Context, choice rules.Choice) (*state, error) 
 		case winner == nil || len(next.report.Problems) < len(winner.report.Problems):
 			winner, winnerCost, rival = next, c.Cost, nil
 		case len(next.report.Problems) == len(winner.report.Problems) && c.Cost == winnerCost:
-			rival = c.Titles
+			rival = next
 		}
 	}
 	if rival == nil {
@@ -143,6 +143,10 @@ func (r *repair) pick(ctx context.Context, choice rules.Choice) (*state, error) 
 	if r.client != nil {
 		return nil, nil
 	}
-	winner.doubts = append(winner.doubts, guard.Doubt{Text: fmt.Sprintf("Another fix is as good, and the checks cannot tell which was meant: %s.", rival[len(rival)-1])})
+	for _, pair := range [][2]*state{{winner, rival}, {rival, winner}} {
+		other := pair[1].titles[len(pair[1].titles)-1]
+		pair[0].doubts = append(pair[0].doubts, guard.Doubt{Text: fmt.Sprintf("Another fix is as good, and the checks cannot tell which was meant: %s.", other)})
+	}
+	winner.rival = rival
 	return winner, nil
 }

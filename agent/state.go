@@ -29,6 +29,8 @@ type state struct {
 	titles  []string
 	doubts  []guard.Doubt
 	byModel bool
+	// rival is the state after another last step that was as good.
+	rival *state
 
 	// verdict and feedback are about the step that led here.
 	verdict  run.Verdict

@@ -210,6 +210,11 @@ func (s *server) announce() {
 	}
 	news := now != s.status
 	s.status = now
+	if news && now.State != checking && now.State != repairing {
+		s.slim.Reset(slimAfter)
+	} else if news {
+		s.slim.Stop()
+	}
 	s.mu.Unlock()
 	if news && s.editor.Status {
 		_ = s.conn.Notify(s.ctx, "selfrepair/status", now)

@@ -278,3 +278,18 @@ func TestTwoUndosAtOnceSendOneEdit(t *testing.T) {
 	}
 	e.wantText("hello.go", typo)
 }
+
+func TestRejectingOneOfTwoEqualFixesOffersTheOther(t *testing.T) {
+	const text = "package p\n\nvar loadn, loads = 1, 2\n\nvar _, _, _ = loadn, loads, load\n"
+	e := start(t, setup{files: module("p.go", text), ours: true})
+	e.locked(func() {
+		e.answer = func(_ string, params json.RawMessage) any {
+			return object{"accepted": strings.Contains(string(params), `"message":"p.go: load → loads`)}
+		}
+	})
+	e.openFile("p.go")
+	e.finish(e.beginRepair("p.go", e.diagnostic("p.go", "undefined")), run.Fixed, true)
+	if e.wantText("p.go", strings.Replace(text, "load\n", "loads\n", 1)); e.count("selfrepair/preview") != 2 {
+		t.Errorf("%d previews", e.count("selfrepair/preview"))
+	}
+}

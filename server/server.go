@@ -64,7 +64,11 @@ type server struct {
 	streams map[string]chan string
 	paused  bool
 	status  status
+	// slim gives memory back once work has ended. The runtime by itself would take minutes.
+	slim *time.Timer
 }
+
+const slimAfter = 3 * time.Second
 
 type life int
 
@@ -91,6 +95,8 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, version string) err
 	s := &server{version: version, dirs: dirs, docs: documents.NewStore(), turn: make(chan struct{}, 1), editing: make(chan struct{}, 1),
 		folders: map[string]*folder{}, projects: map[string]*project{}, jobs: map[*job]bool{}, said: map[string]bool{},
 		foreign: map[string][]diagnostic{}, timed: map[string]bool{}, streams: map[string]chan string{}}
+	s.slim = time.AfterFunc(slimAfter, debug.FreeOSMemory)
+	defer s.slim.Stop()
 	s.ctx, s.end = context.WithCancel(ctx)
 	s.conn = wire.New(s.ctx, in, out, s.end)
 	s.conn.Admit, s.client = s.admit, protocol.ClientDispatcher(s.conn.Conn)
