@@ -12,7 +12,6 @@ import (
 	"maps"
 	"runtime/debug"
 	"slices"
-	"strings"
 	"sync"
 	"time"
 
@@ -21,7 +20,6 @@ import (
 	"go.lsp.dev/uri"
 
 	"selfrepair/internal/config"
-	"selfrepair/internal/lines"
 	"selfrepair/server/internal/documents"
 	"selfrepair/server/internal/wire"
 )
@@ -278,44 +276,4 @@ func (s *server) exit(*struct{}) error {
 	}
 	s.end()
 	return nil
-}
-
-// inert makes text from a tool, a model or a file name safe in a message: VS
-// Code would turn "[label](command:…)" into a link that runs a command.
-func inert(text string) string { return strings.ReplaceAll(lines.Plain(text), "](", "] (") }
-
-func (s *server) show(kind protocol.MessageType, text string) {
-	_ = s.client.ShowMessage(s.ctx, &protocol.ShowMessageParams{Type: kind, Message: "Self-repair: " + inert(text)})
-}
-
-// first reports whether this is the first time that key comes up.
-func (s *server) first(key string) bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	seen := s.said[key]
-	if len(s.said) > 1000 {
-		clear(s.said)
-	}
-	s.said[key] = true
-	return !seen
-}
-
-func (s *server) showOnce(kind protocol.MessageType, text string) {
-	if s.first(text) {
-		s.show(kind, text)
-	}
-}
-
-func (s *server) logOnce(text string) {
-	if s.first(text) {
-		_ = s.client.LogMessage(s.ctx, &protocol.LogMessageParams{Type: protocol.MessageTypeWarning, Message: inert(text)})
-	}
-}
-
-// confirm asks a question with two answers, and reports whether the first was chosen.
-func (s *server) confirm(ctx context.Context, question, yes, no string) bool {
-	answer, err := s.client.ShowMessageRequest(ctx, &protocol.ShowMessageRequestParams{
-		Type: protocol.MessageTypeInfo, Message: inert(question), Actions: []protocol.MessageActionItem{{Title: yes}, {Title: no}},
-	})
-	return err == nil && answer != nil && answer.Title == yes
 }

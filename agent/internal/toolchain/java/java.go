@@ -52,10 +52,10 @@ var localRepository = regexp.MustCompile(`-Dmaven\.repo\.local=(\S+)|<localRepos
 func folders(root string) toolchain.Folders {
 	home, _ := os.UserHomeDir()
 	m2 := filepath.Join(home, ".m2")
-	options, _ := os.ReadFile(filepath.Join(root, ".mvn", "maven.config"))
 	settings, _ := os.ReadFile(filepath.Join(m2, "settings.xml"))
 	repository := filepath.Join(m2, "repository")
-	said := os.Getenv("MAVEN_ARGS") + "\n" + string(options) + "\n" + os.Getenv("MAVEN_OPTS") + "\n" + comment.ReplaceAllString(string(settings), "")
+	// The project's own .mvn/maven.config does not count: it could have any folder made writable.
+	said := os.Getenv("MAVEN_ARGS") + "\n" + os.Getenv("MAVEN_OPTS") + "\n" + comment.ReplaceAllString(string(settings), "")
 	if m := localRepository.FindStringSubmatch(said); m != nil {
 		repository = os.Expand(cmp.Or(m[1], m[2]), func(name string) string { return map[string]string{"user.home": home, "env.HOME": home}[name] })
 	}

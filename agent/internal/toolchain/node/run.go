@@ -13,6 +13,7 @@ import (
 
 	"selfrepair/agent/internal/check"
 	"selfrepair/internal/problem"
+	"selfrepair/internal/safefile"
 )
 
 //go:embed *.cjs
@@ -22,7 +23,7 @@ var helpers embed.FS
 func helper(s *check.Session, name string) (string, error) {
 	text, _ := helpers.ReadFile(name)
 	file := filepath.Join(s.Scratch("node"), name)
-	return file, os.WriteFile(file, text, 0o644)
+	return file, safefile.Write(file, text)
 }
 
 var readers = map[string]func(pkg, context.Context, *check.Session, step) (check.Findings, error){

@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"os"
 	"path"
 	"path/filepath"
 	"slices"
@@ -13,6 +12,7 @@ import (
 	"selfrepair/agent/internal/check"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/problem"
+	"selfrepair/internal/safefile"
 )
 
 // sources lists the source files under the check's folder.
@@ -43,7 +43,7 @@ func ask(ctx context.Context, s *check.Session, name string, question, answer an
 	script, err := helper(s, name)
 	data, _ := json.Marshal(question)
 	input := filepath.Join(s.Scratch("node"), "question.json")
-	if err = errors.Join(err, os.WriteFile(input, data, 0o644)); err != nil {
+	if err = errors.Join(err, safefile.Write(input, data)); err != nil {
 		return check.Exit{}, err
 	}
 	out, exit, err := s.Capture(ctx, check.Cmd{Args: []string{"node", "--experimental-vm-modules", "--no-warnings", script, input}})

@@ -14,6 +14,7 @@ import (
 
 	"selfrepair/agent/internal/check"
 	"selfrepair/agent/internal/toolchain"
+	"selfrepair/internal/safefile"
 )
 
 //go:embed helpers/*.py
@@ -23,7 +24,7 @@ var helpers embed.FS
 func helper(s *check.Session, name string) string {
 	text, _ := helpers.ReadFile("helpers/" + name)
 	file := filepath.Join(s.Scratch(strings.TrimSuffix(name, ".py")), name)
-	_ = os.WriteFile(file, text, 0o644) // Python says so if it is not there
+	_ = safefile.Write(file, text) // Python says so if it is not there
 	return file
 }
 

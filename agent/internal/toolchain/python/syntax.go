@@ -3,7 +3,6 @@ package python
 import (
 	"context"
 	"encoding/json"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -13,6 +12,7 @@ import (
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
 	"selfrepair/internal/problem"
+	"selfrepair/internal/safefile"
 )
 
 // notCode matches the folders whose Python files are data, and may be broken on purpose.
@@ -30,7 +30,7 @@ func sources(s *check.Session) []string {
 func listing(s *check.Session, value any) (string, error) {
 	data, _ := json.Marshal(value)
 	file := filepath.Join(s.Scratch("python"), "listing.json")
-	return file, os.WriteFile(file, data, 0o644)
+	return file, safefile.Write(file, data)
 }
 
 func parse(ctx context.Context, s *check.Session) (found check.Findings, err error) {
