@@ -116,17 +116,30 @@ func Together(choices []Choice) (all Candidate, joined int) {
 	return all, joined
 }
 
+// doubtedCost puts a suggestion that a person must see after the rules' likelier candidates.
+const doubtedCost = sharedCost + 1
+
 // Suggested turns the fixes that tools attached to the goal's problems into
 // choices, ranked in the tool's own order.
 func Suggested(in Input) []Choice {
 	var choices []Choice
-	for _, p := range in.Goal {
+	// What a tool says of a file after its first syntax error is mostly an echo of that.
+	first := map[string]int{}
+	for i, p := range slices.Backward(in.Goal) {
+		if p.Stage == problem.Syntax {
+			first[p.Path] = i
+		}
+	}
+	for i, p := range in.Goal {
+		if at, unparsed := first[p.Path]; unparsed && at != i {
+			continue
+		}
 		var choice Choice
 		for rank, fix := range p.Fixes {
 			if step, ok := apply(in.Tree, fix); ok {
 				candidate := Candidate{Patch: step, Titles: []string{fix.Title}, Cost: rank}
 				if fix.Doubt != "" {
-					candidate.Doubts = []string{fix.Doubt}
+					candidate.Doubts, candidate.Cost = []string{fix.Doubt}, doubtedCost+rank
 				}
 				choice = append(choice, candidate)
 			}

@@ -19,6 +19,7 @@ var CMake = &toolchain.Toolchain{
 	Workspace: cmakeRoot,
 	Checks:    cmakeChecks,
 	Folders:   folders,
+	Rules:     propose,
 	Language:  language,
 }
 
@@ -31,6 +32,7 @@ var Make = &toolchain.Toolchain{
 	Yields:    true,
 	Workspace: makeRoot,
 	Checks:    makeChecks,
+	Rules:     propose,
 	Language:  language,
 }
 

@@ -197,10 +197,16 @@ func (c *compiler) addUnlinked(m []string) {
 
 // errors returns what the build failed on. One inside a system header goes to the project's line that led there.
 func (c *compiler) errors() (all []problem.Problem) {
+	brokenHeader := false
 	for _, p := range c.problems {
 		if p.Severity == problem.Warning {
 			continue
 		}
+		// After a header that does not parse, the compiler misreads sound code, and its fix-its would change that.
+		if brokenHeader {
+			p.Fixes = nil
+		}
+		brokenHeader = brokenHeader || mistyped(*p) && slices.Contains(headers, filepath.Ext(p.Path))
 		if p.Path == "" && len(p.Related) > 0 {
 			at := p.Related[len(p.Related)-1]
 			p.Path = at.Path

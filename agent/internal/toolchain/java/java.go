@@ -8,7 +8,6 @@ import (
 	"regexp"
 
 	"selfrepair/agent/internal/check"
-	"selfrepair/agent/internal/lex"
 	"selfrepair/agent/internal/toolchain"
 	"selfrepair/internal/problem"
 )
@@ -21,9 +20,10 @@ var Toolchain = &toolchain.Toolchain{
 	Checks:    checks,
 	Requires:  outside,
 	Folders:   folders,
+	Rules:     propose,
 	Language: toolchain.Language{
 		Extensions: []string{".java"},
-		Syntax:     lex.Syntax{LineComment: "//", Quotes: `"'`, LongQuotes: []string{`"""`}},
+		Syntax:     syntax,
 		Definition: regexp.MustCompile(`^\s*(?:@\w+\s+)*(?:(?:(?:public|protected|private|static|final|abstract|sealed)\s+)*(?:class|@?interface|enum|record)\s+([\pL_$][\pL\d_$]*)` +
 			`|(?:(?:public|protected|private|static|final|abstract|synchronized|default)\s+)+(?:[\w.<>\[\]?,& ]+\s)?([\pL_$][\pL\d_$]*)\s*\(` +
 			`|(?:void|boolean|byte|char|short|int|long|float|double|[A-Z][\w.]*(?:<[^()=]*>)?)(?:\[\])*\s+([\pL_$][\pL\d_$]*)\s*\()`),

@@ -98,12 +98,27 @@ func (d diagnostic) fixes(s *check.Session) []problem.Fix {
 				fix.Title += ": " + lines.Clip(lines.First(shown), 60)
 			}
 			if usable {
-				fix.Doubt = s.DeletionDoubt(fix)
+				fix.Doubt = cmp.Or(s.DeletionDoubt(fix), d.workaroundDoubt(child.Message, parts))
 				ranked[rank] = append(ranked[rank], fix)
 			}
 		}
 	}
 	return slices.Concat(ranked[:]...)
+}
+
+var (
+	converting = regexp.MustCompile(`\.(clone|cloned|into|try_into|to_owned|to_string|to_vec|unwrap|expect)\(| as [\w*]`)
+	reshaping  = regexp.MustCompile(`new binding|introduc\w+ (a |an )?(type|const|generic) |missing a (type|const) parameter|remove the extra argument|removing (this|the) (method )?call|try wrapping|cloning|defin(e|ing) `)
+)
+
+// workaroundDoubt is set for a suggestion that makes the code fit an error which may well be a slip elsewhere.
+func (d diagnostic) workaroundDoubt(advice string, parts []span) string {
+	if strings.HasPrefix(d.Code.Code, "E") && (reshaping.MatchString(advice) || slices.ContainsFunc(parts, func(part span) bool {
+		return converting.MatchString(*part.Replacement) && !strings.Contains(*part.Replacement, "use ")
+	})) {
+		return "rustc's suggestion may only work around the error: " + lines.First(advice) + "."
+	}
+	return ""
 }
 
 // alternatives groups the replacements of one suggestion. rustc lists rival

@@ -25,6 +25,7 @@ var Toolchain = &toolchain.Toolchain{
 	Requires:    pathDependencies,
 	Environment: func(s *check.Session) []string { return buildFolder(s, ".") },
 	Folders:     folders,
+	Rules:       propose,
 	Language: toolchain.Language{
 		Extensions:  []string{".rs"},
 		Syntax:      syntax,
