@@ -2,12 +2,15 @@ package rules
 
 import (
 	"context"
+	"regexp"
 	"slices"
+	"strings"
 
 	"selfrepair/agent/internal/lex"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
 	"selfrepair/internal/problem"
+	"selfrepair/internal/spell"
 )
 
 // Compiled is Shared for a language whose compiler guesses at syntax errors. Such
@@ -49,6 +52,29 @@ func (g Grammar) agrees(in Input, p problem.Problem, candidates Choice) bool {
 		return lex.Texts(g.Syntax.Code(change.After))
 	}
 	return slices.ContainsFunc(candidates, func(c Candidate) bool { return slices.Equal(code(c.Patch), code(step)) })
+}
+
+var (
+	guessing  = regexp.MustCompile(`similar name|^use '`)
+	plainName = regexp.MustCompile(`^[\pL_][\pL\d_]*$`)
+)
+
+// StrangerDoubt is set for a compiler's guess at a name that is too far off for
+// a slip of the fingers. A sibling of the name that was meant compiles just as well.
+func StrangerDoubt(fix problem.Fix, read func(file string) string) string {
+	for file, edits := range fix.Edits {
+		text := read(file)
+		for _, e := range edits {
+			if e.Start < 0 || e.Start > e.End || e.End > len(text) || !guessing.MatchString(fix.Title) {
+				continue
+			}
+			if typed := text[e.Start:e.End]; plainName.MatchString(typed) && plainName.MatchString(e.New) &&
+				!strings.EqualFold(typed, e.New) && spell.Cost(typed, e.New) > 2*spell.Keystroke {
+				return e.New + " is only the compiler's guess for " + typed + "; make sure that it is what was meant."
+			}
+		}
+	}
+	return ""
 }
 
 // Comparisons turns each "=" in the line of a problem into "==".

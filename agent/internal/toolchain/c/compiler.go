@@ -1,6 +1,7 @@
 package c
 
 import (
+	"cmp"
 	"context"
 	"path/filepath"
 	"regexp"
@@ -9,6 +10,7 @@ import (
 	"strings"
 
 	"selfrepair/agent/internal/check"
+	"selfrepair/agent/internal/rules"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
 	"selfrepair/internal/problem"
@@ -167,7 +169,7 @@ func (c *compiler) addFixIt(m []string) {
 	text, fix := c.session.Text(file), &c.open.Fixes[len(c.open.Fixes)-1]
 	fix.Edits[file] = append(fix.Edits[file], patch.Edit{New: replacement,
 		Start: lines.Offset(text, number(m[2]), number(m[3]), lines.Bytes), End: lines.Offset(text, number(m[4]), number(m[5]), lines.Bytes)})
-	fix.Doubt = c.session.DeletionDoubt(*fix)
+	fix.Doubt = cmp.Or(c.session.DeletionDoubt(*fix), rules.StrangerDoubt(*fix, c.session.Text))
 }
 
 // addUnlinked places a linker's error at a use of its symbol. In C, a misspelt

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"selfrepair/agent/internal/check"
+	"selfrepair/agent/internal/rules"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
 	"selfrepair/internal/problem"
@@ -98,7 +99,7 @@ func (d diagnostic) fixes(s *check.Session) []problem.Fix {
 				fix.Title += ": " + lines.Clip(lines.First(shown), 60)
 			}
 			if usable {
-				fix.Doubt = cmp.Or(s.DeletionDoubt(fix), d.workaroundDoubt(child.Message, parts))
+				fix.Doubt = cmp.Or(s.DeletionDoubt(fix), d.workaroundDoubt(child.Message, parts), rules.StrangerDoubt(fix, s.Text))
 				ranked[rank] = append(ranked[rank], fix)
 			}
 		}

@@ -8,13 +8,15 @@ import (
 
 	"selfrepair/agent/internal/lex"
 	"selfrepair/agent/internal/rules"
+	"selfrepair/internal/patch"
 	"selfrepair/internal/problem"
 	"selfrepair/internal/spell"
 )
 
 var grammar = rules.Grammar{
 	Extensions: []string{".rs"},
-	Syntax:     syntax,
+	// The search adds and removes only the quotes of one-line strings.
+	Syntax: lex.Syntax{LineComment: "//", Quotes: `'"`, LongQuotes: syntax.LongQuotes, Lifetimes: true},
 	Keywords: strings.Fields("as async await break const continue crate dyn else enum extern false fn for if impl in let loop match mod move mut pub ref " +
 		"return self Self static struct super trait true type unsafe use where while"),
 	Moves:  moves,
@@ -22,6 +24,14 @@ var grammar = rules.Grammar{
 }
 
 func propose(ctx context.Context, in rules.Input) []rules.Choice {
+	in.Goal = slices.Clone(in.Goal)
+	for i, p := range in.Goal {
+		if text, ok := in.Tree.Read(p.Path); ok && mistyped(p) {
+			if at, ok := runawayString(text); ok {
+				in.Goal[i].Start = at
+			}
+		}
+	}
 	choices := rules.Compiled(ctx, in, grammar, mistyped)
 	for _, choice := range choices {
 		// rustc lists every item of the name. The project's other files say which one it uses.
@@ -33,6 +43,24 @@ func propose(ctx context.Context, in rules.Input) []rules.Choice {
 		}
 	}
 	return choices
+}
+
+var endsAsCode = regexp.MustCompile(`^".*[,;(){}]\r?\n`)
+
+// runawayString finds where a file with an odd quote went wrong. Strings may span
+// lines, so rustc reads on with code and text swapped, and complains far below.
+func runawayString(text string) (offset int, ok bool) {
+	tokens := syntax.Code(text)
+	first := slices.IndexFunc(tokens, func(t lex.Token) bool { return endsAsCode.MatchString(t.Text) })
+	if first < 0 {
+		return 0, false
+	}
+	// Text read as code has words that touch a quote. A quote in a comment can even out the count.
+	for i := max(first, 1); i < len(tokens) && !ok; i++ {
+		t, before := tokens[i], tokens[i-1]
+		ok = t.Text == `"` || t.Text[0] == '"' && before.Kind == lex.Name && before.End() == t.Start && len(before.Text) > 2
+	}
+	return tokens[first].Start, ok
 }
 
 // mistyped takes in the errors with no code, which are mostly the parser's or a macro's.
@@ -48,6 +76,11 @@ var (
 func moves(site rules.Site) (all []rules.Move) {
 	if site.Problem.Code == "E0432" {
 		return respellImport(site)
+	} else if site.Problem.Code == "E0053" {
+		return reborrow(site)
+	} else if at := site.Problem.Start + 1; strings.HasPrefix(site.Problem.Message, "prefix `b") && at <= len(site.Text) {
+		// A byte literal that lost its opening quote reads as one word, which the search does not cut.
+		return []rules.Move{{Title: "add '", Edits: []patch.Edit{{Start: at, End: at, New: "'"}}}}
 	} else if site.Name.Text == "" || misimported(site) {
 		return nil
 	}
@@ -63,6 +96,15 @@ func moves(site rules.Site) (all []rules.Move) {
 		}
 	}
 	return all
+}
+
+// reborrow adds the & or mut by which a parameter differs from the trait's.
+func reborrow(site rules.Site) []rules.Move {
+	at, mark := site.Problem.Start, "&"
+	if strings.HasPrefix(site.Text[at:], "&") {
+		at, mark = at+1, "mut "
+	}
+	return []rules.Move{{Title: "add " + strings.TrimSpace(mark), Edits: []patch.Edit{{Start: at, End: at, New: mark}}}}
 }
 
 // misimported reports whether the file imports, and never uses, a name like the unknown one. A second import would leave that slip in.
