@@ -7,7 +7,6 @@ import (
 	"path"
 	"regexp"
 	"slices"
-	"strings"
 	"sync"
 
 	"selfrepair/agent/internal/lex"
@@ -21,6 +20,8 @@ type Grammar struct {
 	Extensions []string
 	Syntax     lex.Syntax
 	Keywords   []string
+	// Builtins are the names that are in scope everywhere. Optional.
+	Builtins []string
 	// Moves adds the language's own moves for a problem, such as an import. Optional.
 	Moves func(Site) []Move
 	// Screen counts the errors that each text of one file would have, far more
@@ -40,6 +41,8 @@ type Site struct {
 const (
 	maxSites    = 8
 	maxScreened = 40
+	// screenRounds is how many batches are screened while none has a text without errors.
+	screenRounds = 4
 	// sharedCost puts a tool's own suggestion first: the tool knows the types.
 	sharedCost = 20
 )
@@ -82,6 +85,9 @@ func Shared(ctx context.Context, in Input, g Grammar) (choices []Choice) {
 var (
 	unknownName = regexp.MustCompile(`(?i)not defined|undefined|undeclared|not declared|cannot find|can't find|not found|has no (attribute|exported member|member)|does not exist|` +
 		`no (member|method|field|module|variant|function|associated item)|unresolved|unknown|implicit declaration|cannot import name|is not a (function|constructor)|unexpected keyword|failed to resolve`)
+	hintStart = regexp.MustCompile(`id you mean|; maybe `)
+	// lackedName is for messages that also quote the name's owner, on which their range starts.
+	lackedName = regexp.MustCompile(`(?:has no attribute|keyword argument|cannot import name|Cannot access attribute) ['"]([\pL_][\pL\d_]*)['"]`)
 	quotedName = regexp.MustCompile("[`'\"‘]([\\pL_$][\\pL\\d_$]*)[`'\"’]|([\\pL_$][\\pL\\d_$]*) is not (?:defined|a )|symbol:\\s+\\w+ ([\\pL_$][\\pL\\d_$]*)")
 )
 
@@ -98,8 +104,11 @@ func (g Grammar) site(in Input, p problem.Problem) (Site, bool) {
 		start, end := lines.Span(text, place.Line)
 		line := lex.Between(g.Syntax.Code(text), start, end)
 		var named []string
-		for _, m := range quotedName.FindAllStringSubmatch(strings.Split(p.Message, "id you mean")[0], -1) {
+		for _, m := range quotedName.FindAllStringSubmatch(hintStart.Split(p.Message, 2)[0], -1) {
 			named = append(named, cmp.Or(m[1:]...))
+		}
+		if m := lackedName.FindStringSubmatch(p.Message); m != nil {
+			named = m[1:]
 		}
 		// The problem's own range says which; failing that, the name that a message gives last.
 		at := slices.IndexFunc(line, func(t lex.Token) bool {
@@ -144,13 +153,15 @@ func (g Grammar) nameMoves(site Site, recent patch.Patch) []Move {
 			}
 		}
 	}
-	if _, hint, ok := strings.Cut(site.Problem.Message+"\n"+site.Problem.Detail, "id you mean"); ok {
-		if m := quotedName.FindStringSubmatch(hint); m != nil {
+	if parts := hintStart.Split(site.Problem.Message+"\n"+site.Problem.Detail, 2); len(parts) == 2 {
+		for _, m := range quotedName.FindAllStringSubmatch(lines.First(parts[1]), -1) {
 			offer(m[1], -1)
 		}
 	}
-	for _, keyword := range g.Keywords {
-		offer(keyword, 0)
+	for _, name := range slices.Concat(g.Keywords, g.Builtins) {
+		if !isMember {
+			offer(name, 0)
+		}
 	}
 	moves := Respellings(typed, site.Name.Start, slices.Collect(maps.Keys(extra)))
 	for i := range moves {
@@ -166,26 +177,14 @@ func (g Grammar) nameMoves(site Site, recent patch.Patch) []Move {
 func (g Grammar) choose(ctx context.Context, in Input, site Site, moves []Move, margin int) (choice Choice) {
 	byCost := func(a, b Move) int { return cmp.Compare(a.Cost, b.Cost) }
 	slices.SortStableFunc(moves, byCost)
-	moves = moves[:min(len(moves), maxScreened)]
 	text := func(m Move) string {
 		after, _ := Splice(site.Text, m.Edits...)
 		return after
 	}
 	if g.Screen != nil && len(moves) > 1 {
-		var texts []string
-		for _, m := range moves {
-			texts = append(texts, text(m))
-		}
-		if counts := g.Screen(ctx, in, site.Problem.Path, texts); len(counts) == len(moves) {
-			var kept []Move
-			for i, m := range moves {
-				if counts[i] == slices.Min(counts) {
-					kept = append(kept, m)
-				}
-			}
-			moves = kept
-		}
+		moves = g.screen(ctx, in, site, moves, text)
 	}
+	moves = moves[:min(len(moves), maxScreened)]
 	for i, m := range moves {
 		cost := sharedCost + m.Cost - moves[0].Cost
 		if m.Cost-moves[0].Cost < margin {
@@ -209,4 +208,31 @@ func (s Site) misdeclared(m Move, in Input) (patch.Patch, bool) {
 		return nil, false
 	}
 	return s.Corpus().Misdeclared(m.Typed, m.Meant, in.Recent())
+}
+
+// screen keeps the moves that leave the fewest errors. It takes them in batches, cheapest first.
+func (g Grammar) screen(ctx context.Context, in Input, site Site, moves []Move, text func(Move) string) (kept []Move) {
+	fewest := -1
+	for batch := range slices.Chunk(moves[:min(len(moves), screenRounds*maxScreened)], maxScreened) {
+		var texts []string
+		for _, m := range batch {
+			texts = append(texts, text(m))
+		}
+		counts := g.Screen(ctx, in, site.Problem.Path, texts)
+		if len(counts) != len(batch) {
+			return moves
+		}
+		for i, count := range counts {
+			if fewest < 0 || count < fewest {
+				fewest, kept = count, nil
+			}
+			if count == fewest {
+				kept = append(kept, batch[i])
+			}
+		}
+		if fewest == 0 {
+			break
+		}
+	}
+	return kept
 }

@@ -54,7 +54,7 @@ func codeFixes(ctx context.Context, in rules.Input) (choices []rules.Choice) {
 		}
 		var answers [][]codeFix
 		_, err := ask(ctx, s, "fixes.cjs", questions, &answers)
-		for _, fixes := range answers {
+		for i, fixes := range answers[:min(len(answers), len(goal))] {
 			var choice rules.Choice
 			for _, fix := range fixes {
 				// Fixes of one kind, such as imports of a name from two modules, are equally good.
@@ -63,7 +63,7 @@ func codeFixes(ctx context.Context, in rules.Input) (choices []rules.Choice) {
 				}
 			}
 			if choice = choice.Sorted(); len(choice) > 0 {
-				choices = append(choices, choice)
+				choices = append(choices, choice.For(goal[i]))
 			}
 		}
 		return err

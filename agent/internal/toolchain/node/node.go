@@ -5,7 +5,6 @@ package node
 import (
 	"regexp"
 
-	"selfrepair/agent/internal/lex"
 	"selfrepair/agent/internal/toolchain"
 )
 
@@ -19,10 +18,10 @@ var Toolchain = &toolchain.Toolchain{
 	Checks:    checks,
 	Requires:  requires,
 	Folders:   folders,
-	Rules:     codeFixes,
+	Rules:     slips,
 	Language: toolchain.Language{
 		Extensions: extensions,
-		Syntax:     lex.Syntax{LineComment: "//", Quotes: `"'`, LongQuotes: []string{"`"}},
+		Syntax:     syntax,
 		Definition: regexp.MustCompile(`^(?:export\s+)?(?:(?:default|declare|abstract|async)\s+)*(?:function[\s*]+|(?:class|interface|type|(?:const\s+)?enum|const|let|var)\s+)([\pL_$][\pL\d_$]*)` +
 			`|^\s+(?:(?:public|private|protected|static|async|override|get|set|function)\s+)+(#?[\pL_$][\pL\d_$]*)\s*[(<]` +
 			`|^\s+(#?[\pL_$][\pL\d_$]*)(?:<[^()]*>)?\([^()"']*\)\s*(?::[^=;]+)?\{\s*$`),

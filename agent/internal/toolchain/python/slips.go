@@ -1,69 +1,89 @@
 package python
 
 import (
-	"cmp"
 	"context"
+	"encoding/json"
 	"regexp"
-	"slices"
 	"strings"
 
+	"selfrepair/agent/internal/check"
 	"selfrepair/agent/internal/lex"
 	"selfrepair/agent/internal/rules"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
-	"selfrepair/internal/problem"
 )
 
 var (
-	unknownName = regexp.MustCompile("Undefined name `(\\w+)`|['\"](\\w+)['\"] is not defined|has no attribute ['\"](\\w+)['\"]")
-	suggested   = regexp.MustCompile(`(?:Did you mean:?|maybe) ['"](\w+)['"]`)
-	builtins    = strings.Fields(`True False None print len range enumerate sorted reversed isinstance list dict tuple set str int float
-		bool bytes open input sum min max abs any all zip map filter round super getattr setattr hasattr Exception ValueError TypeError KeyError`)
+	keywords = strings.Fields(`and as assert async await break class continue def del elif else except finally for from global if
+		import in is lambda nonlocal not or pass raise return try while with yield None True False`)
+	builtins = strings.Fields(`abs all any bin bool bytearray bytes callable chr classmethod complex delattr dict dir divmod enumerate
+		filter float format frozenset getattr globals hasattr hash hex id input int isinstance issubclass iter len list locals map max
+		memoryview min next object oct open ord pow print property range repr reversed round set setattr slice sorted staticmethod str
+		sum super tuple type vars zip ArithmeticError AssertionError AttributeError BaseException DeprecationWarning EOFError Exception
+		FileExistsError FileNotFoundError ImportError IndexError KeyError KeyboardInterrupt LookupError ModuleNotFoundError NameError
+		NotImplemented NotImplementedError OSError OverflowError PermissionError RecursionError RuntimeError StopIteration SyntaxError
+		SystemExit TimeoutError TypeError UnicodeDecodeError UnicodeEncodeError UnicodeError UserWarning ValueError ZeroDivisionError`)
+	unawaited = regexp.MustCompile(`"(Coroutine|CoroutineType|Awaitable)\[|Result of async function call is not used`)
 )
 
-// slips offers to respell a name that is not defined as one that the file has.
-func slips(_ context.Context, in rules.Input) (choices []rules.Choice) {
-	for _, p := range in.Goal {
-		m := unknownName.FindStringSubmatch(p.Message)
-		if m == nil {
-			continue
-		}
-		// A test's failure is placed at the test, and the slip lies further down its trace.
-		for _, place := range append([]problem.Place{{Path: p.Path, Line: p.Line}}, p.Related...) {
-			text, ok := in.Tree.Read(place.Path)
-			if !ok || !isSource(place.Path) {
-				continue
-			}
-			var choice rules.Choice
-			for _, move := range respellings(text, place.Line, cmp.Or(m[1:]...), p.Message) {
-				if after, err := rules.Splice(text, move.Edits...); err == nil {
-					choice = append(choice, rules.Candidate{Patch: patch.Of(patch.Change{Path: place.Path, Before: text, After: after}), Titles: []string{move.Title}, Cost: move.Cost})
-				}
-			}
-			if choice = choice.Sorted(); len(choice) > 0 {
-				choices = append(choices, choice)
-			}
-		}
-	}
-	return choices
+// slips gives the shared rules what they need to know of Python.
+func slips(ctx context.Context, in rules.Input) []rules.Choice {
+	return rules.Shared(ctx, in, rules.Grammar{
+		Extensions: []string{".py", ".pyi"}, Syntax: syntax, Keywords: keywords, Builtins: builtins, Screen: screen,
+		Moves: func(site rules.Site) []rules.Move { return append(importMoves(site), mismatchMoves(site)...) },
+	})
 }
 
-func respellings(text string, line int, typed, message string) []rules.Move {
-	names, at := slices.Clone(builtins), -1
-	if m := suggested.FindStringSubmatch(message); m != nil {
-		names = append(names, m[1])
-	}
-	start, end := lines.Span(text, line)
-	for _, t := range syntax.Code(text) {
-		if t.Kind == lex.Name {
-			names = append(names, t.Text)
+func screen(ctx context.Context, in rules.Input, _ string, texts []string) (scores []int) {
+	// Without the screen, the checks judge alone.
+	_ = in.InShadow(ctx, ".", func(ctx context.Context, s *check.Session) error {
+		list, err := listing(s, texts)
+		if err != nil {
+			return err
 		}
-		if at < 0 && t.Text == typed && start <= t.Start && t.Start < end {
-			at = t.Start
+		out, _, err := s.Capture(ctx, check.Cmd{Args: []string{python(s), "-I", "-S", "-B", helper(s, "screen.py"), list}})
+		if err != nil {
+			return err
+		}
+		return json.Unmarshal([]byte(out), &scores)
+	})
+	return scores
+}
+
+func edit(title string, start, end int, text string) rules.Move {
+	return rules.Move{Title: title, Edits: []patch.Edit{{Start: start, End: end, New: text}}}
+}
+
+// mismatchMoves adds a forgotten await, and turns a comparison that was meant to bind a name into "=".
+func mismatchMoves(site rules.Site) (moves []rules.Move) {
+	p, tokens := site.Problem, syntax.Code(site.Text)
+	if unawaited.MatchString(p.Message) && strings.HasSuffix(site.Text[p.Start:max(p.Start, p.End)], ")") && site.Name.Text == "" {
+		moves = append(moves, edit("add await", p.Start, p.Start, "await "))
+	}
+	for i, t := range tokens {
+		if t.Text != "==" || i == 0 || tokens[i-1].Kind != lex.Name {
+			continue
+		}
+		start, _ := lines.Span(site.Text, lines.Of(site.Text, t.Start))
+		target := strings.TrimSpace(site.Text[start:t.Start])
+		// The error is where the name is read, which may be far from the statement that failed to bind it.
+		statement := !strings.ContainsAny(target, " (") && depth(tokens[:i]) == 0
+		if tokens[i-1].Text == site.Name.Text && (statement || tokens[i-1].Start == site.Name.Start && depth(tokens[:i]) > 0) ||
+			statement && p.Code == "B015" && p.Start >= start && p.Start < t.Start {
+			moves = append(moves, edit("== → =", t.Start, t.End(), "="))
 		}
 	}
-	if at < 0 {
-		return nil
+	return moves
+}
+
+// depth counts the brackets that are open after tokens.
+func depth(tokens []lex.Token) (open int) {
+	for _, t := range tokens {
+		if t.Kind == lex.Mark && strings.Contains("([{", t.Text) {
+			open++
+		} else if t.Kind == lex.Mark && strings.Contains(")]}", t.Text) {
+			open--
+		}
 	}
-	return rules.Respellings(typed, at, names)
+	return open
 }

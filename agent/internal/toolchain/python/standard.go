@@ -1,0 +1,29 @@
+package python
+
+import "strings"
+
+// standardModules are the standard library's modules in everyday use.
+var standardModules = strings.Fields(`abc argparse array ast asyncio atexit base64 binascii bisect builtins bz2 calendar codecs collections
+	concurrent configparser contextlib contextvars copy csv ctypes dataclasses datetime decimal difflib email enum errno fnmatch fractions
+	functools gc getpass glob gzip hashlib heapq hmac html http importlib inspect io ipaddress itertools json locale logging lzma math
+	mimetypes multiprocessing numbers operator os pathlib pickle platform pprint queue random re secrets select shlex shutil signal socket
+	sqlite3 ssl stat statistics string struct subprocess sys tarfile tempfile textwrap threading time tomllib traceback types typing
+	unicodedata unittest urllib uuid warnings weakref xml zipfile zlib zoneinfo`)
+
+// standardNames are the names that are commonly imported by themselves, and that have one evident home.
+var standardNames = map[string]string{
+	"abc":             "ABC ABCMeta abstractmethod",
+	"collections":     "Counter OrderedDict defaultdict deque namedtuple",
+	"collections.abc": "Awaitable Callable Generator Iterable Iterator Mapping MutableMapping Sequence",
+	"contextlib":      "ExitStack asynccontextmanager contextmanager suppress",
+	"dataclasses":     "asdict dataclass field",
+	"datetime":        "date datetime timedelta timezone tzinfo",
+	"decimal":         "Decimal",
+	"enum":            "Enum IntEnum",
+	"fractions":       "Fraction",
+	"functools":       "cached_property lru_cache partial reduce wraps",
+	"io":              "BytesIO StringIO",
+	"pathlib":         "Path",
+	"types":           "MappingProxyType ModuleType SimpleNamespace TracebackType",
+	"typing":          "Any ClassVar Dict Final Generic IO List Literal NamedTuple Optional Protocol Set TYPE_CHECKING Tuple TypeVar TypedDict Union cast overload",
+}
