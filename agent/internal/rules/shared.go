@@ -7,6 +7,7 @@ import (
 	"path"
 	"regexp"
 	"slices"
+	"strings"
 	"sync"
 
 	"selfrepair/agent/internal/lex"
@@ -68,7 +69,7 @@ func Shared(ctx context.Context, in Input, g Grammar) (choices []Choice) {
 		margin := 1
 		if unparsed[file] = p.Stage == problem.Syntax; unparsed[file] {
 			search := &Search{Text: site.Text, Syntax: g.Syntax, Keywords: g.Keywords, Offset: p.Start, Corpus: site.Corpus}
-			moves, margin = search.Rank(search.Moves()), Margin
+			moves, margin = g.reweigh(site.Text, search.Rank(search.Moves())), Margin
 		} else if site.Name.Text != "" {
 			moves = g.nameMoves(site, in.Recent())
 		}
@@ -126,6 +127,29 @@ func (g Grammar) site(in Input, p problem.Problem) (Site, bool) {
 	}
 	text, ok := in.Tree.Read(p.Path)
 	return Site{Problem: p, Text: text}, ok && p.Stage != problem.Test && slices.Contains(g.Extensions, path.Ext(p.Path))
+}
+
+const (
+	// swallowedCost is what a quote costs more for each token that it takes into a string.
+	swallowedCost = 6
+	// doubledGain is what it costs less to remove a mark that was struck twice.
+	doubledGain = 8
+)
+
+// reweigh adds what habits cannot see: a quote that hides much code leaves
+// nothing to find odd, and a key struck twice is likelier than a stray one.
+func (g Grammar) reweigh(text string, moves []Move) []Move {
+	for i, m := range moves {
+		if e := m.Edits[0]; e.New == "" && e.End == e.Start+1 && (strings.HasPrefix(text[e.End:], text[e.Start:e.End]) || strings.HasSuffix(text[:e.Start], text[e.Start:e.End])) {
+			moves[i].Cost -= doubledGain
+		}
+		if added := m.Edits[0].New; len(added) == 1 && strings.Contains(g.Syntax.Quotes, added) {
+			after, _ := Splice(text, m.Edits...)
+			line := lines.Of(text, m.Edits[0].Start)
+			moves[i].Cost += swallowedCost * (len(g.Syntax.Code(lines.Text(text, line))) - len(g.Syntax.Code(lines.Text(after, line))))
+		}
+	}
+	return moves
 }
 
 // elsewhereCost is what a name costs more when the file itself does not have it.

@@ -16,7 +16,18 @@ const ts = createRequire(file)("typescript");
 function errorsAlone(source) {
   const options = { noLib: true, noResolve: true, types: [], allowJs: true, target: ts.ScriptTarget.Latest, jsx: ts.JsxEmit.Preserve };
   const host = { ...ts.createCompilerHost(options), getSourceFile: () => source };
-  return ts.createProgram([file], options, host).getSemanticDiagnostics(source).length;
+  return ts.createProgram([file], options, host).getSemanticDiagnostics(source).length + idleStatements(source);
+}
+
+/**
+ * Counts what parses but does nothing, as "retrun; x" does.
+ * @param {any} node
+ * @returns {number}
+ */
+function idleStatements(node) {
+  let count = Number(ts.isExpressionStatement(node) && (ts.isIdentifier(node.expression) || ts.isStringLiteral(node.expression)));
+  ts.forEachChild(node, (/** @type {any} */ child) => void (count += idleStatements(child)));
+  return count;
 }
 
 function scores() {

@@ -36,10 +36,12 @@ var (
 	word = regexp.MustCompile(`&&|(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|[^\s"'\\&])+|\S`)
 	// quotedText and shellSyntax find a script whose commands mean something only together.
 	quotedText  = regexp.MustCompile(`"(?:\\.|[^"\\])*"|'[^']*'|&&`)
-	shellSyntax = regexp.MustCompile("[|;&<>()`#\n]|(^|\\s)(cd|export|set|source|\\.)\\s")
-	assignment  = regexp.MustCompile(`^\w+=`)
-	installs    = regexp.MustCompile(`^((npm|pnpm|yarn) (ci|i|install|add|update|prune|rebuild)( |$)|yarn( --[\w-]+)*$)`)
-	fansOut     = regexp.MustCompile(`^((turbo|lerna|nx) |(npm|pnpm|yarn) (.* )?(-r|--recursive|-ws?|--workspaces?|workspaces?|--filter|-F)([ =]|$))`)
+	shellSyntax = regexp.MustCompile("[|;&<>()`#\n]|(^|\\s)(cd|export|set|source)\\s")
+	// sourcing is a dot as a command. As an argument, it is only the current folder.
+	sourcing   = regexp.MustCompile(`(^|&&)\s*\.\s`)
+	assignment = regexp.MustCompile(`^\w+=`)
+	installs   = regexp.MustCompile(`^((npm|pnpm|yarn) (ci|i|install|add|update|prune|rebuild)( |$)|yarn( --[\w-]+)*$)`)
+	fansOut    = regexp.MustCompile(`^((turbo|lerna|nx) |(npm|pnpm|yarn) (.* )?(-r|--recursive|-ws?|--workspaces?|workspaces?|--filter|-F)([ =]|$))`)
 	// unwanted are the flags that would keep a tool running, or let it mend what it is to report.
 	unwanted = regexp.MustCompile(`^(--watch(All)?(=true)?|--ui|--fix|--update(Snapshot)?|-u|--test-update-snapshots|--cache)$`)
 
@@ -57,7 +59,7 @@ func (p pkg) steps(name string, stage problem.Stage, extra, callers []string) (a
 		stage = problem.Lint
 	}
 	all = p.steps("pre"+name, stage, nil, callers)
-	if shellSyntax.MatchString(quotedText.ReplaceAllString(text, " ")) {
+	if shellSyntax.MatchString(quotedText.ReplaceAllString(text, " ")) || sourcing.MatchString(text) {
 		all = append(all, step{words: append([]string{text}, extra...), script: name, stage: stage})
 	} else {
 		words := slices.Concat(word.FindAllString(text, -1), extra, []string{"&&"})
