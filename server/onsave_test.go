@@ -16,7 +16,8 @@ func onSave(t *testing.T, repair object, files map[string]string, replies ...tes
 	return start(t, setup{files: files, ours: true, options: object{"repair": repair}, replies: replies})
 }
 
-func (e *editor) saveAs(name, text string) {
+func (e *editor) saveHello(text string) {
+	const name = "hello.go"
 	e.openFile(name)
 	e.setText(name, text)
 	e.save(name)
@@ -50,7 +51,7 @@ func (e *editor) saveFailing(name, text, words string) string {
 
 func TestSuggestNamesTheFixAndAppliesItWithNoFurtherCheck(t *testing.T) {
 	e := onSave(t, object{}, module("hello.go", hello))
-	e.saveAs("hello.go", typo)
+	e.saveHello(typo)
 	d := e.diagnostic("hello.go", "Prinln")
 	e.hears("selfrepair/status", `"prepared":"Prinln → Println"`)
 	e.rest()
@@ -85,7 +86,7 @@ func TestSuggestOffersThePartThatRulesCanFix(t *testing.T) {
 
 func TestApplyFixesOnceAndRespectsAnUndo(t *testing.T) {
 	e := onSave(t, object{"onSave": "apply"}, module("hello.go", hello))
-	e.saveAs("hello.go", typo)
+	e.saveHello(typo)
 	e.hears("selfrepair/result", `"applied":true`)
 	e.wantText("hello.go", hello)
 	if prepared := e.saveFailing("hello.go", typo, "Prinln"); prepared != "" || e.count("workspace/applyEdit") != 1 {
@@ -189,14 +190,14 @@ func TestBurstsEndInOneCurrentResult(t *testing.T) {
 	e := onSave(t, object{}, module("hello.go", hello))
 	for i := range 30 {
 		e.notify("textDocument/willSave", object{"textDocument": object{"uri": e.uri("hello.go")}, "reason": 2})
-		e.saveAs("hello.go", fmt.Sprintf("package p\n\nvar _ = draft%d\n", i))
+		e.saveHello(fmt.Sprintf("package p\n\nvar _ = draft%d\n", i))
 	}
 	branch := map[string]string{}
 	for i := range 300 {
 		branch[fmt.Sprintf("docs/d%d/page%d.txt", i%20, i)] = "text"
 	}
 	testkit.Write(t, e.root, branch)
-	e.saveAs("hello.go", typo)
+	e.saveHello(typo)
 	e.hears("selfrepair/status", `"problems":1,"prepared":"Prinln → Println"`)
 	e.diagnostic("hello.go", "Prinln")
 }
@@ -207,7 +208,7 @@ func TestPauseAndRebaseHoldBackgroundWork(t *testing.T) {
 		e.diagnostic("hello.go", "Prinln")
 		e.decode(e.reply(e.execute("selfrepair.pause")), nil)
 		e.hears("selfrepair/status", "paused")
-		e.saveAs("hello.go", strings.Replace(typo, "Prinln", "Printn", 1))
+		e.saveHello(strings.Replace(typo, "Prinln", "Printn", 1))
 		// What is asked for still runs, and nothing was prepared meanwhile.
 		e.decode(e.reply(e.execute("selfrepair.check", object{"uri": e.uri("hello.go")})), nil)
 		if d := e.diagnostic("hello.go", "Printn"); e.actions("hello.go", d.Range, d)[0].Title != "Self-repair this problem" {
@@ -244,7 +245,7 @@ func TestAPreparedFixIsVerifiedAgainAfterAChangeThatNoEventTold(t *testing.T) {
 func TestApplyLeavesABufferThatChangedSinceItsSave(t *testing.T) {
 	e := onSave(t, object{"onSave": "apply"}, module("hello.go", hello))
 	e.decode(e.reply(e.execute("selfrepair.pause")), nil)
-	e.saveAs("hello.go", typo)
+	e.saveHello(typo)
 	e.replace("hello.go", `"hello"`, `"hello!"`)
 	e.decode(e.reply(e.execute("selfrepair.pause")), nil)
 	e.diagnostic("hello.go", "Prinln")

@@ -106,9 +106,10 @@ func (o options) try(ctx context.Context, s *subject, project *agent.Project, k 
 		}
 		return true, project.Write(r.Patch)
 	}})
-	if result.Outcome == run.Clean {
+	switch result.Outcome {
+	case run.Clean:
 		return nil, nil
-	} else if result.Outcome == run.Error || result.Outcome == run.Cancelled {
+	case run.Error, run.Cancelled:
 		return nil, errors.New(result.Headline())
 	}
 	ours := left
