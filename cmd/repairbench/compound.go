@@ -88,7 +88,9 @@ func movedFunction(m *maker, file string) breakage {
 	moved, rest, head := text[at[0]:at[1]], text[:at[0]]+text[at[1]:], goPackage.FindString(text)+"\n"
 	uses := func(text, name string) bool {
 		all := m.tokens(text)
-		return slices.ContainsFunc(all, func(t token) bool { return t.text == name && strings.HasPrefix(text[t.end:], ".") })
+		return slices.ContainsFunc(all, func(t token) bool {
+			return t.text == name && strings.HasPrefix(text[t.end:], ".") && !strings.HasSuffix(text[:t.start], ".")
+		})
 	}
 	needed, tidied := "", rest
 	for _, line := range goImport.FindAllStringSubmatch(text, -1) {
