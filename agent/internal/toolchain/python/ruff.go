@@ -75,6 +75,9 @@ func (f ruffFinding) problem(file, text string) problem.Problem {
 			fix.Doubt = "The fix deletes a statement: " + lines.Clip(old, 100)
 		}
 	}
+	if f.Code == "F841" && fix.Doubt == "" && f.Fix.Applicability == "unsafe" {
+		fix.Doubt = "The fix drops an assignment, whose name may only be misspelt."
+	}
 	p.Fixes = []problem.Fix{fix}
 	return p
 }
