@@ -44,6 +44,8 @@ type Candidate struct {
 
 	// target names the problem that it is for, where it is for just one.
 	target string
+	// echoes is set when that problem, being the compiler's, may have caused others in its file.
+	echoes bool
 }
 
 // A Choice is a set of candidates for the same problems, cheapest first.
@@ -64,7 +66,7 @@ func (c Choice) Sorted() Choice {
 // For marks the candidates as being for one problem, so that Arrange can set them against others for it.
 func (c Choice) For(p problem.Problem) Choice {
 	for i := range c {
-		c[i].target = p.String()
+		c[i].target, c[i].echoes = p.String(), p.Stage.Compiles()
 	}
 	return c
 }
@@ -98,6 +100,10 @@ func (c Choice) Tied() bool { return len(c) > 1 && c[0].Cost == c[1].Cost }
 func Together(choices []Choice) (all Candidate, joined int) {
 	for _, choice := range choices {
 		if len(choice) == 0 || choice.Tied() || choice.removes() && !choices[0].removes() {
+			continue
+		}
+		// Curing an error and its echo too would pass, with one change too many.
+		if choice[0].echoes && slices.ContainsFunc(choice[0].Patch, func(c patch.Change) bool { _, touched := all.Patch.Find(c.Path); return touched }) {
 			continue
 		}
 		step, conflict := choice[0].Patch.Carry(func(path string) (string, bool) {

@@ -76,7 +76,9 @@ func repair(first *version, goal []problem.Problem, everything bool) rules.Choic
 			break
 		}
 		tied := len(options) > 1 && options[0].cost == options[1].cost
-		declaration, misdeclared := now.misdeclared(options[0].move)
+		// Declaring the name anew can look better than respelling one use, and hide a misspelt declaration.
+		respelling := max(slices.IndexFunc(options, func(o outcome) bool { return o.move.Meant != "" }), 0)
+		declaration, misdeclared := now.misdeclared(options[respelling].move)
 		if (tied || misdeclared) && len(last) > 0 {
 			break // it gets a round of its own
 		} else if misdeclared {
