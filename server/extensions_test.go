@@ -25,7 +25,7 @@ func TestOursGiveWayToTheUsersLanguageServer(t *testing.T) {
 		t.Error("the line has lost its action")
 	}
 	// Theirs came first this time.
-	e.saveHello(typo+"\nvar _ = second\n")
+	e.saveHello(typo + "\nvar _ = second\n")
 	e.diagnostic("hello.go", "second")
 	e.locked(func() {
 		if len(e.published["hello.go"]) != 1 {

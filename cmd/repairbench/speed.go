@@ -136,6 +136,8 @@ func (o options) timeModel(ctx context.Context, s *subject, slips []timedSlip, t
 		env := []string{"SELFREPAIR_MODEL=scripted", "SELFREPAIR_BASE_URL=" + model.URL, "LITELLM_LOCAL_MODEL_COST_MAP=True"}
 		if took, err := timed(ctx, s.root, env, args(model.URL)...); err == nil && s.changed(slip.file, slip.broken) {
 			*times, *sizes = append(*times, took/slip.check), append(*sizes, float64(len(model.Requests()[0].Body)))
+		} else {
+			fmt.Fprintf(os.Stderr, "not timed: %s did not repair %s (%v)\n", args("")[0], slip.file, err)
 		}
 		return nil
 	}
@@ -145,7 +147,7 @@ func (o options) timeModel(ctx context.Context, s *subject, slips []timedSlip, t
 		if err == nil && hasAider && o.peers {
 			err = measure(slip, &t.aider, &t.aiderRequest, func(url string) []string {
 				return []string{"aider", "--model", "openai/scripted", "--openai-api-base", url + "/v1", "--openai-api-key", "none", "--model-metadata-file", metadata,
-					"--edit-format", "diff", "--test", "--auto-test", "--test-cmd", oneCheck, "--yes-always", "--no-git", "--no-auto-lint", "--no-pretty",
+					"--edit-format", "diff", "--message", "/test", "--auto-test", "--test-cmd", oneCheck, "--yes-always", "--no-git", "--no-auto-lint", "--no-pretty",
 					"--no-analytics", "--no-check-update", "--no-show-release-notes", "--no-show-model-warnings", "--no-detect-urls", slip.file}
 			})
 		}
