@@ -132,7 +132,7 @@ func (s *Search) onLine(line int) (moves []Move) {
 			if len(tokens) == 1 && strings.TrimSpace(s.Text[start:end]) == t.Text {
 				next, _ := lines.Span(s.Text, line+1)
 				add("remove "+t.Text, start, next, "")
-			} else {
+			} else if !s.joins(tokens, i) {
 				add("remove "+t.Text, t.Start, t.End(), "")
 			}
 		} else if t.Text == "::" {
@@ -166,6 +166,16 @@ func (s *Search) onLine(line int) (moves []Move) {
 		}
 	}
 	return moves
+}
+
+// joins reports whether removing a mark would run two words together into one that the project never uses.
+func (s *Search) joins(tokens []lex.Token, i int) bool {
+	if i == 0 || i+1 == len(tokens) {
+		return false
+	}
+	before, mark, after := tokens[i-1], tokens[i], tokens[i+1]
+	word := func(t lex.Token) bool { return t.Kind == lex.Name || t.Kind == lex.Number }
+	return word(before) && word(after) && before.End() == mark.Start && mark.End() == after.Start && s.Corpus().Count(before.Text+after.Text) == 0
 }
 
 // runTogether reports whether a word that occurs only once is two that the project knows.

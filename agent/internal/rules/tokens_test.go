@@ -77,3 +77,18 @@ func TestOnlyAnOddDeclarationIsRespelt(t *testing.T) {
 		}
 	}
 }
+
+func TestNoEditRunsTwoWordsTogether(t *testing.T) {
+	const text = "show(greet(\"a\");\n"
+	corpus := corpusOf(t, map[string]string{"a.c": text})
+	s := &Search{Text: text, Syntax: cLike, Offset: len(text) - 2, Corpus: func() *Corpus { return corpus }}
+	moves := s.Moves()
+	for _, move := range moves {
+		if got, _ := Splice(text, move.Edits...); strings.Contains(got, "showgreet") {
+			t.Errorf("%s gives %q", move.Title, got)
+		}
+	}
+	if len(moves) == 0 {
+		t.Error("there are no moves")
+	}
+}
