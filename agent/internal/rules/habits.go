@@ -111,3 +111,16 @@ func (h *habits) chance(a, b, s symbol, text string) float64 {
 	}
 	return class * which
 }
+
+// margin is the difference in cost below which two token edits are equally good.
+// A few lines of code show no habits, so there it takes much more to prefer one.
+func (c *Corpus) margin() int {
+	tokens := 0
+	for _, f := range c.Files {
+		tokens += len(f.Tokens)
+	}
+	if tokens < 500 {
+		return 4 * Margin
+	}
+	return Margin
+}

@@ -69,7 +69,7 @@ func Shared(ctx context.Context, in Input, g Grammar) (choices []Choice) {
 		margin := 1
 		if unparsed[file] = p.Stage == problem.Syntax; unparsed[file] {
 			search := &Search{Text: site.Text, Syntax: g.Syntax, Keywords: g.Keywords, Offset: p.Start, Corpus: site.Corpus}
-			moves, margin = g.reweigh(site.Text, search.Rank(search.Moves())), Margin
+			moves, margin = g.reweigh(site.Text, search.Rank(search.Moves())), site.Corpus().margin()
 		} else if site.Name.Text != "" {
 			moves = g.nameMoves(site, in.Recent())
 		}
