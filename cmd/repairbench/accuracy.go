@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -56,39 +55,7 @@ func (o options) forget() {
 	}
 }
 
-// accuracy puts slips of every kind into a project, and scores selfrepair and its peers on each.
-func (o options) accuracy(ctx context.Context, s *subject) ([]trial, error) {
-	project, err := agent.Open(s.root, agent.Options{})
-	if err != nil {
-		return nil, err
-	}
-	if green, err := o.green(ctx, project); !green {
-		return nil, cmp.Or(err, fmt.Errorf("%s is not green to begin with; see `selfrepair check`", s.root))
-	}
-	m := newMaker(s.language, s.original, o.seed)
-	var trials []trial
-	for _, k := range kinds {
-		if !o.kinds.MatchString(k.name) {
-			continue
-		}
-		// A change that breaks no check is no slip, and another is drawn.
-		for made, drawn := 0, 0; made < o.each && drawn < 3*o.each; drawn++ {
-			b := m.next(k)
-			if b.broken == nil {
-				break
-			}
-			scored, err := o.try(ctx, s, project, k, b)
-			if err != nil {
-				return nil, err
-			}
-			if trials = append(trials, scored...); len(scored) > 0 {
-				made++
-			}
-		}
-	}
-	return trials, s.set(nil)
-}
-
+// try scores each tool on one slip, or none if the slip breaks no check. A run that ends in an error has left it.
 func (o options) try(ctx context.Context, s *subject, project *agent.Project, k kind, b breakage) ([]trial, error) {
 	if !o.history {
 		o.forget()
@@ -109,7 +76,7 @@ func (o options) try(ctx context.Context, s *subject, project *agent.Project, k 
 	switch result.Outcome {
 	case run.Clean:
 		return nil, nil
-	case run.Error, run.Cancelled:
+	case run.Cancelled:
 		return nil, errors.New(result.Headline())
 	}
 	ours := left
@@ -118,7 +85,7 @@ func (o options) try(ctx context.Context, s *subject, project *agent.Project, k 
 	} else if result.Applied {
 		ours = wrong
 	}
-	if o.verbose && ours != restored {
+	if o.verbose && ours != restored || result.Outcome == run.Error {
 		explain(s, k, b, ours, result)
 	}
 	trials := []trial{{s.name, self, k, ours}}
@@ -129,7 +96,8 @@ func (o options) try(ctx context.Context, s *subject, project *agent.Project, k 
 		}
 		trials = append(trials, trial{s.name, p.name, k, theirs})
 	}
-	return trials, nil
+	// A tool that was cut off has not been scored.
+	return trials, ctx.Err()
 }
 
 func (o options) tryPeer(ctx context.Context, s *subject, project *agent.Project, p peer, b breakage) (score, error) {

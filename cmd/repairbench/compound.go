@@ -74,7 +74,7 @@ func halfRename(m *maker, file string) breakage {
 var (
 	goFunction = regexp.MustCompile(`(?m)^func [^\n]*\{\n(?s:.*?)^\}\n`)
 	goPackage  = regexp.MustCompile(`(?m)^package \w+\n`)
-	goImport   = regexp.MustCompile(`(?m)^\t"(?:[\w/]+/)?(\w+)"\n`)
+	goImport   = regexp.MustCompile(`(?m)^(?:\t|import )((?:(\w+) )?"(?:[^"\s]+/)?(\w+)")\n`)
 )
 
 // movedFunction cuts a Go function out to a new file of its package, and touches no import.
@@ -94,8 +94,8 @@ func movedFunction(m *maker, file string) breakage {
 	}
 	needed, tidied := "", rest
 	for _, line := range goImport.FindAllStringSubmatch(text, -1) {
-		if uses(moved, line[1]) {
-			if needed += "import " + line[0][1:]; !uses(rest, line[1]) {
+		if local := cmp.Or(line[2], line[3]); uses(moved, local) {
+			if needed += "import " + line[1] + "\n"; !uses(rest, local) {
 				tidied = strings.Replace(tidied, line[0], "", 1)
 			}
 		}

@@ -13,20 +13,23 @@ import (
 	"os/signal"
 	"path/filepath"
 	"regexp"
+	"syscall"
+	"time"
 
 	"selfrepair/internal/config"
 )
 
 type options struct {
 	seed                           uint64
-	each, files                    int
+	limit                          time.Duration
+	each, files, peerRounds        int
 	kinds                          *regexp.Regexp
 	stage, scratch, speed          string
 	peers, model, history, verbose bool
 }
 
 func main() {
-	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt)
+	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM)
 	err := benchmark(ctx, os.Args[1:], os.Stdout)
 	stop()
 	if err != nil {
@@ -40,6 +43,8 @@ func benchmark(ctx context.Context, args []string, out io.Writer) (err error) {
 	flags := flag.NewFlagSet("repairbench [flags] PROJECT...", flag.ExitOnError)
 	flags.Uint64Var(&o.seed, "seed", 1, "the seed of the slips")
 	flags.IntVar(&o.each, "n", 3, "slips of each kind in each project")
+	flags.DurationVar(&o.limit, "for", 0, "start no slip after this `time`, and score those that are done")
+	flags.IntVar(&o.peerRounds, "peer-n", 0, "with -peers, give them only this many slips of each kind in each project (default: all)")
 	pattern := flags.String("kinds", "", "only the kinds of slip that match this `regexp`")
 	flags.StringVar(&o.stage, "stage", "lint", "the last stage that a repair must pass")
 	flags.StringVar(&o.scratch, "scratch", "", "a `folder` for the copies, kept so that caches stay warm (default: a temporary one)")
@@ -66,29 +71,21 @@ func benchmark(ctx context.Context, args []string, out io.Writer) (err error) {
 	if err := os.Setenv("SELFREPAIR_HOME", filepath.Join(o.scratch, "home")); err != nil {
 		return err
 	}
-	var trials []trial
+	if o.speed == "" {
+		trials, err := o.accuracy(ctx, flags.Args(), os.Stderr)
+		printScores(out, trials)
+		return err
+	}
 	var times timings
 	for _, dir := range flags.Args() {
 		s, err := newSubject(ctx, dir, o.scratch)
 		if err != nil {
 			return err
 		}
-		if o.speed != "" {
-			if err := o.time(ctx, s, &times); err != nil {
-				return err
-			}
-			continue
-		}
-		scored, err := o.accuracy(ctx, s)
-		if err != nil {
+		if err := o.time(ctx, s, &times); err != nil {
 			return err
 		}
-		trials = append(trials, scored...)
 	}
-	if o.speed != "" {
-		times.print(out)
-		return o.scale(ctx, out)
-	}
-	printScores(out, trials)
-	return nil
+	times.print(out)
+	return o.scale(ctx, out)
 }

@@ -16,7 +16,7 @@ import (
 // A peer is another tool that fixes code with no model.
 type peer struct {
 	name, language string
-	// program must be on PATH, or in the project's own node_modules.
+	// program must be on PATH, or among the project's own tools.
 	program string
 	fix     func(ctx context.Context, root string, files []string)
 }
@@ -30,9 +30,15 @@ var peers = []peer{
 }
 
 func find(root, program string) (string, bool) {
-	own := filepath.Join(root, "node_modules", ".bin", program)
-	if _, err := os.Stat(own); err == nil {
-		return own, true
+	for _, bin := range []string{"node_modules/.bin", ".venv/bin"} {
+		own := filepath.Join(root, bin, program)
+		if _, err := os.Stat(own); err == nil {
+			return own, true
+		}
+	}
+	// ESLint has no rules but the project's, so one from elsewhere would be scored for doing nothing.
+	if program == "eslint" {
+		return "", false
 	}
 	path, err := exec.LookPath(program)
 	return path, err == nil

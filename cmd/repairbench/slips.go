@@ -3,7 +3,6 @@ package main
 import (
 	"maps"
 	"math/rand/v2"
-	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -20,11 +19,13 @@ type kind struct {
 	make mutator
 	// compound marks the breakages that are more than one slip. They are reported apart.
 	compound bool
+	// bySettings marks a change that the project's settings make a slip or not, wherever it is put.
+	bySettings bool
 }
 
 var singleKinds = []kind{
 	{name: "missing import", make: missingImport},
-	{name: "unused import", make: unusedImport},
+	{name: "unused import", make: unusedImport, bySettings: true},
 	{name: "wrong import", make: wrongImport},
 	{name: "misspelt name", make: onToken(func(m *maker, before, t string) bool { return m.isIdentifier(t) && !selects(before) }, misspell)},
 	{name: "misspelt member", make: onToken(func(m *maker, before, t string) bool { return m.isIdentifier(t) && selects(before) }, misspell)},
@@ -43,7 +44,7 @@ var singleKinds = []kind{
 const sureKinds = 11
 
 var kinds = append(slices.Clone(singleKinds),
-	kind{"several slips", severalSlips, true}, kind{"half-finished rename", halfRename, true}, kind{"moved function", movedFunction, true})
+	kind{name: "several slips", make: severalSlips, compound: true}, kind{name: "half-finished rename", make: halfRename, compound: true}, kind{name: "moved function", make: movedFunction, compound: true})
 
 // A maker makes the slips of one project from one seed.
 type maker struct {
@@ -86,7 +87,7 @@ func (m *maker) splice(file string, start, end int, text string) breakage {
 // code returns a file's tokens, without its imports and without the tests that Rust keeps at its end.
 func (m *maker) code(file string) []token {
 	text, _, _ := strings.Cut(m.files[file], "#[cfg(test)]")
-	return m.tokens(anyImport.ReplaceAllStringFunc(text, func(s string) string { return strings.Repeat(" ", len(s)) }))
+	return m.tokens(m.imports.statement.ReplaceAllStringFunc(text, func(s string) string { return strings.Repeat(" ", len(s)) }))
 }
 
 // isIdentifier leaves out names of one or two letters, in which a slip makes just another name.
@@ -190,60 +191,4 @@ func missingQualifier(m *maker, file string) breakage {
 	}
 	t := pick(m.Rand, places)
 	return m.splice(file, t.start, t.end, "")
-}
-
-// someImport returns the range of one of a file's import lines, or nil.
-func (m *maker) someImport(file string) []int {
-	text := m.files[file]
-	statements := anyImport.FindAllStringIndex(text, -1)
-	found := slices.DeleteFunc(m.importLine.FindAllStringIndex(text, -1), func(at []int) bool {
-		return !slices.ContainsFunc(statements, func(s []int) bool { return s[0] <= at[0] && at[0] < s[1] })
-	})
-	if len(found) == 0 {
-		return nil
-	}
-	return pick(m.Rand, found)
-}
-
-func missingImport(m *maker, file string) breakage {
-	if at := m.someImport(file); at != nil {
-		return m.splice(file, at[0], at[1], "")
-	}
-	return breakage{}
-}
-
-func unusedImport(m *maker, file string) breakage {
-	at := m.someImport(file)
-	if at == nil || m.unusedImports == nil {
-		return breakage{}
-	}
-	line, text := pick(m.Rand, m.unusedImports), m.files[file]
-	if strings.Contains(text, line) {
-		return breakage{}
-	}
-	if m.name == "go" && text[at[0]] == '\t' {
-		line = "\t" + line
-	} else if m.name == "go" {
-		line = "import " + line
-	}
-	return m.splice(file, at[1], at[1], line+"\n")
-}
-
-var (
-	namesakes = strings.NewReplacer(`"math/rand"`, `"crypto/rand"`, `"crypto/rand"`, `"math/rand"`, `"text/template"`, `"html/template"`, `"text/scanner"`, `"go/scanner"`)
-	longWord  = regexp.MustCompile(`[A-Za-z]{3,}`)
-)
-
-// wrongImport takes a package of the same name where there is one, and otherwise misspells the import's last word.
-func wrongImport(m *maker, file string) breakage {
-	at := m.someImport(file)
-	if at == nil {
-		return breakage{}
-	}
-	line := m.files[file][at[0]:at[1]]
-	if words := longWord.FindAllStringIndex(line, -1); namesakes.Replace(line) == line && len(words) > 0 {
-		last := words[len(words)-1]
-		return m.splice(file, at[0]+last[0], at[0]+last[1], misspell(m.Rand, line[last[0]:last[1]]))
-	}
-	return m.splice(file, at[0], at[1], namesakes.Replace(line))
 }

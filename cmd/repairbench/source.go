@@ -19,7 +19,8 @@ type language struct {
 	extensions []string
 	token      *regexp.Regexp
 	keywords   []string
-	// importLine matches a whole line that imports one thing.
+	imports    importSyntax
+	// importLine matches the whole lines of one import, which in Go may be part of a statement.
 	importLine *regexp.Regexp
 	// unusedImports are lines to add, where an unused one can fail a check.
 	unusedImports []string
@@ -38,22 +39,22 @@ const (
 var languages = []language{
 	{"go", []string{".go"}, regexp.MustCompile(cComment + quoted + character + "`[^`]*`|" + theRest),
 		strings.Fields("break case chan const continue default defer else for func if import interface map range return select struct switch type var"),
-		regexp.MustCompile(`(?m)^(?:import |\t)(?:\w+ )?"[^"\s]+"\n`), []string{`"os"`, `"sort"`, `"time"`, `"errors"`}, []string{"&", "*"}},
+		goImports, regexp.MustCompile(`(?m)^(?:import |\t)(?:\w+ )?"[^"\s]+"\n`), []string{`"os"`, `"sort"`, `"time"`, `"errors"`}, []string{"&", "*"}},
 	{"typescript", []string{".ts", ".tsx"}, regexp.MustCompile(cComment + quoted + apostroph + "`(?:[^`\\\\]|\\\\(?s:.))*`|" + theRest),
 		strings.Fields("async await break case catch class const continue default else export extends for from function if import interface let new return switch throw try type typeof while"),
-		regexp.MustCompile(`(?m)^import [^\n]* from [^\n]*\n`), []string{`import { EOL } from "node:os";`}, []string{"await"}},
+		scriptImports, regexp.MustCompile(`(?m)^import [^"';()=]* from [^\n]*\n`), nil, []string{"await"}},
 	{"python", []string{".py"}, regexp.MustCompile(`#[^\n]*|"""(?s:.*?)"""|'''(?s:.*?)'''|` + quoted + apostroph + theRest),
 		strings.Fields("and assert async await break class continue def elif else except finally for from if import lambda not raise return try while with yield None True False"),
-		regexp.MustCompile(`(?m)^(?:import [\w.]+|from [\w.]+ import [\w, ]+)\n`), []string{"import glob", "import shutil"}, []string{"await"}},
+		pythonImports, regexp.MustCompile(`(?m)^(?:import [\w.]+|from [\w.]+ import (?:[\w, ]+|\([\w,\s]+\)))\n`), []string{"import glob", "import shutil"}, []string{"await"}},
 	{"rust", []string{".rs"}, regexp.MustCompile(cComment + `r#"(?s:.*?)"#|"(?:[^"\\]|\\(?s:.))*"|` + character + theRest),
 		strings.Fields("break const continue else enum fn for if impl let loop match mod mut pub return static struct trait type use where while"),
-		regexp.MustCompile(`(?m)^use [^\n;]*;\n`), []string{"use std::net::Ipv6Addr;"}, []string{"&", "*", "mut"}},
+		rustImports, regexp.MustCompile(`(?m)^use [^;]*;\n`), []string{"use std::net::Ipv6Addr;"}, []string{"&", "*", "mut"}},
 	{"c", []string{".c", ".h", ".cc", ".cpp", ".hpp"}, regexp.MustCompile(cComment + quoted + character + theRest),
 		strings.Fields("break case char const continue default double else enum for if int return sizeof static struct switch typedef unsigned void while"),
-		regexp.MustCompile(`(?m)^#include [^\n]*\n`), nil, []string{"&", "*"}},
+		cImports, regexp.MustCompile(`(?m)^#include [^\n]*\n`), nil, []string{"&", "*"}},
 	{"java", []string{".java"}, regexp.MustCompile(cComment + quoted + character + theRest),
 		strings.Fields("boolean break case catch class continue else extends final for if import int new private public return static switch throw try void while"),
-		regexp.MustCompile(`(?m)^import [^\n]*;\n`), nil, nil},
+		javaImports, regexp.MustCompile(`(?m)^import [^\n]*;\n`), nil, nil},
 }
 
 type token struct {
@@ -71,25 +72,25 @@ func (l *language) tokens(text string) (all []token) {
 	return all
 }
 
-var anyImport = regexp.MustCompile(`(?m)^import \((?s:.*?)\n\)|^(?:import|from|use|#include) [^\n{(]*(?:[{(][^})]*[})])?[^\n]*`)
+func (l *language) words(text string) (all []string) {
+	for _, t := range l.tokens(text) {
+		all = append(all, t.text)
+	}
+	return all
+}
+
+func (l *language) bindings(statement string) []string { return l.imports.bindings(l.words(statement)) }
 
 // essence is what must be as it was for a file to count as restored: the tokens
-// of its code in order, and those of its imports in any order and grouping.
+// of its code in order, and what it imports, in any order and grouping.
 func (l *language) essence(text string) string {
-	var imported, code []string
-	rest := anyImport.ReplaceAllStringFunc(text, func(statement string) string {
-		for _, t := range l.tokens(statement) {
-			if word := strings.Trim(t.text, `"'`); len(word) > 1 && word != "::" || isName(word) {
-				imported = append(imported, word)
-			}
-		}
+	var imported []string
+	rest := l.imports.statement.ReplaceAllStringFunc(text, func(statement string) string {
+		imported = append(imported, l.bindings(statement)...)
 		return ""
 	})
-	for _, t := range l.tokens(rest) {
-		code = append(code, t.text)
-	}
 	slices.Sort(imported)
-	return strings.Join(slices.Concat(slices.Compact(imported), code), "\x00")
+	return strings.Join(slices.Concat(imported, l.words(rest)), "\x00")
 }
 
 var (

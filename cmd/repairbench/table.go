@@ -8,6 +8,7 @@ import (
 )
 
 // printScores writes a Markdown table for each language: a row for each kind of slip, and a column for each tool.
+// With -peer-n a peer has fewer slips than selfrepair.
 func printScores(w io.Writer, trials []trial) {
 	for _, l := range languages {
 		own := slices.DeleteFunc(slices.Clone(trials), func(t trial) bool { return t.language != l.name })
