@@ -3,6 +3,7 @@
 package ignore
 
 import (
+	"crypto/sha256"
 	"os"
 	"path/filepath"
 	"slices"
@@ -55,7 +56,11 @@ func Classify(dir string) Kind {
 type Rules struct {
 	folder   []string
 	patterns []gitignore.Pattern
+	sum      [sha256.Size]byte
 }
+
+// Sum is equal for rules that come from the same texts in the same folders.
+func (r Rules) Sum() [sha256.Size]byte { return r.sum }
 
 // At returns the rules in force in dir, a folder at or under root, with those
 // that the folders above it set, up to its repository or else up to root.
@@ -82,8 +87,13 @@ func At(root, dir string) Rules {
 
 // Enter returns the rules in force in dir, a direct child of r's folder.
 func (r Rules) Enter(dir string) Rules {
-	r.folder = append(slices.Clip(r.folder), filepath.Base(dir))
-	return r.read(filepath.Join(dir, ".gitignore"))
+	return r.Below(filepath.Base(dir)).read(filepath.Join(dir, ".gitignore"))
+}
+
+// Below is Enter for a folder that does not exist yet.
+func (r Rules) Below(name string) Rules {
+	r.folder = append(slices.Clip(r.folder), name)
+	return r
 }
 
 func (r Rules) read(file string) Rules {
@@ -91,7 +101,7 @@ func (r Rules) read(file string) Rules {
 	if err != nil {
 		return r
 	}
-	r.patterns = slices.Clip(r.patterns)
+	r.patterns, r.sum = slices.Clip(r.patterns), sha256.Sum256(slices.Concat(r.sum[:], []byte(file+"\x00"), data))
 	for line := range strings.Lines(strings.TrimPrefix(string(data), lines.BOM)) {
 		if line = strings.TrimRight(line, "\r\n"); strings.TrimSpace(line) != "" && line[0] != '#' {
 			r.patterns = append(r.patterns, gitignore.ParsePattern(line, r.folder))

@@ -19,34 +19,30 @@ import (
 )
 
 const (
-	maxFiles = 500_000
+	maxFiles    = 500_000
+	maxWarnings = 10
 	// Many small files cost as much to keep in step as a few large ones.
 	bytesPerIgnoredFile = 10 << 10
 	// A file this young may be written again without its times changing, so its hash is not reused.
 	settleTime = 2 * time.Second
 )
 
+// followFrom is the number of files from which a follower is worth what it takes from the user's allowance.
+var followFrom = 500
+
 // Snapshot records the project as it is now, with buffers (text by relative
-// path) over it. It hashes only the files that changed since the last one.
+// path) over it. It reads only the folders that may have changed since the last
+// one, and hashes only the files that have.
 func (s *Shadow) Snapshot(ctx context.Context, buffers map[string]string) (*Snapshot, error) {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	if s.known == nil {
-		s.load("hashes", &s.known)
-	}
-	snap := &Snapshot{Root: s.root, files: make(map[string]File, len(s.known)), folders: map[string]bool{".": true},
-		buffers: map[string]string{}, texts: map[string]string{}}
-	sc := scanner{ctx: ctx, snap: snap, known: s.known, skip: s.options.Skip, ignoredLimit: s.options.IgnoredLimit, now: time.Now()}
-	if err := sc.folder(".", ignore.At(s.root, s.root), false); err != nil {
+	disk, err := s.scan(ctx)
+	if err != nil {
 		return nil, err
 	}
-	if sc.hashed > 0 || len(s.known) != len(snap.files) {
-		s.known = maps.Clone(snap.files)
-		_ = s.store("hashes", s.known) // only a cache
-	}
+	snap := &Snapshot{Root: s.root, shadow: s, buffers: map[string]string{}, texts: map[string]string{}}
+	unsaved := map[string]*File{}
 	for name, text := range buffers {
-		f, onDisk := snap.files[name]
-		if f.Link != "" || !onDisk && !snap.folders[path.Dir(name)] {
+		f, onDisk := disk.file(name)
+		if f.Link != "" || disk[path.Dir(name)] == nil || disk[name] != nil {
 			continue
 		}
 		if !onDisk {
@@ -54,87 +50,167 @@ func (s *Shadow) Snapshot(ctx context.Context, buffers map[string]string) (*Snap
 		}
 		if hash := hashOf(text); hash != f.Hash {
 			f.Hash, f.Size = hash, int64(len(text))
-			snap.files[name] = f
+			unsaved[name] = &f
 		}
 		snap.buffers[name] = text
 	}
+	snap.folders = disk.with(unsaved)
+	for dir, f := range disk {
+		snap.dependencies, snap.Warnings = append(snap.dependencies, f.dependencies...), append(snap.Warnings, f.warnings...)
+		if f.repository {
+			snap.repositories = append(snap.repositories, dir)
+		}
+	}
+	for _, list := range [][]string{snap.dependencies, snap.repositories, snap.Warnings} {
+		slices.Sort(list)
+	}
+	snap.Warnings = snap.Warnings[:min(len(snap.Warnings), maxWarnings)]
 	return snap, nil
 }
 
-type scanner struct {
-	ctx          context.Context
-	snap         *Snapshot
-	known        map[string]File
-	skip         []string
-	ignoredLimit int64
-	now          time.Time
-	hashed       int
+// scanned is what one scan of the project hands on to the next.
+type scanned struct {
+	mu       sync.Mutex // guards all, for the length of a scan
+	folders  folders
+	follower *follower
+	// hashes has the same files as folders, for the next process.
+	hashes *ledger[map[string]File]
 }
 
-func (sc *scanner) folder(dir string, rules ignore.Rules, ignored bool) error {
-	if err := sc.ctx.Err(); err != nil {
-		return err
+type scanner struct {
+	*scanned
+	shadow *Shadow
+	ctx    context.Context
+	found  folders
+	count  int
+	now    time.Time
+}
+
+func (s *Shadow) scan(ctx context.Context) (folders, error) {
+	sc := scanner{scanned: &s.scanned, shadow: s, ctx: ctx, now: time.Now()}
+	sc.mu.Lock()
+	defer sc.mu.Unlock()
+	if sc.found = make(folders, len(sc.folders)); sc.folders == nil {
+		sc.hashes.refresh()
 	}
-	entries, err := os.ReadDir(filepath.Join(sc.snap.Root, dir))
-	if err != nil {
-		if dir == "." {
+	sc.follower.poll()
+	s.misread.Range(func(name, _ any) bool {
+		s.misread.Delete(name)
+		sc.follower.suspect(name.(string))
+		return true
+	})
+	rules := ignore.At(s.root, s.root)
+	if err := sc.visit(".", place{rules: rules, inherited: rules.Sum()}); err != nil {
+		return nil, err
+	}
+	sc.follower.settle()
+	sc.folders = sc.found
+	sc.hashes.keep(sc.found)
+	_ = sc.hashes.save() // only a cache
+	return sc.found, nil
+}
+
+// visit scans a folder and those under it. at has the rules of the folder above, or for the root its own.
+func (sc *scanner) visit(dir string, at place) (err error) {
+	f := sc.folders[dir]
+	if f == nil || f.unsure || f.inherited != at.inherited || f.ignored != at.ignored || !sc.follower.clean(dir) {
+		if f, err = sc.read(dir, at); err != nil {
 			return err
 		}
-		sc.leaveOut(dir, err)
-		return nil
 	}
-	for _, e := range entries {
-		name := path.Join(dir, e.Name())
-		abs := filepath.Join(sc.snap.Root, name)
-		kind := ignore.Ordinary
-		if e.IsDir() || e.Name() == ".git" || e.Name() == "node_modules" {
-			kind = ignore.Classify(abs)
+	sc.found[dir] = f
+	if sc.count += len(f.files); sc.count > maxFiles {
+		return fmt.Errorf("%s has more than %d files; name a smaller folder, or have git ignore what is not source", sc.shadow.root, maxFiles)
+	}
+	for _, sub := range f.subfolders {
+		below := place{rules: f.rules, inherited: f.rules.Sum()}
+		if was := sc.folders[sub]; was != nil && was.inherited == below.inherited && f == sc.folders[dir] {
+			below.ignored = was.ignored
+		} else {
+			below.ignored = f.ignores(path.Base(sub), true)
 		}
-		if e.Name() == ".git" {
-			sc.snap.repositories = append(sc.snap.repositories, dir)
-		} else if kind == ignore.Dependencies {
-			sc.snap.dependencies = append(sc.snap.dependencies, name)
-		}
-		if kind != ignore.Ordinary || slices.Contains(sc.skip, abs) {
-			continue
-		}
-		isIgnored := ignored || rules.Ignores(e.Name(), e.IsDir())
-		if isIgnored && !ignored && tooLarge(abs, sc.ignoredLimit) {
-			sc.snap.Warnings = append(sc.snap.Warnings, fmt.Sprintf(
-				"%s is ignored by git and has more than %d MB or %d files, so checks do not see it; raise repair.max_ignored_mb if they need it",
-				name, sc.ignoredLimit>>20, sc.ignoredLimit/bytesPerIgnoredFile))
-			continue
-		}
-		if !e.IsDir() {
-			sc.leaveOut(name, sc.file(name, e, isIgnored))
-			continue
-		}
-		sc.snap.folders[name] = true
-		if err := sc.folder(name, rules.Enter(abs), isIgnored); err != nil {
+		if err := sc.visit(sub, below); err != nil {
 			return err
 		}
-	}
-	if len(sc.snap.files) > maxFiles {
-		return fmt.Errorf("%s has more than %d files; name a smaller folder, or have git ignore what is not source", sc.snap.Root, maxFiles)
 	}
 	return nil
 }
 
-// leaveOut notes an unreadable entry. One that vanished meanwhile is simply not there.
-func (sc *scanner) leaveOut(name string, err error) {
-	if err != nil && !errors.Is(err, fs.ErrNotExist) && len(sc.snap.Warnings) < 10 {
-		sc.snap.Warnings = append(sc.snap.Warnings, fmt.Sprintf("checks do not see %s: %v", name, err))
+func (sc *scanner) read(dir string, at place) (*folder, error) {
+	if err := sc.ctx.Err(); err != nil {
+		return nil, err
+	}
+	if sc.follower == nil && sc.count >= followFrom {
+		sc.follower = newFollower(sc.shadow.root)
+	}
+	sc.follower.follow(dir)
+	abs := filepath.Join(sc.shadow.root, dir)
+	if dir != "." {
+		at.rules = at.rules.Enter(abs)
+	}
+	entries, err := os.ReadDir(abs)
+	if err != nil && dir == "." {
+		return nil, err
+	}
+	f := &folder{files: map[string]File{}, place: at}
+	f.leaveOut(dir, err)
+	for _, e := range entries {
+		sc.entry(f, dir, e)
+	}
+	if known := sc.hashes.get(dir); known != nil && maps.Equal(f.files, known) {
+		f.files = known
+	} else {
+		sc.hashes.set(dir, f.files)
+	}
+	return f.seal(dir), nil
+}
+
+func (sc *scanner) entry(f *folder, dir string, e fs.DirEntry) {
+	name, was := join(dir, e.Name()), sc.folders[dir]
+	// What the folder was taken for still holds, unless it is one whose neighbours decide that.
+	settled := was != nil && was.rules.Sum() == f.rules.Sum() && was.ignored == f.ignored && !sc.follower.named(name) && e.Name() != "target"
+	if settled && e.IsDir() && sc.folders[name] != nil && sc.follower.clean(name) {
+		f.subfolders = append(f.subfolders, name)
+		return
+	}
+	abs := filepath.Join(sc.shadow.root, name)
+	kind := ignore.Ordinary
+	if e.IsDir() || e.Name() == ".git" || e.Name() == "node_modules" {
+		kind = ignore.Classify(abs)
+	}
+	if f.repository = f.repository || e.Name() == ".git"; kind == ignore.Dependencies {
+		f.dependencies = append(f.dependencies, name)
+	}
+	if kind != ignore.Ordinary || slices.Contains(sc.shadow.options.Skip, abs) {
+		return
+	}
+	ignored, limit := f.ignores(e.Name(), e.IsDir()), sc.shadow.options.IgnoredLimit
+	switch {
+	case ignored && !f.ignored && (settled && slices.Contains(was.large, e.Name()) || tooLarge(abs, limit)):
+		f.large, f.warnings = append(f.large, e.Name()), append(f.warnings, fmt.Sprintf(
+			"%s is ignored by git and has more than %d MB or %d files, so checks do not see it; raise repair.max_ignored_mb if they need it",
+			name, limit>>20, limit/bytesPerIgnoredFile))
+	case e.IsDir():
+		f.subfolders = append(f.subfolders, name)
+	default:
+		f.leaveOut(name, sc.file(f, abs, e, sc.hashes.get(dir), ignored))
 	}
 }
 
-func (sc *scanner) file(name string, e fs.DirEntry, ignored bool) error {
+// leaveOut notes an unreadable entry. One that vanished meanwhile is simply not there.
+func (f *folder) leaveOut(name string, err error) {
+	if f.unsure = f.unsure || err != nil; err != nil && !errors.Is(err, fs.ErrNotExist) && len(f.warnings) < maxWarnings {
+		f.warnings = append(f.warnings, fmt.Sprintf("checks do not see %s: %v", name, err))
+	}
+}
+
+func (sc *scanner) file(in *folder, abs string, e fs.DirEntry, known map[string]File, ignored bool) error {
 	info, err := e.Info()
 	if err != nil {
 		return err
 	}
-	abs := filepath.Join(sc.snap.Root, name)
 	f := File{Size: info.Size(), Time: info.ModTime().UnixNano(), Stamp: stamp(info), Mode: info.Mode().Perm(), Ignored: ignored}
-	old, known := sc.known[name]
+	old, isKnown := known[e.Name()]
 	switch {
 	case info.Mode()&fs.ModeSymlink != 0:
 		if f.Link, err = os.Readlink(abs); err != nil {
@@ -143,18 +219,18 @@ func (sc *scanner) file(name string, e fs.DirEntry, ignored bool) error {
 		f.Hash = hashOf("link to " + f.Link)
 	case !info.Mode().IsRegular():
 		return nil
-	case known && old.Size == f.Size && old.Time == f.Time && old.Stamp == f.Stamp:
+	case isKnown && old.Size == f.Size && old.Time == f.Time && old.Stamp == f.Stamp:
 		f.Hash = old.Hash
 	default:
 		if f.Hash, err = hashFile(abs, io.Discard); err != nil {
 			return err
 		}
-		sc.hashed++
 		if sc.now.UnixNano()-f.Stamp < int64(settleTime) {
 			f.Stamp = 0
 		}
 	}
-	sc.snap.files[name] = f
+	in.files[e.Name()] = f
+	in.unsure = in.unsure || hasOtherNames(info) || f.Link != "" && e.Name() == ".gitignore"
 	return nil
 }
 

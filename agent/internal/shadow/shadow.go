@@ -1,6 +1,10 @@
 // Package shadow keeps a private, persistent copy of a project, in which every
 // check runs. The copy lasts because build caches are keyed by path.
 //
+// A save costs what it changed, not what the project holds. Snapshots, the copy's
+// manifest and the history are all kept by folder, and in a large project a
+// follower on each side says which folders need not be read again.
+//
 // A shadow's folder holds:
 //
 //	lock        taken, across processes, for one sync and check
@@ -9,25 +13,23 @@
 //	project     the project's path, and by its time the last use
 //	scratch/    build folders that outlive a check
 //	blobs/      the contents of files as they last passed
-//	*.gob       caches: anything missing or unreadable is made anew
+//	the rest    caches: anything missing or unreadable is made anew
 package shadow
 
 import (
-	"bytes"
 	"context"
 	"crypto/sha256"
-	"encoding/gob"
 	"errors"
 	"fmt"
 	"os"
 	"path/filepath"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"github.com/gofrs/flock"
 
 	"selfrepair/internal/config"
-	"selfrepair/internal/safefile"
 )
 
 // Options say how a project is copied.
@@ -49,8 +51,15 @@ type Shadow struct {
 	home    string
 	options Options
 
-	mu    sync.Mutex // guards known
-	known map[string]File
+	scanned scanned
+	synced  synced
+	history history
+	listing atomic.Pointer[listing]
+	// misread has, as keys, the files that were not as a snapshot had them. The next scan reads them, event or none.
+	misread sync.Map
+	// sweeping is set once this process has begun a sweep, and sweeps are those under way.
+	sweeping atomic.Bool
+	sweeps   sync.WaitGroup
 }
 
 // Open returns the shadow of the project at root, kept under cache. It writes nothing yet.
@@ -58,7 +67,11 @@ func Open(cache, root string, options Options) *Shadow {
 	sum := sha256.Sum256(fmt.Append(nil, root, options.Mounted))
 	// Tools that resolve links must print the same paths as those that do not.
 	home := filepath.Join(config.Canonical(cache), "shadows", fmt.Sprintf("%x", sum[:8]))
-	return &Shadow{root: root, home: home, options: options}
+	s := &Shadow{root: root, home: home, options: options}
+	s.scanned.hashes = newLedger[map[string]File](s, "hashes")
+	s.synced.manifest = newLedger[placedFolder](s, "manifest")
+	s.history.folders = newLedger[passedFolder](s, "passed")
+	return s
 }
 
 // A Copy is the shadow, locked and equal to one tree.
@@ -73,20 +86,23 @@ type Copy struct {
 
 	shadow *Shadow
 	tree   *Tree
+	want   folders
 	lock   *flock.Flock
 }
 
 // Checkout waits for the shadow's lock and brings the copy to tree. The caller
 // must Close the result.
 func (s *Shadow) Checkout(ctx context.Context, tree *Tree) (*Copy, error) {
-	c := &Copy{Scratch: filepath.Join(s.home, "scratch"), shadow: s, tree: tree, lock: flock.New(filepath.Join(s.home, "lock"))}
+	c := &Copy{Scratch: filepath.Join(s.home, "scratch"), shadow: s, tree: tree, want: tree.folders(), lock: flock.New(filepath.Join(s.home, "lock"))}
 	if err := os.MkdirAll(s.home, 0o700); err != nil {
 		return nil, fmt.Errorf("cannot make the private copy: %w; set SELFREPAIR_HOME to a folder with room", err)
 	}
 	if _, err := c.lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
 		return nil, err
 	}
-	s.use()
+	// The sweep also follows a sync that failed: it may have been for want of room.
+	isNew := s.use()
+	defer s.sweepIfDue(isNew)
 	if err := c.update(ctx); err != nil {
 		c.Close()
 		return nil, fmt.Errorf("updating the private copy: %w", err)
@@ -114,23 +130,6 @@ func (c *Copy) update(ctx context.Context) (err error) {
 
 // Close releases the lock.
 func (c *Copy) Close() { _ = c.lock.Unlock() }
-
-// cacheVersion changes whenever the shape of a cache does.
-const cacheVersion = "1"
-
-func (s *Shadow) load(name string, value any) {
-	if data, err := os.ReadFile(filepath.Join(s.home, name+cacheVersion+".gob")); err == nil {
-		_ = gob.NewDecoder(bytes.NewReader(data)).Decode(value) // a damaged cache is made anew
-	}
-}
-
-func (s *Shadow) store(name string, value any) error {
-	var data bytes.Buffer
-	if err := gob.NewEncoder(&data).Encode(value); err != nil {
-		return err
-	}
-	return safefile.Write(filepath.Join(s.home, name+cacheVersion+".gob"), data.Bytes())
-}
 
 // Remove deletes a file or folder from the copy. The next sync restores it if the project has it.
 func (c *Copy) Remove(name string) error {

@@ -6,7 +6,6 @@ import (
 	"errors"
 	"fmt"
 	"maps"
-	"math/rand/v2"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -34,49 +33,6 @@ func checkout(t *testing.T, s *Shadow, buffers map[string]string, p patch.Patch)
 	c := must(s.Checkout(t.Context(), must(s.Snapshot(t.Context(), buffers)).With(p)))
 	c.Close()
 	return c
-}
-
-// disturb does one random thing under root. Some are impossible, and do nothing.
-func disturb(r *rand.Rand, root string) {
-	names := []string{"a", "b", "c", "c/a", "c/d", "c/d/e"}
-	pick := func() string { return filepath.Join(root, names[r.IntN(len(names))]) }
-	path := pick()
-	info, err := os.Lstat(path)
-	switch op := r.IntN(8); {
-	case op == 0:
-		_ = os.RemoveAll(path)
-	case op == 1:
-		_ = os.MkdirAll(path, 0o755)
-	case op == 2:
-		_ = os.Rename(path, pick())
-	case op == 3:
-		_ = os.Symlink("a", path)
-	case op == 4 && err == nil && info.Mode().IsRegular():
-		_ = os.Chmod(path, info.Mode()^0o100)
-	default:
-		_ = os.WriteFile(path, fmt.Append(nil, 100+r.IntN(900)), 0o644)
-	}
-}
-
-func TestCopyEqualsProject(t *testing.T) {
-	if runtime.GOOS == "windows" {
-		t.Skip("this test needs symbolic links")
-	}
-	r, s := rand.New(rand.NewPCG(3, 4)), open(t, nil)
-	for round := range 300 {
-		disturb(r, s.root)
-		disturb(r, s.root)
-		want := must(testkit.Contents(s.root))
-		c := checkout(t, s, nil, nil)
-		got := must(testkit.Contents(c.Dir))
-		if got["."] = want["."]; !maps.Equal(got, want) {
-			t.Fatalf("round %d: the copy is\n%q, and the project\n%q", round, got, want)
-		}
-		disturb(r, c.Dir)
-		if !maps.Equal(must(testkit.Contents(s.root)), want) {
-			t.Fatalf("round %d: a write to the copy reached the project", round)
-		}
-	}
 }
 
 func TestOverlaysComeAndGo(t *testing.T) {

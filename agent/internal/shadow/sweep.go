@@ -17,17 +17,28 @@ const (
 	sweepEvery = 24 * time.Hour
 )
 
-// use notes that the shadow is in use. When it is new, and once a day, the others are swept.
-func (s *Shadow) use() {
-	mark, swept := filepath.Join(s.home, "project"), filepath.Join(filepath.Dir(s.home), "swept")
-	now := time.Now()
-	isNew := os.Chtimes(mark, now, now) != nil
-	if isNew {
+// use notes that the shadow is in use, and reports whether it is new.
+func (s *Shadow) use() (isNew bool) {
+	mark, now := filepath.Join(s.home, "project"), time.Now()
+	if isNew = os.Chtimes(mark, now, now) != nil; isNew {
 		_ = os.WriteFile(mark, []byte(s.root), 0o600) // the next use tries again
 	}
-	if info, err := os.Stat(swept); isNew || err != nil || now.Sub(info.ModTime()) > sweepEvery {
-		_ = os.WriteFile(swept, []byte(now.Format(time.RFC3339)), 0o600)
-		s.sweep(now)
+	return isNew
+}
+
+// sweepIfDue sweeps for a new shadow, and once a day. Removing a large copy takes
+// seconds, for which no check waits. If this process ends first, the next goes on.
+func (s *Shadow) sweepIfDue(isNew bool) {
+	swept, unfinished := filepath.Join(filepath.Dir(s.home), "swept"), filepath.Join(filepath.Dir(s.home), "sweeping")
+	_, err := os.Stat(unfinished)
+	resume, now := err == nil && !s.sweeping.Load(), time.Now()
+	if info, err := os.Stat(swept); isNew || resume || err != nil || now.Sub(info.ModTime()) > sweepEvery {
+		s.sweeping.Store(true)
+		_ = errors.Join(os.WriteFile(swept, []byte(now.Format(time.RFC3339)), 0o600), os.WriteFile(unfinished, nil, 0o600))
+		s.sweeps.Go(func() {
+			s.sweep(now)
+			_ = os.Remove(unfinished)
+		})
 	}
 }
 
@@ -62,10 +73,10 @@ func (s *Shadow) sweep(now time.Time) {
 		}
 		_, err = os.Stat(string(root))
 		f := found{Shadow: &Shadow{home: filepath.Dir(mark)}, gone: errors.Is(err, fs.ErrNotExist) || now.Sub(info.ModTime()) > maxIdle}
-		if f.load("size", &f.measured); !f.gone && !f.Used.Equal(info.ModTime()) {
+		if load(f.cache("size"), &f.measured); !f.gone && !f.Used.Equal(info.ModTime()) {
 			// The shadow that is sweeping is about to grow, so its size is not kept.
 			if f.measured = (measured{info.ModTime(), sizeOf(f.home)}); f.home != s.home {
-				_ = f.store("size", f.measured)
+				_ = store(f.cache("size"), f.measured)
 			}
 		}
 		all = append(all, f)
@@ -91,10 +102,11 @@ func (s *Shadow) empty() {
 	defer func() { _ = lock.Unlock() }()
 	entries, _ := os.ReadDir(s.home)
 	for _, e := range entries {
-		if e.Name() != "lock" {
+		if e.Name() != "lock" && e.Name() != "project" {
 			_ = remove(filepath.Join(s.home, e.Name()))
 		}
 	}
+	_ = remove(filepath.Join(s.home, "project")) // last, since a sweep knows a shadow by it
 }
 
 func sizeOf(dir string) (size int64) {

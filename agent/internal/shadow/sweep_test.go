@@ -14,7 +14,7 @@ import (
 func TestSweepKeepsTheNewestUnderTheCap(t *testing.T) {
 	cache := t.TempDir()
 	use := func(age time.Duration) *Copy {
-		s := Open(cache, testkit.Folder(t, map[string]string{"data": strings.Repeat("x", 1<<20)}), Options{Mounted: true, CacheLimit: 5 << 19})
+		s := Open(cache, testkit.Folder(t, map[string]string{"data": strings.Repeat("x", 1<<20)}), Options{Mounted: true, CacheLimit: 7 << 19})
 		snap, err := s.Snapshot(t.Context(), nil)
 		if err != nil {
 			t.Fatal(err)
@@ -23,6 +23,7 @@ func TestSweepKeepsTheNewestUnderTheCap(t *testing.T) {
 		if err != nil {
 			t.Fatal(err)
 		}
+		s.sweeps.Wait()
 		then := time.Now().Add(-age)
 		if err := os.Chtimes(filepath.Join(s.home, "project"), then, then); err != nil {
 			t.Fatal(err)
@@ -67,7 +68,7 @@ func TestAFileThatVanishesDuringASyncMeansANewSnapshot(t *testing.T) {
 
 func TestSweepLeavesWhatIsNoShadow(t *testing.T) {
 	cache := testkit.Folder(t, map[string]string{"shadows/mine/project/a": "a"})
-	checkout(t, Open(cache, testkit.Folder(t, nil), Options{}), nil, nil)
+	checkout(t, Open(cache, testkit.Folder(t, nil), Options{}), nil, nil).shadow.sweeps.Wait()
 	if _, err := os.Stat(filepath.Join(cache, "shadows/mine/project/a")); err != nil {
 		t.Error(err)
 	}

@@ -1,0 +1,18 @@
+//go:build !linux
+
+package shadow
+
+import "io/fs"
+
+// A follower needs events that are queued before the write that causes them
+// returns, which only Linux promises. Elsewhere every folder is read every time.
+type follower struct{}
+
+func newFollower(string) *follower   { return nil }
+func (*follower) follow(string)      {}
+func (*follower) poll()              {}
+func (*follower) suspect(string)     {}
+func (*follower) settle()            {}
+func (*follower) clean(string) bool  { return false }
+func (*follower) named(string) bool  { return true }
+func hasOtherNames(fs.FileInfo) bool { return false }
