@@ -43,7 +43,7 @@ func store(file string, value any) error {
 // Its owner guards it.
 type ledger[V any] struct {
 	dir   string
-	pages [64]page[V]
+	pages [256]page[V]
 }
 
 type page[V any] struct {
@@ -57,7 +57,7 @@ func newLedger[V any](s *Shadow, name string) *ledger[V] {
 	return &ledger[V]{dir: filepath.Join(s.home, name+cacheVersion)}
 }
 
-func (l *ledger[V]) file(i int) string { return filepath.Join(l.dir, fmt.Sprintf("%02d.gob", i)) }
+func (l *ledger[V]) file(i int) string { return filepath.Join(l.dir, fmt.Sprintf("%03d.gob", i)) }
 
 func (l *ledger[V]) page(dir string) *page[V] {
 	return &l.pages[crc32.ChecksumIEEE([]byte(dir))%uint32(len(l.pages))]
