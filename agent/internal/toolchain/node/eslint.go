@@ -78,6 +78,10 @@ func (f eslintFix) fix(title, file, text string) problem.Fix {
 	fix := problem.Fix{Title: title, Edits: map[string][]patch.Edit{file: {edit}}}
 	if old := text[edit.Start:edit.End]; strings.TrimSpace(f.Text) == "" && statement.MatchString(old) {
 		fix.Doubt = "The fix deletes a statement: " + lines.Clip(lines.First(old), 100)
+	} else if strings.Count(f.Text, "void ") > strings.Count(old, "void ") {
+		fix.Doubt = "The fix discards a value with void, where an await may have been meant."
+	} else if strings.Count(f.Text, "async") < strings.Count(old, "async") {
+		fix.Doubt = "The fix removes async, where an await may have been meant."
 	}
 	return fix
 }

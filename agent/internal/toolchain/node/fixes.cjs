@@ -3,7 +3,7 @@ const fs = require("node:fs");
 const { createRequire } = require("node:module");
 const path = require("node:path");
 
-/** @typedef {{file: string, line: number, column: number, length: number, code: number}} Problem */
+/** @typedef {{file: string, line: number, column: number, length: number, code: number, asType: boolean}} Problem */
 
 /** @type {Map<string, any>} language services, by their settings file */
 const services = new Map();
@@ -27,7 +27,7 @@ function including(ts, settings, file, seen = new Set()) {
 }
 
 /** @param {Problem} problem */
-function fixes({ file, line, column, length, code }) {
+function fixes({ file, line, column, length, code, asType }) {
   const ts = createRequire(file)("typescript");
   const settings = ts.createLanguageService && ts.findConfigFile(path.dirname(file), ts.sys.fileExists);
   const parsed = settings && including(ts, settings, file);
@@ -47,7 +47,7 @@ function fixes({ file, line, column, length, code }) {
   }
   const service = services.get(key);
   const start = service.getProgram().getSourceFile(file).getPositionOfLineAndCharacter(line - 1, column);
-  return service.getCodeFixesAtPosition(file, start, start + length, [code], ts.getDefaultFormatCodeSettings("\n"), {});
+  return service.getCodeFixesAtPosition(file, start, start + length, [code], ts.getDefaultFormatCodeSettings("\n"), { preferTypeOnlyAutoImports: asType });
 }
 
 const answers = JSON.parse(fs.readFileSync(process.argv[2], "utf8")).map((/** @type {Problem} */ problem) => {

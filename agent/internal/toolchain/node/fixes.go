@@ -3,8 +3,10 @@ package node
 import (
 	"context"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
+	"sync"
 	"unicode/utf16"
 
 	"selfrepair/agent/internal/check"
@@ -18,10 +20,12 @@ import (
 const maxFixed = 30
 
 // honestFixes are the language service's fixes that neither silence an error, nor stub or delete code.
-var honestFixes = []string{"import", "spelling", "addMissingAwait", "addMissingAsync", "fixAwaitInSyncFunction",
+var honestFixes = []string{"import", "spelling", "addMissingAwaitToInitializer", "addMissingAwait", "addMissingAsync", "fixAwaitInSyncFunction",
 	"fixConvertConstToLet", "forgottenThisPropertyAccess", "convertToTypeOnlyImport", "convertToTypeOnlyExport",
 	"addMissingNewOperator", "fixMissingCallParentheses", "fixOverrideModifier", "extendsInterfaceBecomesImplements",
 	"classSuperMustPrecedeThisAccess", "fixImportNonExportedMember", "fixReturnTypeInAsyncFunction"}
+
+var importedFrom = regexp.MustCompile(`^(?:Add|Update) import from "([^"]+)"`)
 
 type codeFix struct {
 	FixName, Description string
@@ -42,25 +46,43 @@ func codeFixes(ctx context.Context, in rules.Input) (choices []rules.Choice) {
 	if goal = goal[:min(len(goal), maxFixed)]; len(goal) == 0 {
 		return nil
 	}
+	corpora := map[string]*rules.Corpus{}
+	corpus := func(file string) *rules.Corpus {
+		if corpora[file] == nil {
+			corpora[file] = rules.ReadCorpus(in.Tree, file, extensions, syntax)
+		}
+		return corpora[file]
+	}
 	// Without the service there are only fewer rules.
 	_ = in.InShadow(ctx, ".", func(ctx context.Context, s *check.Session) error {
 		var questions []map[string]any
+		var names []string
+		types := sync.OnceValue(func() map[string]bool { return markedTypes(corpus(goal[0].Path)) })
 		for _, p := range goal {
 			text := s.Text(p.Path)
 			start, end := lines.Offset(text, p.Line, p.Column, lines.Bytes), lines.Offset(text, p.EndLine, p.EndColumn, lines.Bytes)
 			lineStart, _ := lines.Span(text, p.Line)
+			name := text[start:max(start, end)]
+			names = append(names, name)
 			questions = append(questions, map[string]any{"file": s.Path(p.Path), "line": p.Line, "code": number(p.Code[2:]),
-				"column": units(text[lineStart:start]), "length": units(text[start:max(start, end)])})
+				"column": units(text[lineStart:start]), "length": units(name), "asType": undefined.MatchString(p.Message) && types()[name]})
 		}
 		var answers [][]codeFix
 		_, err := ask(ctx, s, "fixes.cjs", questions, &answers)
 		for i, fixes := range answers[:min(len(answers), len(goal))] {
 			var choice rules.Choice
 			for _, fix := range fixes {
-				// Fixes of one kind, such as imports of a name from two modules, are equally good.
-				if cost := slices.Index(honestFixes, fix.FixName); cost >= 0 {
-					choice = append(choice, rules.Candidate{Patch: fix.patch(s), Titles: []string{fix.Description}, Cost: cost})
+				// Fixes of one kind are equally good, unless the project shows where it imports a name from.
+				c := rules.Candidate{Patch: fix.patch(s), Titles: []string{fix.Description}, Cost: slices.Index(honestFixes, fix.FixName)}
+				if c.Cost < 0 {
+					continue
 				}
+				if from := importedFrom.FindStringSubmatch(fix.Description); from != nil {
+					c.Cost -= evidence(corpus(goal[i].Path), goal[i].Path, names[i], from[1])
+				} else if fix.FixName == "addMissingAwait" {
+					c.Doubts = awaitDoubt(c.Patch)
+				}
+				choice = append(choice, c)
 			}
 			if choice = choice.Sorted(); len(choice) > 0 {
 				choices = append(choices, choice.For(goal[i]))

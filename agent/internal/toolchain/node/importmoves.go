@@ -17,14 +17,17 @@ var (
 	moduleSyntax    = regexp.MustCompile(`(?m)^(import|export)\s`)
 )
 
-// The costs of an import, by the evidence for it. Both are below that of a respelling.
-const copiedCost, exportedCost = -2, -1
+// importCost is that of an import with no evidence for its module. It is below that of a respelling.
+const importCost = -2
 
-// importMoves respells a relative path, or imports a name that is not defined.
-// The language service does the latter better, but TypeScript 7 and plain JavaScript have none.
+// importMoves respells a relative path, removes an unused import, or imports a name that is not defined.
+// The language service does the last better, but TypeScript 7 and plain JavaScript have none.
 func importMoves(site rules.Site) (moves []rules.Move) {
 	if m := missingImport.FindStringSubmatch(site.Problem.Message); m != nil {
 		return pathMoves(site, m[1])
+	}
+	if unused := unusedMoves(site); unused != nil {
+		return unused
 	}
 	name := site.Name.Text
 	if name == "" || !undefined.MatchString(site.Problem.Message) || !moduleSyntax.MatchString(site.Text) {
@@ -41,24 +44,31 @@ func importMoves(site rules.Site) (moves []rules.Move) {
 		line := "import " + clause + " from " + quote + from + quote + end
 		moves = append(moves, rules.Move{Title: "add " + line, Edits: []patch.Edit{{Start: at, End: at, New: line + "\n"}}, Cost: cost})
 	}
-	exported := regexp.MustCompile(`(?m)^export\s+(?:async\s+|abstract\s+)?(?:(type|interface)|function\*?|class|enum|const|let|var)\s+` + regexp.QuoteMeta(name) + `[^\w$]`)
+	exported := exporter(name)
 	for _, f := range site.Corpus().Files[1:] {
 		for _, m := range importStatement.FindAllStringSubmatch(f.Text, -1) {
 			if clause := clauseFor(m[2], name); clause != "" && strings.HasPrefix(m[4], ".") {
-				offer(m[1]+clause, relative(site.Problem.Path, path.Join(path.Dir(f.Path), m[4])), copiedCost)
+				from := relative(site.Problem.Path, path.Join(path.Dir(f.Path), m[4]))
+				offer(m[1]+clause, from, importCost-evidence(site.Corpus(), site.Problem.Path, name, from))
 			} else if clause != "" {
-				offer(m[1]+clause, m[4], copiedCost)
+				offer(m[1]+clause, m[4], importCost-2)
 			}
 		}
 		if m := exported.FindStringSubmatch(f.Text); m != nil {
 			clause, target := "{ "+name+" }", f.Path
-			if m[1] != "" {
+			if m[1] != "" && markedTypes(site.Corpus())[name] {
 				clause = "type " + clause
 			}
 			if strings.Contains(path.Ext(target), "ts") {
-				target = stem(target)
+				if target = stem(target); writesJS(site.Corpus()) {
+					target += ".js"
+				}
 			}
-			offer(clause, relative(site.Problem.Path, target), exportedCost)
+			from := relative(site.Problem.Path, target)
+			offer(clause, from, importCost-evidence(site.Corpus(), site.Problem.Path, name, from))
+			if m[1] != "" && !strings.HasPrefix(clause, "type ") {
+				offer("type "+clause, from, importCost+1) // the settings may demand it
+			}
 		}
 	}
 	return moves

@@ -23,7 +23,7 @@ var (
 // slips offers the language service's fixes and those of the shared rules.
 func slips(ctx context.Context, in rules.Input) []rules.Choice {
 	grammar := rules.Grammar{Extensions: extensions, Syntax: syntax, Keywords: keywords, Builtins: globals, Moves: importMoves, Screen: screen}
-	return append(codeFixes(ctx, in), rules.Shared(ctx, in, grammar)...)
+	return slices.Concat(awaits(in), codeFixes(ctx, in), rules.Shared(ctx, in, grammar))
 }
 
 // screen judges only a file that does not parse: it sees no imports, so it cannot judge names.
