@@ -1,6 +1,8 @@
 package main
 
 import (
+	"crypto/sha256"
+	"fmt"
 	"maps"
 	"math/rand/v2"
 	"slices"
@@ -52,10 +54,12 @@ type maker struct {
 	*rand.Rand
 	files    tree
 	subjects []string
+	// made holds the slips so far, since one that came twice would count twice.
+	made map[[sha256.Size]byte]bool
 }
 
 func newMaker(l *language, files tree, seed uint64) *maker {
-	m := &maker{language: l, Rand: rand.New(rand.NewPCG(seed, 0)), files: files}
+	m := &maker{language: l, Rand: rand.New(rand.NewPCG(seed, 0)), files: files, made: map[[sha256.Size]byte]bool{}}
 	for _, file := range slices.Sorted(maps.Keys(files)) {
 		if !notSubject.MatchString(file) && !strings.Contains(files[file], "DO NOT EDIT") {
 			// A longer file is more likely to get the slip, within limits.
@@ -67,11 +71,14 @@ func newMaker(l *language, files tree, seed uint64) *maker {
 
 func pick[T any](r *rand.Rand, all []T) T { return all[r.IntN(len(all))] }
 
-// next makes a slip of one kind in some file.
+// next makes a new slip of one kind in some file.
 func (m *maker) next(k kind) breakage {
 	for range 50 {
 		if b := k.make(m, pick(m.Rand, m.subjects)); b.broken != nil {
-			return b
+			if key := sha256.Sum256(fmt.Append(nil, b.broken)); !m.made[key] {
+				m.made[key] = true
+				return b
+			}
 		}
 	}
 	return breakage{}
