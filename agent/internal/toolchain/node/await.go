@@ -43,38 +43,90 @@ func awaits(in rules.Input) (choices []rules.Choice) {
 	return choices
 }
 
-// promiseSources returns the offsets of up to two calls whose values reach a problem: by the
-// names in its range, then the owner of a member there, then an assignment later on its line.
+// promiseSources returns the offsets of up to two calls whose values reach a problem.
 func promiseSources(text string, p problem.Problem) (offsets []int) {
 	code := syntax.Code(text)
-	first := len(lex.Between(code, 0, p.Start))
-	_, lineEnd := lines.Span(text, p.Line)
-	suspects := slices.Clone(lex.Between(code, p.Start, p.End))
-	member := first > 1 && strings.HasSuffix(code[first-1].Text, ".")
-	if member {
-		owner := first - 2
-		if owner > 0 && code[owner].Text == "?" {
-			owner--
-		}
-		suspects = []lex.Token{code[owner]}
-	}
-	var assignments []int
-	// A range that is followed by "=" is what is being given the promise: a variable, or part of a pattern.
-	for i := first; !member && i < len(code) && code[i].Start < lineEnd && !slices.Contains([]string{"(", ")", ";"}, code[i].Text); i++ {
-		if code[i].Text == "=" {
-			assignments, suspects = []int{i}, nil
-			break
-		}
-	}
-	for _, name := range suspects {
-		assignments = append(assignments, lastAssignment(code[:first], name.Text))
-	}
-	for _, at := range assignments {
-		if at >= 0 && startsCall(code[at+1:]) && !slices.Contains(offsets, code[at+1].Start) {
-			offsets = append(offsets, code[at+1].Start)
+	for _, from := range suspects(text, code, p) {
+		_, end := lines.Span(text, lines.Of(text, code[from].Start))
+		for _, at := range operandCalls(code[from+1:], end) {
+			if !slices.Contains(offsets, at) {
+				offsets = append(offsets, at)
+			}
 		}
 	}
 	return offsets[:min(len(offsets), 2)]
+}
+
+// suspects returns the index of the "=" or "(" before each expression that may have made a problem's promise.
+func suspects(text string, code []lex.Token, p problem.Problem) (found []int) {
+	first := len(lex.Between(code, 0, p.Start))
+	value := lex.Between(code, p.Start, p.End)
+	if first > 2 && strings.HasSuffix(code[first-1].Text, ".") {
+		// The range is of a member, and the promise is its owner.
+		if first -= 2; code[first].Text == "?" {
+			first--
+		}
+		first = groupStart(code, first)
+		value = code[first : first+1]
+	} else {
+		// A range that "=" follows is what is being given the promise: a variable, or part of a pattern.
+		_, lineEnd := lines.Span(text, p.Line)
+		for i := first; i < len(code) && code[i].Start < lineEnd && !slices.Contains([]string{"(", ")", ";"}, code[i].Text); i++ {
+			if code[i].Text == "=" {
+				return []int{i}
+			}
+		}
+	}
+	if len(value) > 0 && value[0].Text == "(" && first < len(code) {
+		return []int{first}
+	}
+	for _, name := range value {
+		if at := lastAssignment(code[:first], name.Text); at >= 0 {
+			found = append(found, at)
+		}
+	}
+	return found
+}
+
+// groupStart returns the index of the "(" that a token closes, if the pair only groups, and otherwise that of the token.
+func groupStart(code []lex.Token, at int) int {
+	for i, depth := at, 0; i > 0 && code[at].Text == ")"; i-- {
+		if depth += nesting(code[i]); depth == 0 {
+			before := code[i-1]
+			if before.Kind == lex.Name && !slices.Contains(keywords, before.Text) || before.End() == code[i].Start && strings.Contains(")]>.", before.Text) {
+				return at
+			}
+			return i
+		}
+	}
+	return at
+}
+
+func nesting(t lex.Token) int {
+	switch t.Text {
+	case "(", "[", "{":
+		return 1
+	case ")", "]", "}":
+		return -1
+	}
+	return 0
+}
+
+// operandCalls returns the offsets, before end, of the calls that may be an expression's
+// value: the one that starts it, inside any brackets, and those after "?", ":", "??", "||" or "&&".
+func operandCalls(code []lex.Token, end int) (offsets []int) {
+	operand, depth := true, 0
+	for i, t := range code {
+		if t.Start >= end || depth < 0 || t.Text == ";" {
+			break
+		}
+		if operand && startsCall(code[i:]) {
+			offsets = append(offsets, t.Start)
+		}
+		depth += nesting(t)
+		operand = operand && t.Text == "(" || depth == 0 && strings.Trim(t.Text, "?:|&") == ""
+	}
+	return offsets
 }
 
 // lastAssignment returns the index of the "=" that last gave a variable a value, or -1.
@@ -91,18 +143,24 @@ func lastAssignment(code []lex.Token, name string) int {
 func startsCall(code []lex.Token) bool {
 	for i, t := range code {
 		switch {
+		case i == 0 && t.Kind != lex.Name:
+			return false
 		case t.Text == "(" || t.Text == "<":
 			return i > 0
-		case slices.Contains([]string{"await", "async", "function"}, t.Text), t.Kind != lex.Name && strings.Trim(t.Text, ".?!#") != "":
+		case slices.Contains([]string{"await", "async", "function"}, t.Text), t.Kind != lex.Name && strings.Trim(t.Text, ".?!#") != "",
+			t.Text == "??", t.Text == "?" && i+1 < len(code) && code[i+1].Text != ".":
 			return false
 		}
 	}
 	return false
 }
 
-// awaitDoubt objects to awaiting one use of a variable that the file assigns: more often the await was meant there.
+// awaitDoubt objects to awaiting a bracketed whole, or one use of a variable that the file assigns: more often a call was meant.
 func awaitDoubt(step patch.Patch) []string {
 	for _, c := range step {
+		if strings.Count(c.After, "await (") > strings.Count(c.Before, "await (") {
+			return []string{"The await may have been meant inside the brackets."}
+		}
 		for _, m := range awaitedName.FindAllStringSubmatch(c.After, -1) {
 			if strings.Count(c.After, m[0]) > strings.Count(c.Before, m[0]) && lastAssignment(syntax.Code(c.Before), m[1]) >= 0 {
 				return []string{"The await may have been meant where " + m[1] + " gets its value."}

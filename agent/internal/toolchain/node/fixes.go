@@ -79,7 +79,7 @@ func codeFixes(ctx context.Context, in rules.Input) (choices []rules.Choice) {
 				}
 				if from := importedFrom.FindStringSubmatch(fix.Description); from != nil {
 					c.Cost -= evidence(corpus(goal[i].Path), goal[i].Path, names[i], from[1])
-				} else if fix.FixName == "addMissingAwait" {
+				} else if strings.HasPrefix(fix.FixName, "addMissingAwait") {
 					c.Doubts = awaitDoubt(c.Patch)
 				}
 				choice = append(choice, c)

@@ -36,10 +36,34 @@ func TestUnusedImportsGoAndNothingElse(t *testing.T) {
 	}
 }
 
+func TestAwaitIsOfferedWhereThePromiseIsMade(t *testing.T) {
+	// The problem is at "size".
+	for before, want := range map[string]string{
+		"const n = (this.all()).size;":              "this.all",
+		"const v = (one()) ?? 0;\nuse(v?.size);":    "one",
+		"const v = ok ? one() : [];\nuse(v.size);":  "one",
+		"const v = seen ?? one(f());\nuse(v.size);": "one",
+		"const v = await one();\nuse(v.size);":      "",
+		"use(one(two()).size);":                     "",
+	} {
+		p := problem.Problem{}
+		p.SetRange(before, strings.Index(before, "size"), strings.Index(before, "size")+4)
+		got := ""
+		for _, at := range promiseSources(before, p) {
+			call, _, _ := strings.Cut(before[at:], "(")
+			got += call
+		}
+		if got != want {
+			t.Errorf("%q: awaits %q, not %q", before, got, want)
+		}
+	}
+}
+
 func TestAwaitingOneUseOfAVariableIsDoubted(t *testing.T) {
 	const before = "const a = f(); g(a.b, h());"
 	for after, doubted := range map[string]bool{
 		"const a = f(); g((await a).b, h());": true,
+		"const a = await (f()); g(a.b, h());": true,
 		"const a = f(); g(a.b, await h());":   false,
 	} {
 		if doubts := awaitDoubt(patch.Of(patch.Change{Path: "a.ts", Before: before, After: after})); (doubts != nil) != doubted {
