@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"selfrepair/agent/internal/check"
+	"selfrepair/agent/internal/rules"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
 	"selfrepair/internal/problem"
@@ -61,6 +62,10 @@ func (f eslintFile) record(found *check.Findings, file, text string, warnings bo
 		}
 		if m.Fix != nil {
 			p.Fixes = append(p.Fixes, m.Fix.fix("fix "+m.RuleID, file, text))
+		}
+		// The rules remove an unused import. ESLint's suggestion would leave its line behind.
+		if unusedMoves(rules.Site{Problem: p, Text: text}) != nil {
+			m.Suggestions = nil
 		}
 		for _, suggestion := range m.Suggestions {
 			p.Fixes = append(p.Fixes, suggestion.Fix.fix(strings.TrimSuffix(suggestion.Desc, "."), file, text))
