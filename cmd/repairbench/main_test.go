@@ -89,3 +89,10 @@ func TestOnlyLayoutAndImportOrderMayDifferInARestoredFile(t *testing.T) {
 		}
 	}
 }
+
+func TestOptionalSeparatorsAreNeverDropped(t *testing.T) {
+	m := newMaker(languageNamed("typescript"), tree{"a.ts": "f(\n  a,\n);\ng();\n"}, 1)
+	if b := missingSeparator(m, "a.ts"); b.broken != nil {
+		t.Errorf("made %q", b.broken)
+	}
+}

@@ -35,7 +35,7 @@ var singleKinds = []kind{
 	{name: "misspelt keyword", make: onToken(func(m *maker, _, t string) bool { return slices.Contains(m.keywords, t) }, misspell)},
 	{name: "missing bracket", make: onToken(oneOf("(", ")", "[", "]"), drop)},
 	{name: "missing brace", make: onToken(oneOf("{", "}"), drop)},
-	{name: "missing separator", make: onToken(oneOf(",", ":", ";"), drop)},
+	{name: "missing separator", make: missingSeparator},
 	{name: "missing quote", make: onToken(isString, dropQuote)},
 	{name: "extra mark", make: onToken(oneOf("(", ")", "[", "]", "{", "}", ",", ":"), func(_ *rand.Rand, t string) string { return t + t })},
 	{name: "= for == or :=", make: mixUp},
@@ -166,6 +166,25 @@ func recase(r *rand.Rand, word string) string {
 		return word[:i] + string(word[i]^0x20) + word[i+1:]
 	}
 	return word
+}
+
+// missingSeparator spares the marks that are optional: a list's last comma outside Go, and TypeScript's semicolon
+// at a line's end. Dropping one would waste a check or, among several slips, make a sound repair score as wrong.
+func missingSeparator(m *maker, file string) breakage {
+	var places []token
+	code, text := m.code(file), m.files[file]
+	for i, t := range code {
+		trailing := t.text == "," && m.name != "go" && i+1 < len(code) && strings.Contains(")]}", code[i+1].text)
+		implied := t.text == ";" && m.name == "typescript" && (i+1 == len(code) || strings.Contains(text[t.end:code[i+1].start], "\n"))
+		if slices.Contains([]string{",", ":", ";"}, t.text) && !trailing && !implied {
+			places = append(places, t)
+		}
+	}
+	if len(places) == 0 {
+		return breakage{}
+	}
+	t := pick(m.Rand, places)
+	return m.splice(file, t.start, t.end, "")
 }
 
 func mixUp(m *maker, file string) breakage {
