@@ -10,14 +10,10 @@ import (
 	"selfrepair/agent/internal/lex"
 	"selfrepair/agent/internal/rules"
 	"selfrepair/internal/patch"
-	"selfrepair/internal/spell"
 )
 
 // recursionCost makes a function's own name the last thing that a misspelt call inside it means.
 const recursionCost = 5
-
-// renameCost puts finishing a rename that the user began before any respelling.
-const renameCost = 2
 
 // nameMoves respells a name that means nothing as one that is in scope there.
 func (v *version) nameMoves(e fault) []rules.Move {
@@ -26,13 +22,7 @@ func (v *version) nameMoves(e fault) []rules.Move {
 		return nil
 	}
 	names := v.namesFor(id, around)
-	moves := rules.Respellings(id.Name, v.offset(id.Pos()), names)
-	for _, renamed := range rules.Renames(v.in.Recent(), Syntax)[id.Name] {
-		// With no Typed, the new name is never mistaken for a slip in the declaration.
-		if _, near := spell.Near(id.Name, renamed); !near && slices.Contains(names, renamed) {
-			moves = append(moves, rules.Move{Title: id.Name + " → " + renamed, Edits: []patch.Edit{v.replace(id, renamed)}, Cost: renameCost})
-		}
-	}
+	moves := append(rules.Respellings(id.Name, v.offset(id.Pos()), names), v.renameMoves(id, names)...)
 	for _, node := range around {
 		if fn, ok := node.(*ast.FuncDecl); ok {
 			for i := range moves {
@@ -126,10 +116,33 @@ func (v *version) replace(node ast.Node, text string) patch.Edit {
 	return patch.Edit{Start: v.offset(node.Pos()), End: v.offset(node.End()), New: text}
 }
 
+// misdeclaredAmong looks past the best cure of one use: declaring the name anew, or
+// binding it to another that is nearer, can look better and hide a misspelt declaration.
+func (v *version) misdeclaredAmong(options []outcome) (rules.Candidate, bool) {
+	first := slices.IndexFunc(options, func(o outcome) bool { return o.move.Meant != "" })
+	for i, o := range options {
+		// Respellings that tie are left as rivals.
+		if o.move.Meant == "" || i > first && o.cost == options[first].cost {
+			continue
+		}
+		if candidate, ok := v.misdeclared(o.move); ok {
+			if i > first && v.corpus().Count(o.move.Typed) == 1 {
+				candidate.Doubts = append(candidate.Doubts, "Another fix is as likely: "+options[0].move.Title+".")
+			}
+			return candidate, true
+		}
+	}
+	return rules.Candidate{}, false
+}
+
 // misdeclared returns the candidate that respells a declaration, when that has the slip and not the use that a move respells.
 func (v *version) misdeclared(move rules.Move) (rules.Candidate, bool) {
 	// A declaration that is used anywhere is spelt as meant, and so is one outside the project.
 	if move.Meant == "" || countWord(v.text, move.Meant) > 1 || !v.declares(move.Meant) {
+		return rules.Candidate{}, false
+	}
+	// A plural is a word that somebody chose, and no slip.
+	if move.Meant == move.Typed+"s" && !strings.HasSuffix(move.Typed, "s") {
 		return rules.Candidate{}, false
 	}
 	step, ok := v.corpus().Misdeclared(move.Typed, move.Meant, v.in.Recent())

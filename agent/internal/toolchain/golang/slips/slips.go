@@ -51,6 +51,12 @@ func Propose(ctx context.Context, in rules.Input) []rules.Choice {
 		if worlds[dir] == nil {
 			worlds[dir] = newWorld(ctx, in, dir)
 		}
+		// Until the clause is right, the other errors are its echoes, and curing them would spread the slip.
+		for _, p := range byFile[file] {
+			if choice := worlds[dir].clauseChoice(p); len(choice) > 0 {
+				return []rules.Choice{choice}
+			}
+		}
 		if choice := repair(worlds[dir].open(file, text), byFile[file], in.Everything); len(choice) > 0 {
 			choices = append(choices, choice)
 		}
@@ -76,16 +82,14 @@ func repair(first *version, goal []problem.Problem, everything bool) rules.Choic
 			break
 		}
 		tied := len(options) > 1 && options[0].cost == options[1].cost
-		// Declaring the name anew can look better than respelling one use, and hide a misspelt declaration.
-		respelling := max(slices.IndexFunc(options, func(o outcome) bool { return o.move.Meant != "" }), 0)
-		declaration, misdeclared := now.misdeclared(options[respelling].move)
+		declaration, misdeclared := now.misdeclaredAmong(options)
 		if (tied || misdeclared) && len(last) > 0 {
 			break // it gets a round of its own
 		} else if misdeclared {
 			return rules.Choice{declaration}
 		}
-		if doubt := options[0].move.Doubt; doubt != "" {
-			doubts = append(doubts, doubt)
+		if len(last) > 0 && last[0].move.Doubt != "" {
+			doubts = append(doubts, last[0].move.Doubt)
 		}
 		wanted = wanted.after(now, options[0].version)
 		now, last, titles = options[0].version, options, append(titles, options[0].move.Title)
@@ -104,7 +108,7 @@ func repair(first *version, goal []problem.Problem, everything bool) rules.Choic
 				Patch:  patch.Of(patch.Change{Path: first.path, Before: first.text, After: o.text}),
 				Titles: append(slices.Clone(titles[:len(titles)-1]), o.move.Title),
 				Cost:   o.cost,
-				Doubts: doubts,
+				Doubts: slices.Compact(slices.DeleteFunc(append(slices.Clone(doubts), o.move.Doubt, last[0].move.Doubt), func(d string) bool { return d == "" })),
 			})
 		}
 	}
@@ -131,7 +135,7 @@ func (v *version) next(wanted wants, stuck map[string]bool) []outcome {
 				continue
 			}
 			if options := v.screen(v.moves(e), wanted); len(options) > 0 {
-				return options
+				return doubtRenamed(options)
 			}
 			stuck[e.message] = true
 		}
