@@ -70,11 +70,20 @@ func (d diagnostic) problem(s *check.Session) problem.Problem {
 			p.Related = append(p.Related, problem.Place{Path: file, Line: at.Line})
 		}
 	}
-	p.Fixes = d.fixes(s)
+	p.Fixes = append(d.signatureFixes(s, p.Message), d.fixes(s)...)
+	// With a quote missing, rustc reads text as code, and its advice is about that.
+	if len(p.Fixes) > 0 && mistyped(p) {
+		if _, runaway := runawayString(s.Text(p.Path)); runaway || aboutQuotes.MatchString(d.Message) {
+			for i := range p.Fixes {
+				p.Fixes[i].Doubt = cmp.Or(p.Fixes[i].Doubt, oddQuoteDoubt)
+			}
+		}
+	}
 	return p
 }
 
 var (
+	aboutQuotes = regexp.MustCompile(`^(unterminated|prefix .* is unknown)`)
 	silencing   = regexp.MustCompile(`underscore|ignor(e|ing) (the|it)|if this is intentional|to silence`)
 	unfinished  = regexp.MustCompile(`#!?\[(allow|expect)\(|^let _ = |/\*.*\*/|\b(todo|unimplemented)!`)
 	certainties = map[string]int{"MachineApplicable": 0, "MaybeIncorrect": 1, "Unspecified": 2}

@@ -1,0 +1,162 @@
+package rust
+
+import (
+	"context"
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"selfrepair/agent/internal/lex"
+	"selfrepair/agent/internal/rules"
+	"selfrepair/internal/lines"
+	"selfrepair/internal/patch"
+	"selfrepair/internal/problem"
+)
+
+const (
+	// maxOddLines is how many lines that open a string and do not close it are searched.
+	maxOddLines = 6
+	// maxStretch is how many bytes of a line or a problem are searched.
+	maxStretch = 400
+)
+
+// lostQuotes offers each place where one more quote makes the file whole. They cost the same, so the checks choose or a person does.
+func lostQuotes(ctx context.Context, in rules.Input, text string, problems []problem.Problem) (choice rules.Choice) {
+	file := problems[0].Path
+	var texts, titles []string
+	try := func(line int, quote string) {
+		start, end := lines.Span(text, line)
+		for at := start + len(lines.Indent(text[start:end])); at <= min(end, start+maxStretch); at++ {
+			mended := text[start:at] + quote + text[at:end]
+			if after := text[:start] + mended + text[end:]; wellQuoted(mended, at-start) && !slices.Contains(texts, after) && whole(syntax.Code(after)) {
+				texts, titles = append(texts, after), append(titles, fmt.Sprintf("add %s at line %d, column %d", quote, line, at-start+1))
+			}
+		}
+	}
+	tokens := syntax.Code(text)
+	var odd []int
+	for _, t := range tokens {
+		if t.Text == `"` || t.Text[0] == '"' && strings.Contains(t.Text, "\n") && !strings.HasSuffix(lines.First(t.Text), `\`) {
+			odd = append(odd, lines.Of(text, t.Start))
+		}
+	}
+	if !whole(tokens) {
+		for _, line := range odd[:min(len(odd), maxOddLines)] {
+			try(line, `"`)
+		}
+	}
+	// A character such as '"' that lost a quote opens a string too.
+	suspects := odd[:min(len(odd), 1)]
+	for _, p := range problems[:min(len(problems), maxOddLines)] {
+		suspects = append(slices.Clip(suspects), p.Line)
+	}
+	for _, line := range slices.Compact(suspects) {
+		if strings.Contains(lines.Text(text, line), "'") {
+			try(line, "'")
+		}
+	}
+	if len(texts) == 0 {
+		return nil
+	}
+	counts := screen(ctx, in, file, texts)
+	for i, after := range texts {
+		if counts == nil || counts[i] == 0 {
+			choice = append(choice, rules.Candidate{Patch: patch.Of(patch.Change{Path: file, Before: text, After: after}), Titles: []string{titles[i]}})
+		}
+	}
+	return choice
+}
+
+var (
+	character     = regexp.MustCompile(`^'([^'\\]|\\.|\\x[[:xdigit:]]{2}|\\u\{[[:xdigit:]_]+\})'$`)
+	beforeLiteral = regexp.MustCompile(`(^(\t| {4})*|[(\[&*!]|\.\.=?|[,:;=<>|{+] |\b(return|in|if|match|break|extern) )[bc]?$`)
+	afterLiteral  = regexp.MustCompile(`^($|[,;)\]]|\.[\pL.]| (=>|[=!<>]=|[<>|{}+-]|&&|as |if |fn |//))`)
+)
+
+// wellQuoted reports whether the quote at an offset of a line bounds a literal, and each literal there stands as rustfmt would have it.
+func wellQuoted(line string, at int) bool {
+	tokens, bounds := syntax.Code(line), false
+	for i, t := range tokens {
+		if t.Kind != lex.String || t.Text[0] != '"' && t.Text[0] != '\'' {
+			continue
+		}
+		if t.Text[0] == '\'' && !character.MatchString(t.Text) || !beforeLiteral.MatchString(line[:t.Start]) || !afterLiteral.MatchString(line[t.End():]) {
+			return false
+		}
+		if t.Start == at || t.End() == at+1 {
+			bounds = fillsFormat(tokens, i)
+		}
+	}
+	return bounds
+}
+
+var (
+	formatting = regexp.MustCompile(`^(e?print(ln)?|write(ln)?|format(_args)?|panic|unreachable)$`)
+	nextValue  = regexp.MustCompile(`\{(:[^{}]*)?\}`)
+	byPosition = regexp.MustCompile(`\{\d|[$*][^{}]*\}|\{\w`)
+)
+
+// fillsFormat is false for a format string that is followed by more or fewer values than it takes.
+func fillsFormat(line []lex.Token, literal int) bool {
+	format := strings.NewReplacer("{{", "", "}}", "").Replace(line[literal].Text)
+	bang := slices.IndexFunc(line[:literal], func(t lex.Token) bool { return t.Text == "!" })
+	if bang < 1 || !formatting.MatchString(line[bang-1].Text) || byPosition.MatchString(format) || literal > bang+4 || literal > bang+2 && line[literal-1].Text != "," {
+		return true
+	}
+	values, depth := 0, 0
+	for i := literal + 1; i < len(line); i++ {
+		if depth += nesting(line[i]); depth < 0 {
+			return values == len(nextValue.FindAllString(format, -1))
+		} else if depth == 0 && line[i].Text == "," && i+1 < len(line) && nesting(line[i+1]) >= 0 {
+			values++
+		}
+	}
+	return true
+}
+
+func nesting(t lex.Token) int {
+	switch t.Text {
+	case "(", "[", "{":
+		return 1
+	case ")", "]", "}":
+		return -1
+	}
+	return 0
+}
+
+// whole reports whether brackets and quotes pair up, and no word touches a string, as words do once text is read as code.
+func whole(tokens []lex.Token) bool {
+	depth := 0
+	for i, t := range tokens {
+		if depth += nesting(t); depth < 0 || t.Text == `"` || t.Text == `\` {
+			return false
+		}
+		if i == 0 || tokens[i-1].End() != t.Start {
+			continue
+		}
+		before := tokens[i-1]
+		if t.Text[0] == '"' && before.Kind == lex.Name && !slices.Contains([]string{"b", "c", "cr"}, before.Text) || before.Kind == lex.String && t.Kind == lex.Name {
+			return false
+		}
+	}
+	return depth == 0
+}
+
+var endsAsCode = regexp.MustCompile(`^".*[,;(){}]\r?\n`)
+
+// runawayString finds where a file with an odd quote went wrong. Strings may span
+// lines, so rustc reads on with code and text swapped, and complains far below.
+func runawayString(text string) (offset int, ok bool) {
+	tokens := syntax.Code(text)
+	first := slices.IndexFunc(tokens, func(t lex.Token) bool { return endsAsCode.MatchString(t.Text) })
+	if first < 0 {
+		return 0, false
+	}
+	// Text read as code has words that touch a quote. A quote in a comment can even out the count.
+	for i := max(first, 1); i < len(tokens) && !ok; i++ {
+		t, before := tokens[i], tokens[i-1]
+		ok = t.Text == `"` || t.Text[0] == '"' && before.Kind == lex.Name && before.End() == t.Start && len(before.Text) > 2
+	}
+	return tokens[first].Start, ok
+}
