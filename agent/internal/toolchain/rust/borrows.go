@@ -8,6 +8,7 @@ import (
 	"selfrepair/agent/internal/check"
 	"selfrepair/agent/internal/lex"
 	"selfrepair/agent/internal/rules"
+	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
 	"selfrepair/internal/problem"
 )
@@ -17,8 +18,42 @@ func reborrow(site rules.Site) []rules.Move {
 	at, mark := site.Problem.Start, "&"
 	if strings.HasPrefix(site.Text[at:], "&") {
 		at, mark = at+1, "mut "
+	} else if strings.HasSuffix(site.Text[:at], "(mut ") {
+		at -= len("mut ")
 	}
 	return []rules.Move{{Title: "add " + strings.TrimSpace(mark), Edits: []patch.Edit{{Start: at, End: at, New: mark}}}}
+}
+
+// reborrowClosure adds the & or mut by which a closure's parameter differs from what its taker passes.
+func reborrowClosure(site rules.Site) (moves []rules.Move) {
+	for _, place := range site.Problem.Related {
+		start, end := lines.Span(site.Text, place.Line)
+		line := lex.Between(site.Corpus().Files[0].Tokens, start, end)
+		for i := 1; place.Path == site.Problem.Path && i < len(line); i++ {
+			if line[i-1].Text == ":" {
+				typed := site
+				typed.Problem.Start = line[i].Start
+				moves = append(moves, reborrow(typed)...)
+			}
+		}
+	}
+	return moves
+}
+
+// barePointer gives a raw pointer's type the word that it lacks.
+func barePointer(at int) (moves []rules.Move) {
+	for _, word := range []string{"mut", "const"} {
+		moves = append(moves, rules.Move{Title: "add " + word + " to *", Edits: []patch.Edit{{Start: at, End: at, New: word + " "}}, Cost: evidentCost})
+	}
+	return moves
+}
+
+// bareMut makes a borrow or a pointer of a mut that can stand only as part of one.
+func bareMut(at int) (moves []rules.Move) {
+	for _, mark := range []string{"&", "*"} {
+		moves = append(moves, rules.Move{Title: "add " + mark + " to mut", Edits: []patch.Edit{{Start: at, End: at, New: mark}}, Cost: evidentCost})
+	}
+	return moves
 }
 
 var (
@@ -55,6 +90,9 @@ func marks(text string) int {
 	return len(slices.DeleteFunc(syntax.Code(text), func(t lex.Token) bool { return t.Text != "&" && t.Text != "*" && t.Text != "mut" }))
 }
 
+// workaroundCost puts a suggestion that does more than borrow after the rules' own candidates.
+const workaroundCost = 30
+
 // weighBorrows ties the places where a &, * or mut may be missing, since one at a
 // use and one at the declaration often both compile. It doubts taking one away.
 func weighBorrows(choice rules.Choice, p problem.Problem, own rules.File) rules.Choice {
@@ -62,7 +100,7 @@ func weighBorrows(choice rules.Choice, p problem.Problem, own rules.File) rules.
 		return choice
 	}
 	insert := func(at int, mark, where string) {
-		choice = append(choice, rules.Candidate{Titles: []string{"add " + strings.TrimSpace(mark) + " to " + where}, Cost: lowest(choice),
+		choice = append(choice, rules.Candidate{Titles: []string{"add " + strings.TrimSpace(mark) + " to " + where},
 			Patch: patch.Of(patch.Change{Path: own.Path, Before: own.Text, After: own.Text[:at] + mark + own.Text[at:]})})
 	}
 	for i, c := range choice {
@@ -74,9 +112,10 @@ func weighBorrows(choice rules.Choice, p problem.Problem, own rules.File) rules.
 			choice[i].Doubts = []string{"The patch takes a &, * or mut away; the slip may instead be one that is missing elsewhere."}
 		case added > 0 && grew > added, added > 1 && !strings.Contains(c.Titles[0], "mutabl"):
 			choice[i].Doubts = []string{"The patch does more than add a &, * or mut; the slip may be a smaller one elsewhere."}
+			choice[i].Cost += workaroundCost
 		}
 		if added != 0 && choice[i].Cost < len(choice) {
-			choice[i].Cost = choice[0].Cost
+			choice[i].Cost = 0
 		}
 		if added == 1 && change.Path == own.Path {
 			if at, mark, ok := atBinding(own, change.After); ok {

@@ -7,6 +7,7 @@ import (
 
 	"selfrepair/agent/internal/lex"
 	"selfrepair/agent/internal/rules"
+	"selfrepair/internal/patch"
 	"selfrepair/internal/spell"
 )
 
@@ -35,6 +36,9 @@ func imports(c rules.Candidate) string {
 // every item of the name in no useful order, so those cost the same and the checks choose.
 func weighImports(choice rules.Choice, c *rules.Corpus) rules.Choice {
 	root, first := standardRoot(c), lowest(choice)-2
+	if root == "core" {
+		choice = withoutStd(choice, c)
+	}
 	var paths []string
 	for _, candidate := range choice {
 		paths = append(paths, imports(candidate))
@@ -45,29 +49,51 @@ func weighImports(choice rules.Choice, c *rules.Corpus) rules.Choice {
 		known[path] = known[path] || strings.HasPrefix(choice[i].Titles[0], "add use ")
 	}
 	for i, path := range paths {
-		twin := standard.ReplaceAllString(path, root+"::")
+		twin := standard.ReplaceAllString(path, "std::")
+		if root == "core" {
+			twin = portable(twin, c)
+		}
 		switch {
 		case path == "" || seen[path]:
-		case known[path] && (twin == path || !known[twin]):
+		case twin != path && slices.Contains(paths, twin):
+		case known[path]:
 			choice[i].Cost = first
-		case twin == path || !slices.Contains(paths, twin):
+		case borrowed(c, path):
+		default:
 			choice[i].Cost = first + 1
 		}
 		seen[path] = true
 	}
-	return choice.Sorted()
+	return weighReexports(choice.Sorted(), c)
 }
 
-// standardRoot is the name under which the nearest file that imports from the standard library mostly does so.
-func standardRoot(c *rules.Corpus) string {
-	for _, f := range c.Files {
-		if std, core := strings.Count(f.Text, "\nuse std::"), strings.Count(f.Text, "\nuse core::"); core > std {
-			return "core"
-		} else if std > 0 {
-			break
-		}
+// borrowed reports whether a path reaches an item through some module's own import, which nobody writes.
+func borrowed(c *rules.Corpus, path string) bool {
+	parts := strings.Split(path, "::")
+	if len(parts) == 2 && parts[0] == "crate" {
+		return slices.ContainsFunc(c.Files, func(f rules.File) bool {
+			root := strings.HasSuffix("/"+f.Path, "/lib.rs") || strings.HasSuffix("/"+f.Path, "/main.rs")
+			return root && sameCrate(f.Path, c.Files[0].Path) && slices.ContainsFunc(useLine.FindAllStringSubmatch(f.Text, -1), func(m []string) bool {
+				return slices.ContainsFunc(usePaths(m[1]), func(own string) bool { return strings.HasSuffix(own, "::"+parts[1]) })
+			})
+		})
 	}
-	return "std"
+	return len(parts) > 2 && parts[0] == "crate" && parts[1] != "alloc" && !slices.ContainsFunc(c.Files, func(f rules.File) bool {
+		return strings.Contains(f.Text, "mod "+parts[len(parts)-2]) || strings.Contains(f.Text, "enum "+parts[len(parts)-2])
+	})
+}
+
+// reimport is a candidate that adds an import, with another path in it.
+func reimport(c rules.Candidate, path string) rules.Candidate {
+	change, was := c.Patch[0], "use "+imports(c)+";"
+	at := 0
+	for at < len(change.Before) && change.Before[at] == change.After[at] {
+		at++
+	}
+	at = strings.LastIndexByte(change.After[:at], '\n') + 1
+	change.After = change.After[:at] + strings.Replace(change.After[at:], was, "use "+path+";", 1)
+	c.Patch, c.Titles = patch.Of(change), []string{"import " + path}
+	return c
 }
 
 // importMoves adds the use declaration that another file of the crate has for an unknown name.

@@ -7,6 +7,8 @@ import (
 
 	"selfrepair/agent/internal/lex"
 	"selfrepair/agent/internal/rules"
+	"selfrepair/internal/lines"
+	"selfrepair/internal/patch"
 	"selfrepair/internal/problem"
 	"selfrepair/internal/spell"
 )
@@ -96,6 +98,33 @@ func weighRespellings(choice rules.Choice, c *rules.Corpus, used lex.Token) rule
 		}
 	}
 	return choice.Sorted()
+}
+
+// weighLocals ties an import with a name of the function that is a slip away: some item somewhere is called almost anything.
+func weighLocals(choice rules.Choice, own rules.File, used lex.Token) rules.Choice {
+	if len(choice) == 0 || imports(choice[0]) == "" || mentions(own.Tokens, used.Text) > 1 {
+		return choice
+	}
+	body := function(own.Tokens, used.Start)
+	for i, t := range body {
+		if _, near := mayBeOrphan(body, i, used.Text); near && t.Start < used.Start && binds(body, i) {
+			local := respelt(own, used, t.Text)
+			local.Cost = choice[0].Cost
+			return append(rules.Choice{local}, choice...).Sorted()
+		}
+	}
+	return choice
+}
+
+var capitalReceiver = regexp.MustCompile(`\bfn [^(]*\(&?(?:'\w+ )?(?:mut )?(Self)[,)]`)
+
+// receivers respells a method's Self as self. Both are keywords, so the token search passes it over.
+func receivers(site rules.Site) []rules.Move {
+	start, end := lines.Span(site.Text, site.Problem.Line)
+	if at := capitalReceiver.FindStringSubmatchIndex(site.Text[start:end]); at != nil {
+		return []rules.Move{{Title: "Self → self", Edits: []patch.Edit{{Start: start + at[2], End: start + at[3], New: "self"}}, Cost: evidentCost}}
+	}
+	return nil
 }
 
 // grown reports whether name is old with one more word before or after it.

@@ -8,7 +8,6 @@ import (
 
 	"selfrepair/agent/internal/lex"
 	"selfrepair/agent/internal/rules"
-	"selfrepair/internal/patch"
 	"selfrepair/internal/problem"
 )
 
@@ -29,8 +28,8 @@ const (
 	maxTied = 3
 	// weighed puts a candidate that has been weighed here before the same one as rustc gave it.
 	weighed = -1000
-	// bareMutCost puts the & that a mut has lost before every edit of the token search.
-	bareMutCost = -100
+	// evidentCost puts the cure that a parser's message spells out before every edit of the token search.
+	evidentCost = -100
 )
 
 func propose(ctx context.Context, in rules.Input) (choices []rules.Choice) {
@@ -107,12 +106,14 @@ func weigh(in rules.Input, p problem.Problem, choice rules.Choice, c *rules.Corp
 	if !unknown {
 		return weighShadowed(weighBorrows(choice, p, c.Files[0]), p, c, in.Recent)
 	}
-	return weighDeclaration(weighImports(weighRespellings(choice, c, used), c), c, used, in.Recent)
+	return weighDeclaration(weighLocals(weighImports(weighRespellings(choice, c, used), c), c.Files[0], used), c, used, in.Recent)
 }
 
 // settle makes a choice final. Where more candidates tie than are checked, none can be shown to be the only one.
 func settle(choice rules.Choice) rules.Choice {
-	crowded := len(choice) > maxTied && choice[maxTied].Cost == choice[0].Cost
+	crowded := len(choice) > maxTied && slices.ContainsFunc(choice[maxTied:], func(c rules.Candidate) bool {
+		return c.Cost == choice[0].Cost && len(c.Doubts) == 0
+	})
 	for i := range choice {
 		if choice[i].Cost += weighed; crowded {
 			choice[i].Doubts = append(choice[i].Doubts, "Several other fixes are as likely.")
@@ -142,8 +143,13 @@ func moves(site rules.Site) []rules.Move {
 	case strings.HasPrefix(site.Problem.Message, "the `Self` constructor"):
 		return rules.Respellings("Self", site.Problem.Start, []string{"self"})
 	case strings.HasSuffix(site.Problem.Message, "found keyword `mut`"):
-		at := site.Problem.Start
-		return []rules.Move{{Title: "add & to mut", Edits: []patch.Edit{{Start: at, End: at, New: "&"}}, Cost: bareMutCost}}
+		return bareMut(site.Problem.Start)
+	case strings.HasSuffix(site.Problem.Message, "in raw pointer type"):
+		return barePointer(site.Problem.End)
+	case site.Problem.Stage == problem.Syntax:
+		return receivers(site)
+	case site.Problem.Code == "E0631":
+		return reborrowClosure(site)
 	case site.Name.Text == "" || misimported(site):
 		return nil
 	}
