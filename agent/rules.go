@@ -116,10 +116,10 @@ func (r *repair) allowed(choices []rules.Choice, failed map[string]bool) []rules
 // if it is as likely as the first, or while tests fail that might tell them apart.
 func (r *repair) pick(ctx context.Context, choice rules.Choice) (*state, error) {
 	var winner *state
-	var winnerCost int
+	var won rules.Candidate
 	var rival *state
 	for _, c := range choice[:min(len(choice), maxRivals)] {
-		if winner != nil && c.Cost > winnerCost && !slices.ContainsFunc(winner.open, func(p problem.Problem) bool { return p.Stage == problem.Test }) {
+		if winner != nil && won.Outranks(c) && !slices.ContainsFunc(winner.open, func(p problem.Problem) bool { return p.Stage == problem.Test }) {
 			break
 		}
 		r.enter(run.Verifying, 0)
@@ -131,8 +131,8 @@ func (r *repair) pick(ctx context.Context, choice rules.Choice) (*state, error) 
 		switch {
 		case !next.improved():
 		case winner == nil || len(next.report.Problems) < len(winner.report.Problems):
-			winner, winnerCost, rival = next, c.Cost, nil
-		case len(next.report.Problems) == len(winner.report.Problems) && c.Cost == winnerCost:
+			winner, won, rival = next, c, nil
+		case len(next.report.Problems) == len(winner.report.Problems) && !won.Outranks(c) && rival == nil:
 			rival = next
 		}
 	}

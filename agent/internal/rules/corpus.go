@@ -5,7 +5,6 @@ import (
 	"path"
 	"slices"
 	"strings"
-	"unicode"
 
 	"selfrepair/agent/internal/lex"
 	"selfrepair/agent/internal/shadow"
@@ -23,6 +22,8 @@ type Corpus struct {
 	Files []File
 	// names counts each name in code, and words each word of any name, comment or string.
 	names, words map[string]int
+	// triples counts, for each run of three letters, the words that have it.
+	triples map[string]int
 }
 
 // A File is one text of a corpus.
@@ -65,57 +66,6 @@ func ReadCorpus(tree *shadow.Tree, file string, extensions []string, syntax lex.
 
 // Count is how often a name occurs in code.
 func (c *Corpus) Count(name string) int { return c.names[name] }
-
-// wordsOf cuts a name or a text at each change of case and at all that is no letter.
-func wordsOf(text string, each func(string)) {
-	start, previous := -1, ' '
-	for i, r := range text + " " {
-		if start >= 0 && (!unicode.IsLetter(r) || unicode.IsUpper(r) && unicode.IsLower(previous)) {
-			each(strings.ToLower(text[start:i]))
-			start = -1
-		}
-		if previous = r; start < 0 && unicode.IsLetter(r) {
-			start = i
-		}
-	}
-}
-
-// oddness counts the words of a name that the corpus has nowhere else.
-func (c *Corpus) oddness(name string) (n int) {
-	if c.words == nil {
-		c.words = map[string]int{}
-		for _, f := range c.Files {
-			wordsOf(f.Text, func(word string) { c.words[word]++ })
-		}
-	}
-	wordsOf(name, func(word string) {
-		if c.words[word] <= c.names[name] {
-			n++
-		}
-	})
-	return n
-}
-
-// Misdeclared asks whether, of a name that is undefined and a declared one like
-// it, the declaration has the slip. If so it returns the patch that respells that.
-// A declaration that reads as real words is a rename under way, and is left alone.
-func (c *Corpus) Misdeclared(used, declared string, recent patch.Patch) (patch.Patch, bool) {
-	if c.Count(declared) != 1 {
-		return nil, false
-	}
-	odd := c.oddness(declared) > c.oddness(used) || c.Count(used) > 1 && c.oddness(declared) > 0
-	if strings.EqualFold(used, declared) {
-		// Either spelling is a word. The one that the code agrees on wins, unless the user has just chosen the other.
-		odd = c.Count(used) > 1 && !slices.Contains(Renames(recent, c.Syntax)[used], declared)
-	}
-	for _, f := range c.Files {
-		if i := slices.IndexFunc(f.Tokens, func(t lex.Token) bool { return t.Text == declared }); odd && i >= 0 {
-			t := f.Tokens[i]
-			return patch.Of(patch.Change{Path: f.Path, Before: f.Text, After: f.Text[:t.Start] + used + f.Text[t.End():]}), true
-		}
-	}
-	return nil, false
-}
 
 // Renames returns, for each name, those that the user has put in its place
 // since the checks last passed. A name that is still used and no longer declared

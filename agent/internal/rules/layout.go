@@ -78,6 +78,8 @@ func survey(text string, tokens []lex.Token, syntax lex.Syntax) layout {
 		case t.Kind == lex.Mark && (t.Text == `"` || t.Text == "`" || t.Text == "'" && syntax.Indented):
 			l.unmatched++
 			l.suspects = append(l.suspects, t.Start)
+		case starts && top != nil && own == top.indent+1 && text[t.Start-1] == ' ':
+			l.suspects = append(l.suspects, t.Start) // the space that followed a lost closer
 		case starts && top != nil && !top.blamed && own <= top.indent && !outdented(tokens[i:], own == top.indent):
 			l.askew++
 			top.blamed = true

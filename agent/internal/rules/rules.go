@@ -46,7 +46,12 @@ type Candidate struct {
 	target string
 	// echoes is set when that problem, being the compiler's, may have caused others in its file.
 	echoes bool
+	// slack is how much more another candidate may cost and still be as good.
+	slack int
 }
+
+// Outranks reports whether a candidate is clearly likelier than another.
+func (c Candidate) Outranks(other Candidate) bool { return other.Cost > c.Cost+c.slack }
 
 // A Choice is a set of candidates for the same problems, cheapest first.
 type Choice []Candidate

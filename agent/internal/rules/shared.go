@@ -3,15 +3,10 @@ package rules
 import (
 	"cmp"
 	"context"
-	"maps"
-	"path"
-	"regexp"
 	"slices"
-	"strings"
 	"sync"
 
 	"selfrepair/agent/internal/lex"
-	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
 	"selfrepair/internal/problem"
 )
@@ -23,10 +18,13 @@ type Grammar struct {
 	Keywords   []string
 	// Builtins are the names that are in scope everywhere. Optional.
 	Builtins []string
+	// Members are the commonest members of the standard library's types and modules. Optional.
+	Members []string
 	// Moves adds the language's own moves for a problem, such as an import. Optional.
 	Moves func(Site) []Move
 	// Screen counts the errors that each text of one file would have, far more
-	// cheaply than a check does. It returns nil if it cannot tell. Optional.
+	// cheaply than a check does. A negative count rules a text out. It returns nil
+	// if it cannot tell. Optional.
 	Screen func(ctx context.Context, in Input, file string, texts []string) []int
 }
 
@@ -46,6 +44,8 @@ const (
 	screenRounds = 4
 	// sharedCost puts a tool's own suggestion first: the tool knows the types.
 	sharedCost = 20
+	// parsedMargin is how much likelier a token edit must be than another that passes the checks too.
+	parsedMargin = 8
 )
 
 // Shared offers what can be done for any language with no more than its tokens:
@@ -68,8 +68,12 @@ func Shared(ctx context.Context, in Input, g Grammar) (choices []Choice) {
 		var moves []Move
 		margin := 1
 		if unparsed[file] = p.Stage == problem.Syntax; unparsed[file] {
-			search := &Search{Text: site.Text, Syntax: g.Syntax, Keywords: g.Keywords, Offset: p.Start, Corpus: site.Corpus}
+			search := &Search{Text: site.Text, Syntax: g.Syntax, Keywords: g.Keywords, Offset: p.Start, End: p.End, Corpus: site.Corpus}
 			moves, margin = g.reweigh(site.Text, search.Rank(search.Moves())), site.Corpus().margin()
+			// After a screen every candidate parses, and that may be all that the checks ask.
+			if g.Screen != nil {
+				margin = max(margin, parsedMargin)
+			}
 		} else if site.Name.Text != "" {
 			moves = g.nameMoves(site, in.Recent())
 		}
@@ -83,155 +87,30 @@ func Shared(ctx context.Context, in Input, g Grammar) (choices []Choice) {
 	return choices
 }
 
-var (
-	unknownName = regexp.MustCompile(`(?i)not defined|undefined|undeclared|not declared|cannot find|can't find|not found|has no (attribute|exported member|member)|does not exist|` +
-		`no (member|method|field|module|variant|function|associated item)|unresolved|unknown|implicit declaration|cannot import name|is not a (function|constructor)|unexpected keyword|failed to resolve`)
-	hintStart = regexp.MustCompile(`id you mean|; maybe `)
-	// lackedName is for messages that also quote the name's owner, on which their range starts.
-	lackedName = regexp.MustCompile(`(?:has no attribute|keyword argument|cannot import name|Cannot access attribute) ['"]([\pL_][\pL\d_]*)['"]`)
-	quotedName = regexp.MustCompile("[`'\"‘]([\\pL_$][\\pL\\d_$]*)[`'\"’]|([\\pL_$][\\pL\\d_$]*) is not (?:defined|a )|symbol:\\s+\\w+ ([\\pL_$][\\pL\\d_$]*)")
-)
-
-// site finds the file and the unknown name of a problem. Where nothing checks
-// names before the code runs, a test's crash is the first to tell of one.
-func (g Grammar) site(in Input, p problem.Problem) (Site, bool) {
-	places := append([]problem.Place{{Path: p.Path, Line: p.Line}}, p.Related...)
-	unknown := unknownName.MatchString(p.Message)
-	for _, place := range places {
-		text, ok := in.Tree.Read(place.Path)
-		if !ok || !unknown || !slices.Contains(g.Extensions, path.Ext(place.Path)) {
-			continue
-		}
-		start, end := lines.Span(text, place.Line)
-		line := lex.Between(g.Syntax.Code(text), start, end)
-		var named []string
-		for _, m := range quotedName.FindAllStringSubmatch(hintStart.Split(p.Message, 2)[0], -1) {
-			named = append(named, cmp.Or(m[1:]...))
-		}
-		if m := lackedName.FindStringSubmatch(p.Message); m != nil {
-			named = m[1:]
-		}
-		// The problem's own range says which; failing that, the name that a message gives last.
-		at := slices.IndexFunc(line, func(t lex.Token) bool {
-			return p.Stage != problem.Test && t.Start == p.Start && t.Kind == lex.Name && (named == nil || slices.Contains(named, t.Text))
-		})
-		for _, name := range slices.Backward(named) {
-			if at < 0 {
-				at = slices.IndexFunc(line, func(t lex.Token) bool { return t.Text == name })
-			}
-		}
-		if at >= 0 {
-			p.Path = place.Path
-			return Site{Problem: p, Text: text, Name: line[at]}, true
-		}
-	}
-	text, ok := in.Tree.Read(p.Path)
-	return Site{Problem: p, Text: text}, ok && p.Stage != problem.Test && slices.Contains(g.Extensions, path.Ext(p.Path))
-}
-
-const (
-	// swallowedCost is what a quote costs more for each token that it takes into a string.
-	swallowedCost = 6
-	// doubledGain is what it costs less to remove a mark that was struck twice.
-	doubledGain = 8
-)
-
-// reweigh adds what habits cannot see: a quote that hides much code leaves
-// nothing to find odd, and a key struck twice is likelier than a stray one.
-func (g Grammar) reweigh(text string, moves []Move) []Move {
-	for i, m := range moves {
-		if e := m.Edits[0]; e.New == "" && e.End == e.Start+1 && (strings.HasPrefix(text[e.End:], text[e.Start:e.End]) || strings.HasSuffix(text[:e.Start], text[e.Start:e.End])) {
-			moves[i].Cost -= doubledGain
-		}
-		if added := m.Edits[0].New; len(added) == 1 && strings.Contains(g.Syntax.Quotes, added) {
-			after, _ := Splice(text, m.Edits...)
-			line := lines.Of(text, m.Edits[0].Start)
-			moves[i].Cost += swallowedCost * (len(g.Syntax.Code(lines.Text(text, line))) - len(g.Syntax.Code(lines.Text(after, line))))
-		}
-	}
-	return moves
-}
-
-// elsewhereCost is what a name costs more when the file itself does not have it.
-const elsewhereCost = 4
-
-// nameMoves respells an unknown name as one that the tool hints at, or that the project uses in the same way.
-func (g Grammar) nameMoves(site Site, recent patch.Patch) []Move {
-	c, typed := site.Corpus(), site.Name.Text
-	member := func(tokens []lex.Token, i int) bool {
-		return i > 0 && slices.Contains([]string{".", "->", "::"}, tokens[i-1].Text)
-	}
-	own := c.Files[0].Tokens
-	isMember := member(own, len(lex.Between(own, 0, site.Name.Start)))
-	extra := map[string]int{}
-	offer := func(name string, cost int) {
-		if was, known := extra[name]; !known || cost < was {
-			extra[name] = cost
-		}
-	}
-	for n, f := range c.Files {
-		for i, t := range f.Tokens {
-			// A member may have been seen only where it is declared, but a plain name must be in the file to be in scope.
-			if t.Kind == lex.Name && (isMember || !member(f.Tokens, i)) {
-				offer(t.Text, min(n, 1)*elsewhereCost)
-			}
-		}
-	}
-	if parts := hintStart.Split(site.Problem.Message+"\n"+site.Problem.Detail, 2); len(parts) == 2 {
-		for _, m := range quotedName.FindAllStringSubmatch(lines.First(parts[1]), -1) {
-			offer(m[1], -1)
-		}
-	}
-	for _, name := range slices.Concat(g.Keywords, g.Builtins) {
-		if !isMember {
-			offer(name, 0)
-		}
-	}
-	moves := Respellings(typed, site.Name.Start, slices.Collect(maps.Keys(extra)))
-	for i := range moves {
-		moves[i].Cost += extra[moves[i].Meant]
-	}
-	for _, renamed := range Renames(recent, g.Syntax)[typed] {
-		moves = append(moves, Move{Title: typed + " → " + renamed, Edits: []patch.Edit{{Start: site.Name.Start, End: site.Name.End(), New: renamed}}, Cost: 2})
-	}
-	return moves
-}
-
-// choose screens moves and turns the best into candidates. Costs within margin of the best count as equal.
+// choose screens moves and turns the best into candidates. Costs within margin of each other count as equal.
 func (g Grammar) choose(ctx context.Context, in Input, site Site, moves []Move, margin int) (choice Choice) {
-	byCost := func(a, b Move) int { return cmp.Compare(a.Cost, b.Cost) }
-	slices.SortStableFunc(moves, byCost)
+	slices.SortStableFunc(moves, func(a, b Move) int { return cmp.Compare(a.Cost, b.Cost) })
 	text := func(m Move) string {
 		after, _ := Splice(site.Text, m.Edits...)
 		return after
 	}
+	if site.Name.Text != "" && site.Problem.Stage != problem.Syntax {
+		choice = site.otherEnds(moves, in.Recent())
+	}
 	if g.Screen != nil && len(moves) > 1 {
 		moves = g.screen(ctx, in, site, moves, text)
 	}
-	moves = moves[:min(len(moves), maxScreened)]
-	for i, m := range moves {
-		cost := sharedCost + m.Cost - moves[0].Cost
-		if m.Cost-moves[0].Cost < margin {
-			cost = sharedCost
+	for _, m := range moves[:min(len(moves), maxScreened)] {
+		candidate := Candidate{Patch: patch.Of(patch.Change{Path: site.Problem.Path, Before: site.Text, After: text(m)}), Titles: []string{m.Title}, Cost: sharedCost}
+		if behind := m.Cost - moves[0].Cost; behind >= margin {
+			candidate.Cost, candidate.slack = sharedCost+behind, margin-1
 		}
-		candidate := Candidate{Patch: patch.Of(patch.Change{Path: site.Problem.Path, Before: site.Text, After: text(m)}), Titles: []string{m.Title}, Cost: cost}
 		if m.Doubt != "" {
 			candidate.Doubts = []string{m.Doubt}
-		}
-		if step, ok := site.misdeclared(m, in); ok && i == 0 {
-			// This goes before a tool's suggestion too, which would spread the slip to every use.
-			choice = append(choice, Candidate{Patch: step, Titles: []string{m.Meant + " → " + m.Typed}, Cost: -1})
 		}
 		choice = append(choice, candidate)
 	}
 	return choice.Sorted()
-}
-
-func (s Site) misdeclared(m Move, in Input) (patch.Patch, bool) {
-	if m.Meant == "" {
-		return nil, false
-	}
-	return s.Corpus().Misdeclared(m.Typed, m.Meant, in.Recent())
 }
 
 // screen keeps the moves that leave the fewest errors. It takes them in batches, cheapest first.
@@ -247,6 +126,9 @@ func (g Grammar) screen(ctx context.Context, in Input, site Site, moves []Move, 
 			return moves
 		}
 		for i, count := range counts {
+			if count < 0 {
+				continue
+			}
 			if fewest < 0 || count < fewest {
 				fewest, kept = count, nil
 			}

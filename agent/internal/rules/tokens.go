@@ -30,8 +30,8 @@ type Search struct {
 	Text     string
 	Syntax   lex.Syntax
 	Keywords []string
-	// Offset is where the parser gave up.
-	Offset int
+	// Offset is where the parser gave up, and End, if it is known, the end of what it blames.
+	Offset, End int
 	// Corpus is called only if there is more than one edit to choose from.
 	Corpus func() *Corpus
 
@@ -53,6 +53,10 @@ func (s *Search) Moves() []Move {
 	}
 	if l.unmatched > 0 {
 		offsets = append(offsets, s.nearest(l.suspects)...)
+	}
+	// A parser may blame the start of an expression that goes wrong lines later.
+	for _, t := range slices.Backward(lex.Between(s.tokens, s.Offset, max(s.Offset, s.End))) {
+		offsets = append(offsets, t.Start)
 	}
 	var moves []Move
 	for _, offset := range offsets {
@@ -113,6 +117,10 @@ func (s *Search) onLine(line int) (moves []Move) {
 			if t.Start > start && (i == 0 || tokens[i-1].End() < t.Start) {
 				add("add "+mark, t.Start, t.Start, mark)
 			}
+			// A closer that began its line leaves the space that followed it.
+			if i == 0 && isCloser(mark) && t.Start > start && oddSpace(s.Text, start) == t.Start-1 {
+				add("add "+mark, t.Start-1, t.Start-1, mark)
+			}
 			// Spacing survives a lost brace, unless the editor has trimmed the line.
 			if mark == "{" || mark == "}" {
 				if strings.HasPrefix(s.Text[t.End():], " ") {
@@ -155,6 +163,14 @@ func (s *Search) onLine(line int) (moves []Move) {
 	for _, quote := range s.Syntax.Quotes {
 		if q := string(quote); strings.Count(strings.ReplaceAll(strings.ReplaceAll(s.Text[start:end], `\\`, ""), `\`+q, ""), q)%2 == 1 ||
 			slices.ContainsFunc(tokens, func(t lex.Token) bool { return t.Text == q || t.Kind == lex.String && t.End() > end }) {
+			if at := oddSpace(s.Text, start); at >= start {
+				add("add "+q, at, at, q)
+			}
+			for _, t := range tokens {
+				if s.prefixed(t) {
+					add("add "+q, t.Start+1, t.Start+1, q)
+				}
+			}
 			for i, r := range s.Text[start:end] + " " {
 				if at := start + i; at > start+len(lines.Indent(s.Text[start:end]))-1 && (!lex.IsName(r) || at == start || !lex.IsName(rune(s.Text[at-1]))) {
 					add("add "+q, at, at, q)
@@ -166,6 +182,14 @@ func (s *Search) onLine(line int) (moves []Move) {
 		}
 	}
 	return moves
+}
+
+// prefixed reports whether a word may be a string's prefix, such as f or b, and the string's first word.
+func (s *Search) prefixed(t lex.Token) bool {
+	if !s.Syntax.Indented || t.Kind != lex.Name || len(t.Text) < 2 || !strings.Contains("bfr", t.Text[:1]) || s.Corpus().Count(t.Text) > 1 {
+		return false
+	}
+	return s.Corpus().oddness(t.Text) > 0 || t.Text[1:2] != strings.ToLower(t.Text[1:2])
 }
 
 // joins reports whether removing a mark would run two words together into one that the project never uses.
@@ -227,9 +251,10 @@ func (s *Search) Rank(moves []Move) []Move {
 		start, end := lines.Span(s.Text, line)
 		suspect = append(suspect, [2]int{start, end})
 	}
-	h := learn(s.Corpus(), s.Keywords, func(offset int) bool {
+	skip := func(offset int) bool {
 		return slices.ContainsFunc(suspect, func(span [2]int) bool { return span[0] <= offset && offset < span[1] })
-	})
+	}
+	h, calls := learn(s.Corpus(), s.Keywords, skip), learnCalls(s.Corpus(), s.Keywords, skip)
 	keys := map[*patch.Edit]string{}
 	for i, m := range moves {
 		e := m.Edits[0]
@@ -239,7 +264,7 @@ func (s *Search) Rank(moves []Move) []Move {
 		from, _ := lines.Span(s.Text, lines.Of(s.Text, e.Start))
 		_, to := lines.Span(s.Text, lines.Of(s.Text, e.End))
 		surprise := h.bits(text, tokens, from, to+len(text)-len(s.Text)) - h.bits(s.Text, s.tokens, from, to)
-		moves[i].Cost = int(surprise) + l.unmatched*unmatchedCost + l.askew*askewCost + untidy(text, e)
+		moves[i].Cost = int(surprise) + l.unmatched*unmatchedCost + l.askew*askewCost + untidy(text, e) + calls.cost(tokens, skipShifted(skip, e, len(text)-len(s.Text)))
 		keys[&m.Edits[0]] = strings.Join(lex.Texts(tokens), " ")
 	}
 	slices.SortStableFunc(moves, func(a, b Move) int { return cmp.Compare(a.Cost, b.Cost) })

@@ -9,7 +9,6 @@ import (
 	"selfrepair/agent/internal/check"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/problem"
-	"selfrepair/internal/spell"
 )
 
 var (
@@ -47,10 +46,8 @@ func lacking(found *check.Findings) bool {
 		found.Lacking(missingLibrary, "install that library with its development files")
 }
 
-var standardHeaders = strings.Fields(`assert.h ctype.h errno.h float.h inttypes.h limits.h math.h signal.h stdarg.h stdbool.h stddef.h stdint.h stdio.h stdlib.h string.h time.h unistd.h`)
-
 // uninstalled turns the error about a library's missing header into one about the
-// machine. A name that is close to a standard header or one of the project's is a slip.
+// machine. A name that is close to a standard header or one that the project has or includes is a slip.
 func (c *compiler) uninstalled(p problem.Problem, files []string) problem.Problem {
 	m := missingHeader.FindStringSubmatch(p.Message)
 	if m == nil || p.Path == "" {
@@ -59,9 +56,8 @@ func (c *compiler) uninstalled(p problem.Problem, files []string) problem.Proble
 	name := m[1] + m[2]
 	if !strings.Contains(lines.Text(c.session.Text(p.Path), p.Line), "<"+name+">") || !strings.ContainsAny(name, "./") ||
 		slices.ContainsFunc(slices.Concat(standardHeaders, files), func(file string) bool {
-			_, near := spell.Near(path.Base(name), path.Base(file))
-			return near || path.Base(name) == path.Base(file)
-		}) {
+			return likeHeader(name, file) || likeHeader(path.Base(name), path.Base(file)) || path.Base(name) == path.Base(file)
+		}) || c.includesLike(name, files) {
 		return p
 	}
 	p.Code, p.Message = check.CodeEnvironment, "the header "+name+" was not found; install its library with the development files"

@@ -18,6 +18,9 @@ var grammar = rules.Grammar{
 	Syntax:     language.Syntax,
 	Keywords: strings.Fields("auto bool break case catch char class const constexpr continue default delete do double else enum extern float for goto if inline int long " +
 		"namespace new nullptr override private protected public return short signed sizeof static struct switch template throw try typedef typename union unsigned using virtual void volatile while"),
+	Builtins: strings.Fields("NULL EOF FILE abort assert calloc errno exit fclose fflush fgets fopen fprintf fputs fread free fseek fwrite int16_t int32_t int64_t int8_t malloc memcmp " +
+		"memcpy memmove memset printf ptrdiff_t puts realloc size_t snprintf sprintf sscanf stderr stdin stdout strcat strchr strcmp strcpy strerror strlen strncmp strncpy strrchr " +
+		"strstr strtod strtol uint16_t uint32_t uint64_t uint8_t uintptr_t"),
 	Moves: moves,
 }
 
@@ -48,8 +51,8 @@ func moves(site rules.Site) []rules.Move {
 		return rules.Comparisons(site, language.Syntax)
 	} else if m := missingHeader.FindStringSubmatch(site.Problem.Message); m != nil {
 		return respellHeader(site, m[1]+m[2])
-	} else if site.Name.Text == "" {
-		return nil
+	} else if found := pointerMoves(site); len(found) > 0 || site.Name.Text == "" {
+		return found
 	}
 	return includes(site)
 }
@@ -70,7 +73,7 @@ func respellHeader(site rules.Site, name string) []rules.Move {
 	if at < 0 {
 		return nil
 	}
-	return rules.Respellings(name, start+at, known)
+	return rules.Respellings(name, start+at, slices.DeleteFunc(known, func(header string) bool { return !likeHeader(name, header) }))
 }
 
 // includes copies the line by which another file includes a header of the project that has the unknown name.

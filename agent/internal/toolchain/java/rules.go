@@ -19,10 +19,16 @@ var grammar = rules.Grammar{
 	Syntax:     syntax,
 	Keywords: strings.Fields("abstract assert boolean break byte case catch char class continue default do double else enum extends false final finally float for if implements " +
 		"import instanceof int interface long new null package private protected public return short static super switch synchronized this throw throws true try void volatile while"),
-	Moves: moves,
+	Builtins: builtins,
+	Members:  members(),
+	Moves:    moves,
 }
 
 func propose(ctx context.Context, in rules.Input) []rules.Choice {
+	// Any other cure for these errors, such as an import from the misspelt package, would spread the slip.
+	if choice := packageClause(in); len(choice) > 0 {
+		return []rules.Choice{choice}
+	}
 	return rules.Compiled(ctx, in, grammar, func(p problem.Problem) bool { return p.Stage == problem.Syntax })
 }
 
@@ -34,7 +40,9 @@ var (
 )
 
 func moves(site rules.Site) (all []rules.Move) {
-	if unassignable.MatchString(site.Problem.Message) {
+	if found := declarationMoves(site); len(found) > 0 {
+		return found
+	} else if unassignable.MatchString(site.Problem.Message) {
 		return rules.Comparisons(site, syntax)
 	} else if site.Name.Text == "" || strings.HasSuffix(site.Text[:site.Name.Start], ".") {
 		return nil

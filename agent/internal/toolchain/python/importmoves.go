@@ -39,7 +39,7 @@ func importMoves(site rules.Site) (moves []rules.Move) {
 		return respellInLine(site, m[1], names)
 	}
 	name := site.Name.Text
-	if name == "" || !undefined.MatchString(site.Problem.Message) {
+	if name == "" || !undefined.MatchString(site.Problem.Message) || strings.HasSuffix(site.Text[:site.Name.Start], ".") {
 		return nil
 	}
 	files := site.Corpus().Files
@@ -58,6 +58,9 @@ func importMoves(site rules.Site) (moves []rules.Move) {
 	}
 	definition := regexp.MustCompile(`(?m)^(?:(?:async +)?def|class) +` + regexp.QuoteMeta(name) + `\b|^` + regexp.QuoteMeta(name) + ` *(:[^=\n]+)?=[^=]`)
 	if definition.MatchString(site.Text) {
+		return moves
+	}
+	if miscased(site) {
 		return moves
 	}
 	for _, f := range files[1:] {
@@ -86,6 +89,18 @@ func importMoves(site rules.Site) (moves []rules.Move) {
 		}
 	}
 	return moves
+}
+
+// miscased reports whether an unknown name is a parameter of its function but for case, and is used
+// as a value is. Importing a class of that name might pass, as Path for path would, and be wrong.
+func miscased(site rules.Site) bool {
+	before, after := site.Text[:site.Name.Start], site.Text[site.Name.End():]
+	start := strings.LastIndex(before, "def ")
+	end := strings.Index(before[max(start, 0):], ":\n")
+	if start < 0 || end < 0 || strings.HasPrefix(after, "(") || site.Corpus().Count(site.Name.Text) > 1 {
+		return false
+	}
+	return slices.ContainsFunc(syntax.Code(before[start:start+end]), func(t lex.Token) bool { return strings.EqualFold(t.Text, site.Name.Text) })
 }
 
 func respellInLine(site rules.Site, typed string, names []string) []rules.Move {

@@ -27,3 +27,13 @@ var standardNames = map[string]string{
 	"types":           "MappingProxyType ModuleType SimpleNamespace TracebackType",
 	"typing":          "Any ClassVar Dict Final Generic IO List Literal NamedTuple Optional Protocol Set TYPE_CHECKING Tuple TypeVar TypedDict Union cast overload",
 }
+
+// standardMembers are the members of the built-in types and of the commonest modules.
+var standardMembers = strings.Fields(`add append capitalize casefold center clear copy count decode difference discard encode endswith extend
+	find format fromkeys get index insert intersection isalnum isalpha isascii isdigit isidentifier islower isspace issubset isupper items
+	join keys ljust lower lstrip partition pop popitem remove removeprefix removesuffix replace reverse rfind rjust rpartition rsplit rstrip
+	setdefault sort split splitlines startswith strip title translate union update upper values zfill close flush read readline readlines
+	seek tell write compile escape findall finditer fullmatch group groupdict groups match search dump dumps load loads abspath basename
+	dirname environ exists getcwd listdir makedirs path argv exit stderr stdin stdout version_info getLogger debug error warn warning
+	__class__ __dict__ __doc__ __init__ __module__ __name__ __new__ __qualname__ Any Callable ClassVar Final Generic Iterable Iterator
+	Literal Mapping NamedTuple NoReturn Optional Protocol Sequence TYPE_CHECKING TypeVar TypedDict Union cast overload`)
