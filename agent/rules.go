@@ -120,7 +120,7 @@ func (r *repair) pick(ctx context.Context, choice rules.Choice) (*state, error) 
 	var rival *state
 	for _, c := range choice[:min(len(choice), maxRivals)] {
 		if winner != nil && won.Outranks(c) && !slices.ContainsFunc(winner.open, func(p problem.Problem) bool { return p.Stage == problem.Test }) {
-			break
+			continue
 		}
 		r.enter(run.Verifying, 0)
 		next, err := r.verify(ctx, r.best, proposal{step: c.Patch, titles: c.Titles, doubts: plainDoubts(c.Doubts)})

@@ -16,6 +16,8 @@ type layout struct {
 	// unmatched counts brackets and quotes with no partner, and askew the lines
 	// whose indentation contradicts the brackets around them.
 	unmatched, askew int
+	// idle counts the pairs of round brackets that hold nothing but another pair.
+	idle int
 	// suspects are offsets in the lines that take part in the faults.
 	suspects []int
 }
@@ -25,6 +27,10 @@ type opener struct {
 	// indent is that of the line on which the construct began, and own that of the bracket's line.
 	indent, own int
 	blamed      bool
+	// body is the indentation of the first line inside, plus one. It is -1 where labels make that no guide.
+	body int
+	// listed is set once a comma stands directly inside.
+	listed bool
 }
 
 // survey reads the layout of a text.
@@ -34,6 +40,7 @@ func survey(text string, tokens []lex.Token, syntax lex.Syntax) layout {
 	// lastAt holds the last line seen at each indentation.
 	lastAt := map[int]int{}
 	indent, own := 0, 0
+	var closed opener
 	for i, t := range tokens {
 		previous := tokens[max(i-1, 0)]
 		starts := i == 0 || strings.Contains(text[previous.End():t.Start], "\n")
@@ -44,6 +51,23 @@ func survey(text string, tokens []lex.Token, syntax lex.Syntax) layout {
 		var top *opener
 		if len(stack) > 0 {
 			top = &stack[len(stack)-1]
+		}
+		if top != nil && starts && top.body == 0 && t.Text != "#" {
+			top.body = own + 1
+			// The blocks of extern "C" and of a namespace are often not indented.
+			if header := text[strings.LastIndexByte(text[:top.Start], '\n')+1:]; strings.HasPrefix(header, "extern ") || strings.HasPrefix(header, "namespace") {
+				top.blamed = true
+			}
+		}
+		if top != nil && starts && (t.Text == "case" || t.Text == "default") {
+			top.body = -1
+		}
+		if top != nil && t.Text == "," {
+			top.listed = true
+		}
+		// A statement that is indented more than its block's first is in a block that was never opened.
+		if starts && previous.Text == ";" && !isCloser(t.Text) && (top == nil && own > 0 || top != nil && top.Text == "{" && top.body > 0 && own >= top.body) {
+			l.askew++
 		}
 		blame := func() {
 			if top != nil {
@@ -73,6 +97,10 @@ func survey(text string, tokens []lex.Token, syntax lex.Syntax) layout {
 				blame()
 			}
 			if match >= 0 && match >= len(stack)-2 {
+				if t.Text == ")" && previous.Text == ")" && closed.Start == stack[match].End() && !closed.listed {
+					l.idle++
+				}
+				closed = stack[match]
 				indent, stack = min(indent, stack[match].indent), stack[:match]
 			}
 		case t.Kind == lex.Mark && (t.Text == `"` || t.Text == "`" || t.Text == "'" && syntax.Indented):

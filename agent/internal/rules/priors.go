@@ -21,6 +21,8 @@ const (
 	runGain = 4
 	// alignedGain is for a mark that takes the place of one odd space of indentation.
 	alignedGain = 12
+	// prefixGain is for a quote that parts a string's prefix from a word, which together make no word.
+	prefixGain = 24
 )
 
 // reweigh adds what habits cannot see: which slips people make, and that a quote
@@ -38,10 +40,21 @@ func (g Grammar) reweigh(text string, moves []Move) []Move {
 		e := m.Edits[0]
 		if e.New == "" && e.End == e.Start+1 {
 			if mark := text[e.Start:e.End]; strings.HasPrefix(text[e.End:], mark) || strings.HasSuffix(text[:e.Start], mark) {
-				moves[i].Cost -= doubledGain
+				// Groups within groups begin with two brackets on purpose.
+				if before := strings.TrimRight(text[:e.Start], "("); mark == "(" && before != "" && !lex.IsName(rune(before[len(before)-1])) {
+					moves[i].Cost += doubledGain
+				} else {
+					moves[i].Cost -= doubledGain
+				}
 			} else {
 				moves[i].Cost += strayCost
+				if closerOf[mark] != "" {
+					moves[i].Doubt = "The patch removes a " + mark + " whose partner may be what is missing."
+				}
 			}
+		}
+		if rest := text[e.End:]; e.New == "," && len(rest) > 2 && rest[:2] == "  " && lex.IsName(rune(rest[2])) {
+			moves[i].Doubt = "The gap where the patch adds a comma may have held an operator."
 		}
 		line := lines.Of(text, e.Start)
 		if start, _ := lines.Span(text, line); len(e.New) == 1 && e.Start == oddSpace(text, start) {
@@ -49,6 +62,9 @@ func (g Grammar) reweigh(text string, moves []Move) []Move {
 		}
 		moves[i].Cost += closerCost(text, e)
 		if len(e.New) == 1 && strings.Contains(g.Syntax.Quotes, e.New) {
+			if e.Start > 0 && lex.IsName(rune(text[e.Start-1])) && e.Start < len(text) && lex.IsName(rune(text[e.Start])) {
+				moves[i].Cost -= prefixGain
+			}
 			after, _ := Splice(text, m.Edits...)
 			moves[i].Cost += swallowedCost * (marks(lines.Text(text, line)) - marks(lines.Text(after, line)))
 		}

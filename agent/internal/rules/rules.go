@@ -46,12 +46,17 @@ type Candidate struct {
 	target string
 	// echoes is set when that problem, being the compiler's, may have caused others in its file.
 	echoes bool
-	// slack is how much more another candidate may cost and still be as good.
-	slack int
+	// behind is how much less likely a token edit is than the likeliest, and margin how much of that counts for nothing.
+	behind, margin int
 }
 
 // Outranks reports whether a candidate is clearly likelier than another.
-func (c Candidate) Outranks(other Candidate) bool { return other.Cost > c.Cost+c.slack }
+func (c Candidate) Outranks(other Candidate) bool {
+	if c.margin > 0 && other.margin > 0 {
+		return other.behind-c.behind >= c.margin
+	}
+	return other.Cost > c.Cost
+}
 
 // A Choice is a set of candidates for the same problems, cheapest first.
 type Choice []Candidate
@@ -98,7 +103,7 @@ func (c Choice) removes() bool {
 }
 
 // Tied reports whether nothing speaks for the first candidate over the second.
-func (c Choice) Tied() bool { return len(c) > 1 && c[0].Cost == c[1].Cost }
+func (c Choice) Tied() bool { return len(c) > 1 && !c[0].Outranks(c[1]) }
 
 // Together joins the clear winners of several choices into one candidate, so
 // that several slips cost one check. It leaves out those that touch the same lines.

@@ -44,8 +44,9 @@ const (
 	screenRounds = 4
 	// sharedCost puts a tool's own suggestion first: the tool knows the types.
 	sharedCost = 20
-	// parsedMargin is how much likelier a token edit must be than another that passes the checks too.
-	parsedMargin = 8
+	// rivalMargin is how much likelier a token edit must be than another that passes
+	// the checks too. Where they only parse the file, most do.
+	rivalMargin = 8
 )
 
 // Shared offers what can be done for any language with no more than its tokens:
@@ -70,10 +71,6 @@ func Shared(ctx context.Context, in Input, g Grammar) (choices []Choice) {
 		if unparsed[file] = p.Stage == problem.Syntax; unparsed[file] {
 			search := &Search{Text: site.Text, Syntax: g.Syntax, Keywords: g.Keywords, Offset: p.Start, End: p.End, Corpus: site.Corpus}
 			moves, margin = g.reweigh(site.Text, search.Rank(search.Moves())), site.Corpus().margin()
-			// After a screen every candidate parses, and that may be all that the checks ask.
-			if g.Screen != nil {
-				margin = max(margin, parsedMargin)
-			}
 		} else if site.Name.Text != "" {
 			moves = g.nameMoves(site, in.Recent())
 		}
@@ -102,8 +99,12 @@ func (g Grammar) choose(ctx context.Context, in Input, site Site, moves []Move, 
 	}
 	for _, m := range moves[:min(len(moves), maxScreened)] {
 		candidate := Candidate{Patch: patch.Of(patch.Change{Path: site.Problem.Path, Before: site.Text, After: text(m)}), Titles: []string{m.Title}, Cost: sharedCost}
-		if behind := m.Cost - moves[0].Cost; behind >= margin {
-			candidate.Cost, candidate.slack = sharedCost+behind, margin-1
+		behind := m.Cost - moves[0].Cost
+		if behind >= margin {
+			candidate.Cost += behind
+		}
+		if site.Problem.Stage == problem.Syntax {
+			candidate.behind, candidate.margin = behind, max(margin, rivalMargin)
 		}
 		if m.Doubt != "" {
 			candidate.Doubts = []string{m.Doubt}

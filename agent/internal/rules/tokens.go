@@ -19,7 +19,7 @@ const (
 	// Margin is the difference in cost below which two token edits are equally good.
 	Margin = 3
 	// The costs of what an edit leaves wrong, in the same bits as habits.
-	unmatchedCost, askewCost = 40, 12
+	unmatchedCost, askewCost, idleCost = 40, 12, 20
 )
 
 // A Search looks for the single token edit that makes a file parse: a bracket,
@@ -54,6 +54,7 @@ func (s *Search) Moves() []Move {
 	if l.unmatched > 0 {
 		offsets = append(offsets, s.nearest(l.suspects)...)
 	}
+	offsets = append(offsets, s.openerOf(at-1))
 	// A parser may blame the start of an expression that goes wrong lines later.
 	for _, t := range slices.Backward(lex.Between(s.tokens, s.Offset, max(s.Offset, s.End))) {
 		offsets = append(offsets, t.Start)
@@ -65,7 +66,25 @@ func (s *Search) Moves() []Move {
 			moves = append(moves, s.onLine(line)...)
 		}
 	}
+	if l.unmatched > 0 && !s.Syntax.Indented {
+		moves = append(moves, s.farBraces(s.nearest(l.suspects))...)
+	}
 	return moves
+}
+
+// openerOf returns the offset of the bracket that a token closes, or else its own.
+func (s *Search) openerOf(i int) int {
+	for depth := 0; i > 0; i-- {
+		if isCloser(s.tokens[i].Text) {
+			depth++
+		} else if closerOf[s.tokens[i].Text] != "" {
+			depth--
+		}
+		if depth <= 0 {
+			break
+		}
+	}
+	return s.tokens[max(i, 0)].Start
 }
 
 // nearest puts first the suspects that are likeliest: a file may have odd
@@ -114,7 +133,7 @@ func (s *Search) onLine(line int) (moves []Move) {
 	for i, t := range tokens {
 		for _, mark := range append([]string{",", ":", ";"}, missing...) {
 			add("add "+mark, t.End(), t.End(), mark)
-			if t.Start > start && (i == 0 || tokens[i-1].End() < t.Start) {
+			if (t.Start > start || isCloser(mark)) && (i == 0 || tokens[i-1].End() < t.Start) {
 				add("add "+mark, t.Start, t.Start, mark)
 			}
 			// A closer that began its line leaves the space that followed it.
@@ -189,7 +208,10 @@ func (s *Search) prefixed(t lex.Token) bool {
 	if !s.Syntax.Indented || t.Kind != lex.Name || len(t.Text) < 2 || !strings.Contains("bfr", t.Text[:1]) || s.Corpus().Count(t.Text) > 1 {
 		return false
 	}
-	return s.Corpus().oddness(t.Text) > 0 || t.Text[1:2] != strings.ToLower(t.Text[1:2])
+	if t.Text[0] == 'f' && !strings.Contains(lines.First(s.Text[t.End():]), "{") {
+		return false
+	}
+	return s.Corpus().oddness(t.Text) > 0 && s.Corpus().words[strings.ToLower(t.Text[1:])] > 0 || t.Text[1:2] != strings.ToLower(t.Text[1:2])
 }
 
 // joins reports whether removing a mark would run two words together into one that the project never uses.
@@ -264,7 +286,7 @@ func (s *Search) Rank(moves []Move) []Move {
 		from, _ := lines.Span(s.Text, lines.Of(s.Text, e.Start))
 		_, to := lines.Span(s.Text, lines.Of(s.Text, e.End))
 		surprise := h.bits(text, tokens, from, to+len(text)-len(s.Text)) - h.bits(s.Text, s.tokens, from, to)
-		moves[i].Cost = int(surprise) + l.unmatched*unmatchedCost + l.askew*askewCost + untidy(text, e) + calls.cost(tokens, skipShifted(skip, e, len(text)-len(s.Text)))
+		moves[i].Cost = int(surprise) + l.unmatched*unmatchedCost + l.askew*askewCost + l.idle*idleCost + untidy(text, e) - healed(s.Text, e) + calls.cost(tokens, skipShifted(skip, e, len(text)-len(s.Text)))
 		keys[&m.Edits[0]] = strings.Join(lex.Texts(tokens), " ")
 	}
 	slices.SortStableFunc(moves, func(a, b Move) int { return cmp.Compare(a.Cost, b.Cost) })

@@ -43,7 +43,7 @@ var (
 	includeLine = regexp.MustCompile(`(?m)^#\s*include\s*["<]([^">\n]+)[">].*\n`)
 	// preamble takes in an include guard.
 	preamble     = regexp.MustCompile(`^\x{feff}?(?:(?://.*|/\*(?s:.*?)\*/|#pragma once|#ifndef \w+\s+#define \w+)?\r?\n)*`)
-	unassignable = regexp.MustCompile(`^(lvalue required as left|expression is not assignable|assignment of read-only|suggest parentheses around assignment|using the result of an assignment)`)
+	unassignable = regexp.MustCompile(`^(lvalue required as left|expression is not assignable|assignment of (read-only|member .* in read-only)|cannot assign to|suggest parentheses around assignment|using the result of an assignment)`)
 )
 
 func moves(site rules.Site) []rules.Move {

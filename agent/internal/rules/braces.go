@@ -1,0 +1,106 @@
+package rules
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"selfrepair/agent/internal/lex"
+	"selfrepair/internal/lines"
+	"selfrepair/internal/patch"
+)
+
+const (
+	// maxFar bounds the lines of each kind that are tried for a brace alone.
+	maxFar = 16
+	// healedGain is for a brace that fills a line of white space, or follows the space at a line's end.
+	healedGain = 14
+)
+
+// farBraces adds or removes a brace beyond the lines that are searched in full.
+// A compiler notices one only at the end of the function or the file, and any
+// place in between compiles, so the right place must be among those that are ranked.
+func (s *Search) farBraces(suspects []int) (moves []Move) {
+	missing, extra := s.uneven()
+	add := func(verb, mark string, from, to int, text string) {
+		title := fmt.Sprintf("%s %s in line %d", verb, mark, lines.Of(s.Text, from))
+		moves = append(moves, Move{Title: title, Edits: []patch.Edit{{Start: from, End: to, New: text}}})
+	}
+	seen := slices.Clone(s.lines)
+	for _, offset := range suspects {
+		line := lines.Of(s.Text, offset)
+		if slices.Contains(seen, line) || len(seen) >= maxSuspects+maxFar {
+			continue
+		}
+		seen = append(seen, line)
+		if slices.Contains(missing, "}") {
+			moves = append(moves, s.closingLines(line, "}")...)
+		}
+		start, end := lines.Span(s.Text, line)
+		for _, mark := range extra {
+			if at := strings.Index(s.Text[start:end], mark+mark); at >= 0 {
+				add("remove", mark, start+at, start+at+1, "")
+			}
+		}
+	}
+	for _, mark := range missing {
+		if mark != "{" && mark != "}" {
+			continue
+		}
+		tried := 0
+		for i := min(len(lex.Between(s.tokens, 0, s.Offset)), len(s.tokens)-1); i > 0 && tried < maxFar; i-- {
+			before, t := s.tokens[i-1], s.tokens[i]
+			gap := s.Text[before.End():t.Start]
+			if !strings.Contains(gap, "\n") {
+				continue
+			}
+			if at := scar(gap); at >= 0 {
+				add("add", mark, before.End()+at, before.End()+at, mark)
+				tried++
+			} else if mark == "{" && s.opensBlock(i) {
+				add("add", mark, before.End(), before.End(), s.opening(before, gap))
+				tried++
+			}
+		}
+	}
+	return moves
+}
+
+// scar returns the offset of the first line end that follows white space, in a gap between tokens, or -1.
+func scar(gap string) int {
+	for i := 1; i < len(gap); i++ {
+		if (gap[i] == '\n' || gap[i] == '\r') && (gap[i-1] == ' ' || gap[i-1] == '\t') && !strings.ContainsAny(gap[:i], "/*") {
+			return i
+		}
+	}
+	return -1
+}
+
+// opensBlock reports whether the line that starts at a token may be the first of a block whose header is above it.
+func (s *Search) opensBlock(i int) bool {
+	before, t := s.tokens[i-1], s.tokens[i]
+	if before.Text != ")" && before.Kind != lex.Name || t.Kind == lex.Mark && t.Text != "*" && t.Text != "@" {
+		return false
+	}
+	indent := func(offset int) int {
+		return len(lines.Indent(s.Text[strings.LastIndexByte(s.Text[:offset], '\n')+1:]))
+	}
+	header := s.Text[strings.LastIndexByte(s.Text[:before.Start], '\n')+1:]
+	return !strings.HasPrefix(header, "#") && (indent(t.Start) > indent(s.openerOf(i-1)) || t.Text == "case")
+}
+
+// opening writes "{" after a header as the file's other blocks have it.
+func (s *Search) opening(header lex.Token, gap string) string {
+	if strings.Count(s.Text, ") {") >= strings.Count(s.Text, "\n{") || !strings.HasPrefix(strings.TrimPrefix(gap, "\r"), "\n") {
+		return " {"
+	}
+	return "\n" + lines.Indent(lines.Text(s.Text, lines.Of(s.Text, s.openerOf(len(lex.Between(s.tokens, 0, header.Start)))))) + "{"
+}
+
+// healed rewards a brace that goes where a lost one would have left white space behind.
+func healed(text string, e patch.Edit) int {
+	if (e.New == "{" || e.New == "}") && e.Start > 0 && e.End < len(text) && scar(text[e.Start-1:e.End+1]) == 1 {
+		return healedGain
+	}
+	return 0
+}
