@@ -36,11 +36,12 @@ func (s *Search) farBraces(suspects []int) (moves []Move) {
 		if slices.Contains(missing, "}") {
 			moves = append(moves, s.closingLines(line, "}")...)
 		}
-		start, end := lines.Span(s.Text, line)
-		for _, mark := range extra {
-			if at := strings.Index(s.Text[start:end], mark+mark); at >= 0 {
-				add("remove", mark, start+at, start+at+1, "")
-			}
+	}
+	doubled := 0
+	for i := min(len(lex.Between(s.tokens, 0, s.Offset)), len(s.tokens)-1); i > 0 && doubled < maxFar; i-- {
+		if t := s.tokens[i]; (t.Text == "{" || t.Text == "}") && slices.Contains(extra, t.Text) && s.tokens[i-1].Text == t.Text && s.tokens[i-1].End() == t.Start {
+			add("remove", t.Text, t.Start, t.End(), "")
+			doubled++
 		}
 	}
 	for _, mark := range missing {

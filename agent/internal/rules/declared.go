@@ -185,6 +185,9 @@ func (s Site) otherEnds(moves []Move, recent patch.Patch) (choice Choice) {
 		if verdict == onEither && extends(m.Meant, used) {
 			candidate = s.finish(m.Meant)
 		} else if verdict == onEither {
+			if c.Count(used) == 1 {
+				candidate = s.finish(m.Meant)
+			}
 			candidate.Cost, candidate.Doubts = -1, []string{fmt.Sprintf("Nothing shows which spelling was meant: %s, as it is used, or %s, as it is declared.", used, m.Meant)}
 		}
 		if choice = append(choice, candidate); verdict == onDeclaration {

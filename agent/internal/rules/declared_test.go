@@ -20,8 +20,10 @@ func TestAnUnknownNameIsCuredAtTheRightEnd(t *testing.T) {
 		"a nearer name is in use":     {"int tptal, totals;\nf(totals, total, total);\n", "total", "tptal → total", false},
 		"a parameter has a type's case": {
 			"Item first(Item a);\nint f(int Item) {\n    g(item);\n    g(item);\n}\n", "item", "Item → item", false},
-		"either may be misspelt": {"int colour;\nf(color);\n", "color", "", true},
-		"a rename to a plural":   {"int rows(void);\nint n = row() + row();\n", "row", "row → rows", true},
+		"English shows the use":   {"int heading;\nf(headnig);\n", "headnig", "headnig → heading", false},
+		"English shows the other": {"int wnidow;\nf(window);\n", "window", "wnidow → window", false},
+		"either may be misspelt":  {"int trail;\nf(trial);\n", "trial", "", true},
+		"a rename to a plural":    {"int rows(void);\nint n = row() + row();\n", "row", "row → rows", true},
 		"a rename beside a like name": {
 			"int load_file(void);\nint loan(void);\nint n = loan() + load();\n", "load", "load → load_file", true},
 	} {

@@ -20,9 +20,9 @@ const (
 	// runGain is for a closer that lengthens a run of them, which is where people lose count.
 	runGain = 4
 	// alignedGain is for a mark that takes the place of one odd space of indentation.
-	alignedGain = 12
+	alignedGain = 20
 	// prefixGain is for a quote that parts a string's prefix from a word, which together make no word.
-	prefixGain = 24
+	prefixGain = 32
 )
 
 // reweigh adds what habits cannot see: which slips people make, and that a quote

@@ -5,6 +5,7 @@ import (
 	"unicode"
 
 	"selfrepair/agent/internal/lex"
+	"selfrepair/internal/spell"
 )
 
 // wordsOf cuts a name or a text at each change of case and at all that is no letter.
@@ -52,12 +53,12 @@ func (c *Corpus) oddness(name string) (n int) {
 	return n
 }
 
-// garbling counts the runs of three letters in a name that no other word of the corpus has.
+// garbling counts the runs of three letters in a name that neither English nor another word of the corpus has.
 func (c *Corpus) garbling(name string) (n int) {
 	c.readWords()
 	wordsOf(name, func(word string) {
 		triplesOf(word, func(triple string) {
-			if c.triples[triple] <= 1 && c.words[word] <= c.names[name] {
+			if c.triples[triple] <= 1 && c.words[word] <= c.names[name] && !spell.English(triple) {
 				n++
 			}
 		})
