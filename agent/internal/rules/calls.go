@@ -10,6 +10,9 @@ import (
 // arityCost is for a call with a number of arguments that its name has nowhere else.
 const arityCost = 12
 
+// uncalled is the number of arguments of a name that has no list of them.
+const uncalled = -1
+
 // calls counts, for each name, its calls and declarations by their number of
 // arguments. That tells f(g(a), b) from f(g(a, b)), which read and parse alike.
 type calls map[string]map[int]int
@@ -33,9 +36,13 @@ func learnCalls(c *Corpus, keywords []string, skip func(offset int) bool) calls 
 // cost charges for the unusual calls among those at the offsets that within holds for.
 func (known calls) cost(tokens []lex.Token, within func(offset int) bool) (cost int) {
 	eachCall(tokens, func(name lex.Token, arguments int) {
-		// A name that is called in many ways may be called in yet another.
-		if ways := known[name.Text]; len(ways) > 0 && ways[arguments] == 0 && within(name.Start) {
-			cost += arityCost / len(ways)
+		ways := known[name.Text]
+		if len(ways) == 1 && ways[uncalled] > 0 {
+			return // an import or a variable says nothing of how it is called
+		}
+		if len(ways) > 0 && ways[arguments] == 0 && within(name.Start) {
+			// A name that is called in many ways may be called in yet another.
+			cost += arityCost / (len(ways) - min(ways[uncalled], 1))
 		}
 	})
 	return cost
@@ -51,12 +58,15 @@ func skipShifted(skip func(int) bool, e patch.Edit, grown int) func(int) bool {
 	}
 }
 
-// eachCall visits each name that has a closed list of arguments. A self that is declared is not counted, since calls do not pass it.
+// eachCall visits each name, but for one whose list of arguments is never closed. A self that is declared is not counted, since calls do not pass it.
 func eachCall(tokens []lex.Token, visit func(name lex.Token, arguments int)) {
 	type list struct{ open, arguments int }
 	var stack []list
 	for i, t := range tokens {
 		top := len(stack) - 1
+		if t.Kind == lex.Name && (i+1 == len(tokens) || tokens[i+1].Text != "(") {
+			visit(t, uncalled)
+		}
 		if top >= 0 && !isCloser(t.Text) && t.Text != "void" {
 			first := i-1 == stack[top].open
 			receiver := first && i > 2 && tokens[i-3].Text == "def" && (t.Text == "self" || t.Text == "cls")

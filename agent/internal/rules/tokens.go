@@ -136,6 +136,10 @@ func (s *Search) onLine(line int) (moves []Move) {
 			if (t.Start > start || isCloser(mark)) && (i == 0 || tokens[i-1].End() < t.Start) {
 				add("add "+mark, t.Start, t.Start, mark)
 			}
+			// A mark that had a space on each side leaves both.
+			if strings.HasPrefix(s.Text[t.End():], "  ") && i+1 < len(tokens) && tokens[i+1].Start == t.End()+2 {
+				add("add "+mark, t.End()+1, t.End()+1, mark)
+			}
 			// A closer that began its line leaves the space that followed it.
 			if i == 0 && isCloser(mark) && t.Start > start && oddSpace(s.Text, start) == t.Start-1 {
 				add("add "+mark, t.Start-1, t.Start-1, mark)
