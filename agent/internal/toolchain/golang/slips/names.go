@@ -4,6 +4,7 @@ import (
 	"go/ast"
 	"go/token"
 	"go/types"
+	"maps"
 	"slices"
 	"strings"
 
@@ -23,6 +24,7 @@ func (v *version) nameMoves(e fault) []rules.Move {
 	}
 	names := v.namesFor(id, around)
 	moves := append(rules.Respellings(id.Name, v.offset(id.Pos()), names), v.renameMoves(id, names)...)
+	moves = append(moves, v.qualifierMoves(id, around[0])...)
 	for _, node := range around {
 		if fn, ok := node.(*ast.FuncDecl); ok {
 			for i := range moves {
@@ -33,6 +35,19 @@ func (v *version) nameMoves(e fault) []rules.Move {
 		}
 	}
 	return moves
+}
+
+// qualifierMoves respells what a member is selected from, where a slip made it another name of the package and not that of an import.
+func (v *version) qualifierMoves(id *ast.Ident, parent ast.Node) []rules.Move {
+	selector, ok := parent.(*ast.SelectorExpr)
+	if !ok || selector.Sel != id {
+		return nil
+	}
+	x, ok := selector.X.(*ast.Ident)
+	if !ok {
+		return nil
+	}
+	return rules.Respellings(x.Name, v.offset(x.Pos()), v.info.Scopes[v.file].Names())
 }
 
 // namesFor lists what could stand in the place of id.
@@ -137,6 +152,9 @@ func (v *version) misdeclaredAmong(options []outcome) (rules.Candidate, bool) {
 
 // misdeclared returns the candidate that respells a declaration, when that has the slip and not the use that a move respells.
 func (v *version) misdeclared(move rules.Move) (rules.Candidate, bool) {
+	if candidate, ok := v.miscasedLocal(move); ok {
+		return candidate, true
+	}
 	// A declaration that is used anywhere is spelt as meant, and so is one outside the project.
 	if move.Meant == "" || countWord(v.text, move.Meant) > 1 || !v.declares(move.Meant) {
 		return rules.Candidate{}, false
@@ -151,6 +169,32 @@ func (v *version) misdeclared(move rules.Move) (rules.Candidate, bool) {
 		candidate.Doubts = []string{"The patch takes " + move.Meant + " for a slip; you may instead have meant to change whether it is exported."}
 	}
 	return candidate, ok
+}
+
+// miscasedLocal respells a local declaration that nothing uses and that goes against
+// Go's mixedCaps. The same word may well be spelt that way elsewhere, as a field is.
+func (v *version) miscasedLocal(move rules.Move) (rules.Candidate, bool) {
+	if !v.parsed || move.Meant == "" || !strings.EqualFold(move.Meant, move.Typed) {
+		return rules.Candidate{}, false
+	}
+	pos := v.file.FileStart + token.Pos(move.Edits[0].Start)
+	scope := v.info.Scopes[v.file].Innermost(pos)
+	if scope == nil || strings.HasSuffix(v.text[:move.Edits[0].Start], ".") {
+		return rules.Candidate{}, false
+	}
+	_, declared := scope.LookupParent(move.Meant, pos)
+	if _, variable := declared.(*types.Var); !variable || declared.Parent() == v.pkg.Scope() || declared.Pkg() != v.pkg ||
+		slices.Contains(slices.Collect(maps.Values(v.info.Uses)), declared) {
+		return rules.Candidate{}, false
+	}
+	// Capitals sort first, so a name that has lost one sorts later.
+	lostHump := move.Meant[0] == move.Typed[0] && move.Meant > move.Typed
+	if token.IsExported(move.Typed) || !token.IsExported(move.Meant) && !lostHump || slices.Contains(rules.Renames(v.in.Recent(), Syntax)[move.Typed], move.Meant) {
+		return rules.Candidate{}, false
+	}
+	at := v.offset(declared.Pos())
+	return rules.Candidate{Titles: []string{move.Meant + " → " + move.Typed},
+		Patch: patch.Of(patch.Change{Path: v.path, Before: v.text, After: v.text[:at] + move.Typed + v.text[at+len(move.Meant):]})}, true
 }
 
 func (v *version) declaresLocally(name string) bool {

@@ -2,6 +2,7 @@ package slips
 
 import (
 	"go/ast"
+	"go/types"
 	"regexp"
 	"slices"
 	"strings"
@@ -31,7 +32,7 @@ func (v *version) renameMoves(id *ast.Ident, names []string) (moves []rules.Move
 		case near:
 			continue
 		case slices.Contains(recent, name), grown(id.Name, name) && slices.Contains(documented, name):
-		case grown(id.Name, name) && v.packageDeclares(name), slices.Contains(documented, name):
+		case grown(id.Name, name) && strings.HasPrefix(name, id.Name) && v.packageDeclares(name), slices.Contains(documented, name):
 			move.Cost, move.Doubt = guessedRenameCost, "Nothing declares "+id.Name+", and it is only a guess that it was renamed to "+name+"."
 		default:
 			continue
@@ -63,14 +64,22 @@ func (v *version) within(file string) bool {
 	return at == v.importPath(v.path) || slices.ContainsFunc(v.file.Imports, func(spec *ast.ImportSpec) bool { return unquote(spec) == at })
 }
 
-// packageDeclares reports whether the package, or one in the project that this file imports, has a name at its top level.
+// packageDeclares reports whether the package, or one in the project that this file imports, has a function or type of a name.
+// Variables are left out, since so many share a word and a type.
 func (v *version) packageDeclares(name string) bool {
+	declares := func(pkg *types.Package) bool {
+		switch pkg.Scope().Lookup(name).(type) {
+		case *types.Func, *types.TypeName:
+			return true
+		}
+		return false
+	}
 	for _, imported := range v.pkg.Imports() {
-		if strings.HasPrefix(imported.Path()+"/", v.mod.Module.Mod.Path+"/") && imported.Scope().Lookup(name) != nil {
+		if strings.HasPrefix(imported.Path()+"/", v.mod.Module.Mod.Path+"/") && declares(imported) {
 			return true
 		}
 	}
-	return v.pkg.Scope().Lookup(name) != nil
+	return declares(v.pkg)
 }
 
 // grown reports whether name is old with whole words before or after it.

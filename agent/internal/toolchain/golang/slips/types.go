@@ -83,6 +83,7 @@ func (v *version) pointerMoves(e fault) (moves []rules.Move) {
 			continue
 		}
 		moves = append(moves, rules.Move{Title: "add & to " + lines.Clip(source, 30), Cost: pointerCost, Edits: []patch.Edit{{Start: start, End: start, New: "&"}}})
+		moves = append(moves, v.atDeclaration(expr)...)
 		if t == nil || deref(t) == t {
 			continue
 		}
@@ -93,6 +94,31 @@ func (v *version) pointerMoves(e fault) (moves []rules.Move) {
 		moves = append(moves, move)
 	}
 	return moves
+}
+
+// atDeclaration offers the mark that a variable's declaration may have lost. Adding
+// one at its only use compiles too, and with & it silently changes a copy.
+func (v *version) atDeclaration(expr ast.Expr) []rules.Move {
+	id, _ := expr.(*ast.Ident)
+	variable, ok := v.info.Uses[id].(*types.Var)
+	if !ok || variable.Pos() < v.file.FileStart || variable.Pos() > v.file.FileEnd {
+		return nil
+	}
+	add := func(mark string, to ast.Expr) []rules.Move {
+		start := v.offset(to.Pos())
+		return []rules.Move{{Title: "add " + mark + " to the declaration of " + id.Name, Cost: pointerCost, Edits: []patch.Edit{{Start: start, End: start, New: mark}}}}
+	}
+	switch declared := v.nodesAt(v.offset(variable.Pos()))[1].(type) {
+	case *ast.Field:
+		return add("*", declared.Type)
+	case *ast.AssignStmt:
+		if len(declared.Lhs) == 1 && deref(variable.Type()) != variable.Type() {
+			return add("*", declared.Rhs[0])
+		} else if len(declared.Lhs) == 1 {
+			return add("&", declared.Rhs[0])
+		}
+	}
+	return nil
 }
 
 // maxDeclared is how many mentions of a type are tried as pointers.
@@ -169,7 +195,8 @@ func (v *version) operandsAt(offset int) (operands []ast.Expr) {
 				return operands
 			}
 			if !v.info.Types[node].IsType() {
-				operands = append(operands, node)
+				// A mark before a.b applies to all of it, and not to a.
+				operands = []ast.Expr{node}
 			}
 		default:
 			return operands
