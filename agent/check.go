@@ -3,6 +3,7 @@ package agent
 import (
 	"context"
 	"errors"
+	"fmt"
 	"slices"
 
 	"selfrepair/agent/internal/check"
@@ -84,7 +85,10 @@ func (p *Project) inShadow(ctx context.Context, tree *shadow.Tree, scope check.S
 			s.Env = append(s.Env, t.Environment(&s)...)
 		}
 	}
-	return job(s)
+	if err = job(s); held.Lost() {
+		return fmt.Errorf("the private copy was deleted: %w", shadow.ErrStale)
+	}
+	return err
 }
 
 // pass is one run of the checks.
@@ -94,7 +98,7 @@ func (p *Project) pass(ctx context.Context, tree *shadow.Tree, scope check.Scope
 			return err
 		}
 		report.Warnings = slices.Concat(p.settings.Warnings, tree.Snapshot.Warnings)
-		if len(tree.Patch) == 0 {
+		if len(tree.Patch) == 0 && !s.Copy.Lost() {
 			learn(s.Copy, report, scope)
 			p.remember(tree.Snapshot, report, scope)
 		}

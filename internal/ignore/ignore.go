@@ -26,23 +26,22 @@ const (
 	Private
 )
 
+// ByName reports whether a folder's name alone says that it is not ordinary.
+func ByName(name string) bool {
+	return slices.Contains([]string{"node_modules", ".git", ".hg", ".svn", ".jj", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox", ".nox"}, name)
+}
+
 // Classify tells what the folder at an absolute path is for.
 func Classify(dir string) Kind {
 	has := func(name string) bool {
 		_, err := os.Lstat(filepath.Join(dir, name))
 		return err == nil
 	}
-	switch filepath.Base(dir) {
-	case ".git", ".hg", ".svn", ".jj", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox", ".nox":
-		return Private
-	case "node_modules":
+	switch name := filepath.Base(dir); {
+	case name == "node_modules":
 		return Dependencies
-	case "target":
-		if has("../pom.xml") || has("../Cargo.toml") {
-			return Private
-		}
-	}
-	switch {
+	case ByName(name), name == "target" && (has("../pom.xml") || has("../Cargo.toml")):
+		return Private
 	case has("pyvenv.cfg"):
 		return Dependencies
 	case has("CACHEDIR.TAG"), has("CMakeCache.txt") && !has("CMakeLists.txt"):

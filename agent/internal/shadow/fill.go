@@ -87,6 +87,9 @@ func (sy *syncer) place(name string, texts map[string]string, when time.Time) er
 		return err
 	}
 	info, err := os.Lstat(abs)
+	if sy.differs[dir] {
+		f.Hash = Hash{} // so that the next sync writes it again
+	}
 	if err == nil {
 		now.Files[base] = placed{Hash: f.Hash, Mode: f.Mode, Actual: info.Mode(), Size: info.Size(), Time: info.ModTime().UnixNano(), Stamp: stamp(info)}
 	}
@@ -108,6 +111,7 @@ func (sy *syncer) write(name string, f File, texts map[string]string) (err error
 	if errors.Is(err, fs.ErrNotExist) || err == nil && hash != f.Hash {
 		// A log that never rests must not hold up every check.
 		if f.Ignored {
+			sy.differs[path.Dir(name)] = true
 			return nil
 		}
 		sy.shadow.misread.Store(name, true)

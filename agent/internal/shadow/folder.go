@@ -20,13 +20,13 @@ type folder struct {
 	// files are by their own names. subfolders and dependencies are paths from the project's root.
 	files                    map[string]File
 	subfolders, dependencies []string
-	// large are the ignored entries that were left out for their size, by their own names.
-	large      []string
-	warnings   []string
-	repository bool
+	warnings                 []string
+	repository               bool
 	place
 	// unsure is set where a change may raise no event, so that the folder is read every time.
 	unsure bool
+	// linked counts the files that have other names.
+	linked int
 
 	// key stands for all that the copy of the folder depends on, and names for the list of its source files.
 	key, names Hash

@@ -5,6 +5,7 @@ import (
 	"encoding/binary"
 	"errors"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -166,27 +167,35 @@ func (f *follower) suspect(name string) {
 	}
 }
 
-// settle is called once every folder that was not clean has been read.
-func (f *follower) settle() {
+// distrust has every folder read once more.
+func (f *follower) distrust() {
+	if f != nil {
+		f.lost = true
+	}
+}
+
+// settle is called once some folders have been read, and so are clean. Nil means all that were not.
+func (f *follower) settle(read map[string]bool) {
 	if f == nil {
 		return
 	}
 	if f.lost {
 		f.scanned = time.Now()
 	}
-	f.changed, f.lost = map[string]bool{}, false
+	maps.DeleteFunc(f.changed, func(name string, _ bool) bool {
+		_, isFolder := f.watches[name]
+		return read == nil || read[name] || !isFolder
+	})
+	f.lost = false
 }
 
 func (f *follower) clean(dir string) bool {
-	if f.named(dir) {
+	if f == nil || f.lost || f.changed[dir] {
 		return false
 	}
 	watch, ok := f.watches[dir]
 	return ok && f.watched[watch] == dir
 }
-
-// named reports whether an event may have been about a path.
-func (f *follower) named(name string) bool { return f == nil || f.lost || f.changed[name] }
 
 // hasOtherNames reports whether a file can be written through a hard link, which only that link's folder would hear of.
 func hasOtherNames(info fs.FileInfo) bool { return info.Sys().(*syscall.Stat_t).Nlink > 1 }

@@ -8,11 +8,11 @@ import "io/fs"
 // returns, which only Linux promises. Elsewhere every folder is read every time.
 type follower struct{}
 
-func newFollower(string) *follower   { return nil }
-func (*follower) follow(string)      {}
-func (*follower) poll()              {}
-func (*follower) suspect(string)     {}
-func (*follower) settle()            {}
-func (*follower) clean(string) bool  { return false }
-func (*follower) named(string) bool  { return true }
-func hasOtherNames(fs.FileInfo) bool { return false }
+func newFollower(string) *follower       { return nil }
+func (*follower) follow(string)          {}
+func (*follower) poll()                  {}
+func (*follower) suspect(string)         {}
+func (*follower) settle(map[string]bool) {}
+func (*follower) clean(string) bool      { return false }
+func (*follower) distrust()              {}
+func hasOtherNames(fs.FileInfo) bool     { return false }

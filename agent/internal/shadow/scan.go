@@ -84,6 +84,8 @@ type scanner struct {
 	found  folders
 	count  int
 	now    time.Time
+	// newLink is set on meeting a new hard link, whose other name may be in a folder that is taken for clean.
+	newLink bool
 }
 
 func (s *Shadow) scan(ctx context.Context) (folders, error) {
@@ -103,7 +105,9 @@ func (s *Shadow) scan(ctx context.Context) (folders, error) {
 	if err := sc.visit(".", place{rules: rules, inherited: rules.Sum()}); err != nil {
 		return nil, err
 	}
-	sc.follower.settle()
+	if sc.follower.settle(nil); sc.newLink {
+		sc.follower.distrust()
+	}
 	sc.folders = sc.found
 	sc.hashes.keep(sc.found)
 	_ = sc.hashes.save() // only a cache
@@ -162,13 +166,16 @@ func (sc *scanner) read(dir string, at place) (*folder, error) {
 	} else {
 		sc.hashes.set(dir, f.files)
 	}
+	if was := sc.folders[dir]; f.linked > 0 && sc.folders != nil && (was == nil || was.linked < f.linked) {
+		sc.newLink = true
+	}
 	return f.seal(dir), nil
 }
 
 func (sc *scanner) entry(f *folder, dir string, e fs.DirEntry) {
 	name, was := join(dir, e.Name()), sc.folders[dir]
 	// What the folder was taken for still holds, unless it is one whose neighbours decide that.
-	settled := was != nil && was.rules.Sum() == f.rules.Sum() && was.ignored == f.ignored && !sc.follower.named(name) && e.Name() != "target"
+	settled := was != nil && was.rules.Sum() == f.rules.Sum() && was.ignored == f.ignored && e.Name() != "target"
 	if settled && e.IsDir() && sc.folders[name] != nil && sc.follower.clean(name) {
 		f.subfolders = append(f.subfolders, name)
 		return
@@ -182,12 +189,14 @@ func (sc *scanner) entry(f *folder, dir string, e fs.DirEntry) {
 		f.dependencies = append(f.dependencies, name)
 	}
 	if kind != ignore.Ordinary || slices.Contains(sc.shadow.options.Skip, abs) {
+		// Nothing follows what is left out, so nothing would tell when the mark that keeps it out has gone.
+		f.unsure = f.unsure || !ignore.ByName(e.Name())
 		return
 	}
 	ignored, limit := f.ignores(e.Name(), e.IsDir()), sc.shadow.options.IgnoredLimit
 	switch {
-	case ignored && !f.ignored && (settled && slices.Contains(was.large, e.Name()) || tooLarge(abs, limit)):
-		f.large, f.warnings = append(f.large, e.Name()), append(f.warnings, fmt.Sprintf(
+	case ignored && !f.ignored && tooLarge(abs, limit):
+		f.unsure, f.warnings = true, append(f.warnings, fmt.Sprintf(
 			"%s is ignored by git and has more than %d MB or %d files, so checks do not see it; raise repair.max_ignored_mb if they need it",
 			name, limit>>20, limit/bytesPerIgnoredFile))
 	case e.IsDir():
@@ -230,7 +239,10 @@ func (sc *scanner) file(in *folder, abs string, e fs.DirEntry, known map[string]
 		}
 	}
 	in.files[e.Name()] = f
-	in.unsure = in.unsure || hasOtherNames(info) || f.Link != "" && e.Name() == ".gitignore"
+	if hasOtherNames(info) {
+		in.linked++
+	}
+	in.unsure = in.unsure || in.linked > 0 || f.Link != "" && e.Name() == ".gitignore"
 	return nil
 }
 
@@ -250,23 +262,27 @@ func hashFile(path string, w io.Writer) (Hash, error) {
 
 var copyBuffers = sync.Pool{New: func() any { return new([64 << 10]byte) }}
 
-// tooLarge measures an ignored file or folder, and stops at the limit.
+// tooLarge measures an ignored file or folder, and stops at the limit. It counts
+// before it asks for sizes, since that is quicker and settles most.
 func tooLarge(root string, limit int64) bool {
-	var total int64
+	var files []fs.DirEntry
 	_ = filepath.WalkDir(root, func(path string, e fs.DirEntry, err error) error {
-		if err != nil || e.IsDir() {
-			if err == nil && ignore.Classify(path) != ignore.Ordinary {
-				return fs.SkipDir
+		switch {
+		case err != nil:
+		case e.IsDir() && ignore.Classify(path) != ignore.Ordinary:
+			return fs.SkipDir
+		case !e.IsDir():
+			if files = append(files, e); int64(len(files))*bytesPerIgnoredFile > limit {
+				return fs.SkipAll
 			}
-			return nil
-		}
-		if info, err := e.Info(); err == nil {
-			total += max(info.Size(), bytesPerIgnoredFile)
-		}
-		if total > limit {
-			return fs.SkipAll
 		}
 		return nil
 	})
+	total := int64(len(files)) * bytesPerIgnoredFile
+	for i := 0; i < len(files) && total <= limit; i++ {
+		if info, err := files[i].Info(); err == nil {
+			total += max(info.Size()-bytesPerIgnoredFile, 0)
+		}
+	}
 	return total > limit
 }

@@ -128,6 +128,14 @@ func (c *Copy) update(ctx context.Context) (err error) {
 	return errors.Join(c.linkDependencies(), c.mirrorRepositories())
 }
 
+// Lost reports whether the shadow's folder has been deleted since the checkout,
+// and the lock with it. What a check found there then means nothing.
+func (c *Copy) Lost() bool {
+	held, err := c.lock.Stat()
+	now, nowErr := os.Stat(c.lock.Path())
+	return err == nil && (nowErr != nil || !os.SameFile(held, now))
+}
+
 // Close releases the lock.
 func (c *Copy) Close() { _ = c.lock.Unlock() }
 

@@ -50,13 +50,15 @@ type syncer struct {
 	// visited are the folders that were looked at, and count is the number of files in all so far.
 	visited map[string]bool
 	count   int
+	// differs has the folders with an ignored file that is not as the snapshot had it.
+	differs map[string]bool
 	// missing has the files to write, each with the hash of what a sync had put there before.
 	missing map[string]Hash
 }
 
 // sync makes the copy equal to the tree, and undoes what earlier checks did to it.
 func (c *Copy) sync(ctx context.Context) error {
-	sy := syncer{Copy: c, synced: &c.shadow.synced, ctx: ctx, visited: map[string]bool{}, missing: map[string]Hash{}}
+	sy := syncer{Copy: c, synced: &c.shadow.synced, ctx: ctx, visited: map[string]bool{}, differs: map[string]bool{}, missing: map[string]Hash{}}
 	for _, name := range c.tree.Patch.Paths() {
 		for dir := path.Dir(name); c.tree.Snapshot.folders[dir] == nil; dir = path.Dir(dir) {
 			if f, _ := c.want.file(dir); f.Link != "" {
@@ -95,19 +97,19 @@ func (sy *syncer) visit(dir string) error {
 	return nil
 }
 
-// finish records that the copy is right. What happened to it under the lock was the sync's own doing.
+// finish records that the copy is right. What happened in the folders that it visited was the sync's own doing.
 func (sy *syncer) finish() {
 	if sy.follower == nil && sy.count >= followFrom {
 		sy.follower = newFollower(sy.Dir)
 	}
 	sy.follower.poll()
 	for dir := range sy.visited {
-		if now := sy.manifest.get(dir); now.Key != sy.want[dir].key {
+		if now := sy.manifest.get(dir); now.Key != sy.want[dir].key && !sy.differs[dir] {
 			sy.manifest.set(dir, placedFolder{sy.want[dir].key, now.Files})
 		}
 		sy.follower.follow(dir)
 	}
-	sy.follower.settle()
+	sy.follower.settle(sy.visited)
 	sy.manifest.keep(sy.want)
 }
 

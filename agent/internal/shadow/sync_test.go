@@ -9,6 +9,7 @@ import (
 	"os"
 	"path/filepath"
 	"runtime"
+	"strings"
 	"testing"
 
 	"selfrepair/internal/patch"
@@ -151,4 +152,55 @@ func TestASaveRereadsOnlyItsOwnFolders(t *testing.T) {
 	}
 	save("3")
 	holds("3")
+}
+
+func TestChangesThatRaiseNoEventWhereTheyMatter(t *testing.T) {
+	following(t)
+	for name, c := range map[string]struct {
+		files map[string]string
+		steps []func(root string) error
+	}{
+		"an ignored folder shrinks": {map[string]string{".gitignore": "x", "x/big": strings.Repeat("x", 2<<20), "x/a": "new"},
+			[]func(string) error{func(root string) error { return os.Remove(root + "/x/big") }}},
+		"a build folder loses its mark": {map[string]string{"x/CMakeCache.txt": "", "x/a": "new"},
+			[]func(string) error{func(root string) error { return os.Remove(root + "/x/CMakeCache.txt") }}},
+		"a file gets a second name": {map[string]string{"x/a": "old", "y/b": ""}, []func(string) error{
+			func(root string) error { return os.Link(root+"/x/a", root+"/y/a") },
+			func(root string) error { return os.WriteFile(root+"/y/a", []byte("new"), 0o644) }}},
+	} {
+		s := open(t, c.files)
+		held := checkout(t, s, nil, nil)
+		for _, step := range c.steps {
+			if err := step(s.root); err != nil {
+				t.Fatal(err)
+			}
+			checkout(t, s, nil, nil)
+		}
+		if got, _ := os.ReadFile(filepath.Join(held.Dir, "x/a")); string(got) != "new" {
+			t.Errorf("%s: the copy holds %q", name, got)
+		}
+	}
+}
+
+func TestAnIgnoredFileThatWasAwayDuringASyncComesBack(t *testing.T) {
+	following(t)
+	files := map[string]string{".gitignore": "made", "made": "by a generator"}
+	s := open(t, files)
+	snap := must(s.Snapshot(t.Context(), nil))
+	_ = os.Remove(filepath.Join(s.root, "made"))
+	must(s.Checkout(t.Context(), snap.With(nil))).Close()
+	testkit.Write(t, s.root, files)
+	if got := must(os.ReadFile(filepath.Join(checkout(t, s, nil, nil).Dir, "made"))); string(got) != files["made"] {
+		t.Errorf("the copy holds %q", got)
+	}
+}
+
+func TestACopyKnowsThatItsLockHasGone(t *testing.T) {
+	s := open(t, map[string]string{"a": "a"})
+	held := must(s.Checkout(t.Context(), must(s.Snapshot(t.Context(), nil)).With(nil)))
+	defer held.Close()
+	s.sweeps.Wait()
+	if was := held.Lost(); was || os.RemoveAll(s.home) == nil && !held.Lost() {
+		t.Errorf("lost before: %t, and after: %t", was, held.Lost())
+	}
 }
