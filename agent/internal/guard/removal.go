@@ -59,7 +59,9 @@ func (r *review) gutting() string {
 		emptied := idle(now) && (names(body) > 1 || len(called(body)) > 0)
 		// One that drops its inputs, and all that it called, computes something else.
 		deaf := uses(body, r.inputs(r.Before, was)) && !uses(now, r.inputs(r.After, after[i])) && !uses(now, called(body))
-		if now != nil && (emptied || deaf) && !slices.Equal(lex.Texts(now), lex.Texts(r.needed(body, was))) {
+		// A quote that is put back turns what looked like code into a string, and takes nothing away.
+		requoted := slices.Equal(words(r.Before), words(r.After)) && marks(r.Before) == marks(r.After) && len(r.After) == len(r.Before)+1
+		if now != nil && !requoted && (emptied || deaf) && !slices.Equal(lex.Texts(now), lex.Texts(r.needed(body, was))) {
 			return fmt.Sprintf("it guts %s; keep what the function does", was.Name)
 		}
 	}

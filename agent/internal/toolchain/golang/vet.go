@@ -121,6 +121,9 @@ func readVet(s *check.Session, g *graph, object string, found *check.Findings) {
 				if analyzer == "unreachable" && len(p.Fixes) > 0 {
 					p.Fixes[0].Doubt = "The patch deletes unreachable code in " + p.Path + "; the slip may be the statement that makes it unreachable."
 				}
+				if analyzer == "assign" && len(p.Fixes) > 0 {
+					p.Fixes[0].Doubt = "The patch deletes an assignment of a name to itself in " + p.Path + "; one side of it may be the slip."
+				}
 				found.Record(problem.Lint, p.Unit, "", problem.Failed)
 				found.Add(p)
 			}
