@@ -30,7 +30,7 @@ func (r *repair) ask(ctx context.Context, problems []problem.Problem) (model.Rep
 	var conversation model.Conversation
 	conversation.Begin(model.Brief{
 		Source: source, Intent: r.record.Task.Intent, Problems: problems, Earlier: r.record.Attempts,
-		Recent:         r.shadow.SincePassed(r.snap, failingTest),
+		Recent:         r.recent(failingTest),
 		Wide:           len(r.record.Attempts)-r.record.Spent.Attempts >= r.settings.Repair.MinimalAttempts,
 		AllowTestEdits: r.record.Task.AllowTestEdits,
 	}.Request())

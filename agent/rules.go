@@ -61,7 +61,7 @@ func choiceKey(choice rules.Choice) string { return choice[0].Patch.Diff() }
 func (r *repair) propose(ctx context.Context) []rules.Choice {
 	tree := r.snap.With(r.best.patch)
 	in := rules.Input{Tree: tree, Goal: slices.Concat(r.best.open, r.best.unseen), Everything: len(r.record.Task.Goal.Problems) == 0}
-	in.Recent = sync.OnceValue(func() patch.Patch { return r.shadow.SincePassed(r.snap, false) })
+	in.Recent = sync.OnceValue(func() patch.Patch { return r.recent(false) })
 	var choices []rules.Choice
 	for _, t := range all.Toolchains {
 		if t.Rules == nil {

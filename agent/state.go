@@ -70,6 +70,14 @@ func (r *repair) scope() check.Scope {
 	return check.Scope{Stage: task.Stage, Quick: task.Goal.Quick, Eager: !task.Goal.Everything(), Background: r.background()}
 }
 
+// recent is what the user changed since the checks last passed, with the tests or without.
+func (r *repair) recent(withTests bool) patch.Patch {
+	if r.record.Task.NoHistory {
+		return nil
+	}
+	return r.shadow.SincePassed(r.snap, withTests)
+}
+
 func (r *repair) guard(s *state) guard.Guard {
 	return guard.Guard{Toolchains: all.Toolchains, Tree: r.snap.With(s.patch), Problems: slices.Concat(s.fullest.Problems, s.unseen),
 		Commands: r.Commands(), AllowTestEdits: r.record.Task.AllowTestEdits}

@@ -39,7 +39,9 @@ type trial struct {
 
 const self = "selfrepair"
 
-func (o options) task() run.Task { return run.Task{Stage: problem.Stage(o.stage), NoModel: !o.model} }
+func (o options) task() run.Task {
+	return run.Task{Stage: problem.Stage(o.stage), NoModel: !o.model, NoHistory: !o.history}
+}
 
 // green reports whether the project's checks pass, as far as the benchmark's stage.
 func (o options) green(ctx context.Context, project *agent.Project) (bool, error) {
@@ -47,22 +49,14 @@ func (o options) green(ctx context.Context, project *agent.Project) (bool, error
 	return err == nil && report.Green(), err
 }
 
-// forget removes what selfrepair remembers of versions that passed, since the headline figures are taken without history.
-func (o options) forget() {
-	records, _ := filepath.Glob(filepath.Join(o.scratch, "home", "cache", "shadows", "*", "passed*.gob"))
-	for _, file := range records {
-		_ = os.Remove(file)
-	}
-}
-
 // try scores each tool on one slip, or none if the slip breaks no check. A run that ends in an error has left it.
 func (o options) try(ctx context.Context, s *subject, project *agent.Project, k kind, b breakage) ([]trial, error) {
-	if !o.history {
-		o.forget()
-	} else if err := s.set(nil); err != nil {
-		return nil, err
-	} else if _, err := o.green(ctx, project); err != nil {
-		return nil, err
+	if o.history {
+		if err := s.set(nil); err != nil {
+			return nil, err
+		} else if _, err := o.green(ctx, project); err != nil {
+			return nil, err
+		}
 	}
 	if err := s.set(b.broken); err != nil {
 		return nil, err

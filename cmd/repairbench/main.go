@@ -48,13 +48,13 @@ func benchmark(ctx context.Context, args []string, out io.Writer) (err error) {
 	pattern := flags.String("kinds", "", "only the kinds of slip that match this `regexp`")
 	flags.StringVar(&o.stage, "stage", "lint", "the last stage that a repair must pass")
 	flags.StringVar(&o.scratch, "scratch", "", "a `folder` for the copies, kept so that caches stay warm (default: a temporary one)")
-	flags.StringVar(&o.speed, "speed", "", "time this selfrepair `binary` on Go projects, instead of scoring")
-	flags.IntVar(&o.files, "files", 100_000, "with -speed, the size of the largest made-up project")
+	flags.StringVar(&o.speed, "speed", "", "time this selfrepair `binary` on Go projects or, with none, on made-up ones, instead of scoring")
+	flags.IntVar(&o.files, "files", 100_000, "with -speed and no project, the size of the largest made-up project")
 	flags.BoolVar(&o.peers, "peers", false, "also run the peers that are installed")
 	flags.BoolVar(&o.model, "model", false, "let the model that the SELFREPAIR_ variables name do what the rules leave")
 	flags.BoolVar(&o.history, "history", false, "let selfrepair know the version that last passed")
 	flags.BoolVar(&o.verbose, "v", false, "show each slip that was not restored")
-	if _ = flags.Parse(args); flags.NArg() == 0 {
+	if _ = flags.Parse(args); flags.NArg() == 0 && o.speed == "" {
 		flags.Usage()
 		return errors.New("name at least one green project; it is copied, and never changed")
 	}
@@ -76,6 +76,9 @@ func benchmark(ctx context.Context, args []string, out io.Writer) (err error) {
 		printScores(out, trials)
 		return err
 	}
+	if flags.NArg() == 0 {
+		return o.scale(ctx, out)
+	}
 	var times timings
 	for _, dir := range flags.Args() {
 		s, err := newSubject(ctx, dir, o.scratch)
@@ -87,5 +90,5 @@ func benchmark(ctx context.Context, args []string, out io.Writer) (err error) {
 		}
 	}
 	times.print(out)
-	return o.scale(ctx, out)
+	return nil
 }

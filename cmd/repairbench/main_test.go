@@ -90,9 +90,35 @@ func TestOnlyLayoutAndImportOrderMayDifferInARestoredFile(t *testing.T) {
 	}
 }
 
+func TestLayoutThatHasAMeaningMustBeRestored(t *testing.T) {
+	for _, c := range [][3]string{
+		{"python", "if a:\n    b()\nc()\n", "if a:\n    b()\n    c()\n"},
+		{"go", "return\nf()\n", "return f()\n"},
+		{"c", "#if A\n#include <a.h>\n#endif\n", "#include <a.h>\n#if A\n#endif\n"},
+	} {
+		if l := languageNamed(c[0]); l.essence(c[1]) == l.essence(c[2]) {
+			t.Errorf("%q counts as %q", c[2], c[1])
+		}
+	}
+	if l := languageNamed("go"); l.essence("package p\n\nimport ()\n") != l.essence("package p\n") {
+		t.Error("an empty import counts")
+	}
+}
+
 func TestOptionalSeparatorsAreNeverDropped(t *testing.T) {
 	m := newMaker(languageNamed("typescript"), tree{"a.ts": "f(\n  a,\n);\ng();\n"}, 1)
 	if b := missingSeparator(m, "a.ts"); b.broken != nil {
 		t.Errorf("made %q", b.broken)
+	}
+}
+
+func TestHistoryIsHiddenUnlessAskedFor(t *testing.T) {
+	t.Setenv("SELFREPAIR_HOME", "")
+	project := testkit.Folder(t, map[string]string{"go.mod": "module example.com/ledger\n\ngo 1.22\n", "ledger.go": ledger})
+	for flag, want := range map[string]string{"-history=false": "| 0 / 0 / 1 |", "-history": "| 1 / 0 / 0 |"} {
+		var out strings.Builder
+		if err := benchmark(t.Context(), []string{flag, "-kinds", "rename", "-n", "1", "-seed", "3", project}, &out); err != nil || !strings.Contains(out.String(), want) {
+			t.Errorf("%s: %v\n%s", flag, err, out.String())
+		}
 	}
 }

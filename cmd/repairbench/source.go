@@ -85,12 +85,55 @@ func (l *language) bindings(statement string) []string { return l.imports.bindin
 // of its code in order, and what it imports, in any order and grouping.
 func (l *language) essence(text string) string {
 	var imported []string
-	rest := l.imports.statement.ReplaceAllStringFunc(text, func(statement string) string {
-		imported = append(imported, l.bindings(statement)...)
-		return ""
-	})
+	var rest strings.Builder
+	done := 0
+	for _, at := range l.imports.statement.FindAllStringIndex(text, -1) {
+		// An include means something else under another condition.
+		under := ""
+		if l.name == "c" {
+			under = strings.Join(openConditions(text[:at[0]]), " ")
+		}
+		for _, binding := range l.bindings(text[at[0]:at[1]]) {
+			imported = append(imported, binding+under)
+		}
+		rest.WriteString(text[done:at[0]])
+		done = at[1]
+	}
 	slices.Sort(imported)
-	return strings.Join(slices.Concat(imported, l.words(rest)), "\x00")
+	return strings.Join(slices.Concat(imported, l.laidOut(rest.String()+text[done:])), "\x00")
+}
+
+var condition = regexp.MustCompile(`(?m)^[ \t]*#[ \t]*(if|el|endif).*`)
+
+func openConditions(text string) (open []string) {
+	for _, m := range condition.FindAllStringSubmatch(text, -1) {
+		if m[1] != "if" && len(open) > 0 {
+			open = open[:len(open)-1]
+		}
+		if m[1] != "endif" {
+			open = append(open, m[0])
+		}
+	}
+	return open
+}
+
+// laidOut is words with the layout that has a meaning: where a statement starts
+// in Python and how deep, and the end of a line after a bare return.
+func (l *language) laidOut(text string) (all []string) {
+	depth, last := 0, token{}
+	for _, t := range l.tokens(text) {
+		gap := text[last.end:t.start]
+		if i := strings.LastIndexByte(gap, '\n'); i >= 0 && l.name == "python" && depth == 0 && last.text != "" {
+			all = append(all, gap[i:])
+		} else if i >= 0 && last.text == "return" && (l.name == "go" || l.name == "typescript") && t.text != "}" {
+			all = append(all, "\n")
+		}
+		if len(t.text) == 1 {
+			depth += strings.Count("([{", t.text) - strings.Count(")]}", t.text)
+		}
+		all, last = append(all, t.text), t
+	}
+	return all
 }
 
 var (

@@ -24,10 +24,12 @@ type Task struct {
 	Goal   Goal   `json:"goal"`
 	Intent string `json:"intent,omitempty"`
 	// Stage is the last stage to check. Empty means all.
-	Stage          problem.Stage `json:"stage,omitempty"`
-	NoModel        bool          `json:"noModel,omitempty"`
-	NoRules        bool          `json:"noRules,omitempty"`
-	AllowTestEdits bool          `json:"allowTestEdits,omitempty"`
+	Stage   problem.Stage `json:"stage,omitempty"`
+	NoModel bool          `json:"noModel,omitempty"`
+	NoRules bool          `json:"noRules,omitempty"`
+	// NoHistory hides the version that last passed, as a benchmark must.
+	NoHistory      bool `json:"noHistory,omitempty"`
+	AllowTestEdits bool `json:"allowTestEdits,omitempty"`
 }
 
 // A Verdict is what a patch did.
