@@ -30,6 +30,8 @@ type folder struct {
 
 	// key stands for all that the copy of the folder depends on, and names for the list of its source files.
 	key, names Hash
+	// extensions are those of its source files.
+	extensions []string
 }
 
 // A place is how git treats a folder and its entries.
@@ -47,14 +49,17 @@ func (p place) ignores(name string, isDir bool) bool {
 func (h *Hash) mix(other Hash) { subtle.XORBytes(h[:], h[:], other[:]) }
 
 func (f *folder) seal(dir string) *folder {
-	f.key, f.names = sha256.Sum256(fmt.Appendf(nil, "%q %q %q %t %t %x", dir, f.subfolders, f.dependencies, f.repository, f.ignored, f.rules.Sum())), Hash{}
-	var text []byte
+	text := fmt.Appendf(nil, "%q %q %t %t %x %s", dir, f.dependencies, f.repository, f.ignored, f.rules.Sum(), strings.Join(f.subfolders, "\x00"))
+	f.key, f.names, f.extensions = sha256.Sum256(text), Hash{}, nil
 	for name, file := range f.files {
 		if text = append(append(append(text[:0], dir...), '/'), name...); file.source() {
 			f.names.mix(sha256.Sum256(text))
+			f.extensions = append(f.extensions, path.Ext(name))
 		}
 		f.key.mix(sha256.Sum256(binary.LittleEndian.AppendUint32(append(text, file.Hash[:]...), uint32(file.Mode))))
 	}
+	slices.Sort(f.extensions)
+	f.extensions = slices.Clone(slices.Compact(f.extensions))
 	return f
 }
 

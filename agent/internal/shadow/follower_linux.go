@@ -46,9 +46,9 @@ type follower struct {
 	rootWas fs.FileInfo
 	watches map[string]int32
 	watched map[int32]string
-	// changed has the paths that events named, and the folders above them. lost stands for all paths.
-	changed map[string]bool
-	lost    bool
+	// changed has the paths that events named and their folders, and above the folders around those. lost stands for all paths.
+	changed, above map[string]bool
+	lost           bool
 	// scanned is when nothing was last taken on trust.
 	scanned time.Time
 }
@@ -62,7 +62,7 @@ func newFollower(root string) *follower {
 	if err != nil {
 		return nil
 	}
-	f := &follower{root: root, queue: queue, watches: map[string]int32{}, watched: map[int32]string{}, changed: map[string]bool{}, scanned: time.Now()}
+	f := &follower{root: root, queue: queue, watches: map[string]int32{}, watched: map[int32]string{}, changed: map[string]bool{}, above: map[string]bool{}, scanned: time.Now()}
 	f.rootWas, _ = os.Stat(root) // without it, the next poll trusts nothing
 	followers.Add(1)
 	runtime.AddCleanup(f, func(queue int) {
@@ -162,8 +162,9 @@ func (f *follower) suspect(name string) {
 	if f == nil {
 		return
 	}
-	for f.changed[name] = true; name != "."; f.changed[name] = true {
-		name = path.Dir(name)
+	f.changed[name], f.changed[path.Dir(name)] = true, true
+	for ; name != "."; name = path.Dir(name) {
+		f.above[name] = true
 	}
 }
 
@@ -186,7 +187,7 @@ func (f *follower) settle(read map[string]bool) {
 		_, isFolder := f.watches[name]
 		return read == nil || read[name] || !isFolder
 	})
-	f.lost = false
+	f.above, f.lost = map[string]bool{}, false
 }
 
 func (f *follower) clean(dir string) bool {
@@ -196,6 +197,9 @@ func (f *follower) clean(dir string) bool {
 	watch, ok := f.watches[dir]
 	return ok && f.watched[watch] == dir
 }
+
+// under reports whether an event has told of something at or under a path.
+func (f *follower) under(name string) bool { return f != nil && f.above[name] }
 
 // hasOtherNames reports whether a file can be written through a hard link, which only that link's folder would hear of.
 func hasOtherNames(info fs.FileInfo) bool { return info.Sys().(*syscall.Stat_t).Nlink > 1 }

@@ -15,4 +15,5 @@ func (*follower) suspect(string)         {}
 func (*follower) settle(map[string]bool) {}
 func (*follower) clean(string) bool      { return false }
 func (*follower) distrust()              {}
+func (*follower) under(string) bool      { return false }
 func hasOtherNames(fs.FileInfo) bool     { return false }

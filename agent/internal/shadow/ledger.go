@@ -87,15 +87,23 @@ func (l *ledger[V]) set(dir string, value V) {
 	p.values[dir] = value
 }
 
-// keep forgets the folders that are not among these.
-func (l *ledger[V]) keep(all folders) {
-	for dir := range l.all() {
-		if all[dir] == nil {
-			p := l.page(dir)
+// keep forgets and returns the folders that are not among these, all of which must have been set.
+func (l *ledger[V]) keep(all folders) (gone map[string]V) {
+	count := 0
+	for i := range l.pages {
+		count += len(l.pages[i].values)
+	}
+	if count == len(all) {
+		return nil
+	}
+	gone = map[string]V{}
+	for dir, value := range l.all() {
+		if p := l.page(dir); all[dir] == nil {
 			delete(p.values, dir)
-			p.changed = true
+			gone[dir], p.changed = value, true
 		}
 	}
+	return gone
 }
 
 func (l *ledger[V]) all() iter.Seq2[string, V] {

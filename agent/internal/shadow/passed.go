@@ -58,7 +58,7 @@ func (c *Copy) MarkPassed(withTests bool) {
 	if os.MkdirAll(filepath.Join(s.home, "blobs"), 0o700) != nil {
 		return
 	}
-	replace := func(dir string, was, now passedFolder) {
+	forget := func(dir string, was, now passedFolder) {
 		for _, old := range []version{was.Quick, was.All} {
 			for base, hash := range old.Files {
 				if !now.has(base, hash) {
@@ -66,14 +66,7 @@ func (c *Copy) MarkPassed(withTests bool) {
 				}
 			}
 		}
-		h.folders.set(dir, now)
 	}
-	for dir, was := range h.folders.all() {
-		if c.want[dir] == nil {
-			replace(dir, was, passedFolder{})
-		}
-	}
-	h.folders.keep(c.want)
 	for dir, f := range c.want {
 		was := h.folders.get(dir)
 		if was.Quick.Key == f.key && (!withTests || was.All.Key == f.key) {
@@ -88,7 +81,11 @@ func (c *Copy) MarkPassed(withTests bool) {
 		if withTests {
 			now.All = now.Quick
 		}
-		replace(dir, was, now)
+		forget(dir, was, now)
+		h.folders.set(dir, now)
+	}
+	for dir, was := range h.folders.keep(c.want) {
+		forget(dir, was, passedFolder{})
 	}
 	_ = h.folders.save()
 }

@@ -117,7 +117,7 @@ func (s *Shadow) scan(ctx context.Context) (folders, error) {
 // visit scans a folder and those under it. at has the rules of the folder above, or for the root its own.
 func (sc *scanner) visit(dir string, at place) (err error) {
 	f := sc.folders[dir]
-	if f == nil || f.unsure || f.inherited != at.inherited || f.ignored != at.ignored || !sc.follower.clean(dir) {
+	if f == nil || f.unsure || f.inherited != at.inherited || f.ignored != at.ignored || !sc.follower.clean(dir) || sc.reclassified(f) {
 		if f, err = sc.read(dir, at); err != nil {
 			return err
 		}
@@ -138,6 +138,13 @@ func (sc *scanner) visit(dir string, at place) (err error) {
 		}
 	}
 	return nil
+}
+
+// reclassified reports whether what happened under a folder may keep one of its subfolders out from now on.
+func (sc *scanner) reclassified(f *folder) bool {
+	return slices.ContainsFunc(f.subfolders, func(sub string) bool {
+		return sc.follower.under(sub) && (sc.folders[sub].ignored || ignore.Classify(filepath.Join(sc.shadow.root, sub)) != ignore.Ordinary)
+	})
 }
 
 func (sc *scanner) read(dir string, at place) (*folder, error) {
@@ -176,7 +183,7 @@ func (sc *scanner) entry(f *folder, dir string, e fs.DirEntry) {
 	name, was := join(dir, e.Name()), sc.folders[dir]
 	// What the folder was taken for still holds, unless it is one whose neighbours decide that.
 	settled := was != nil && was.rules.Sum() == f.rules.Sum() && was.ignored == f.ignored && e.Name() != "target"
-	if settled && e.IsDir() && sc.folders[name] != nil && sc.follower.clean(name) {
+	if settled && e.IsDir() && sc.folders[name] != nil && sc.follower.clean(name) && !sc.follower.under(name) {
 		f.subfolders = append(f.subfolders, name)
 		return
 	}

@@ -143,7 +143,7 @@ func TestASaveRereadsOnlyItsOwnFolders(t *testing.T) {
 		}
 	}
 	save("2")
-	if holds("2").tree.Snapshot.folders["far"] != before.folders["far"] || !s.synced.follower.clean("far") {
+	if after := holds("2").tree.Snapshot; after.folders["far"] != before.folders["far"] || after.folders["."] != before.folders["."] || !s.synced.follower.clean("far") {
 		t.Error("a folder in which nothing happened was read again")
 	}
 	// More events than the kernel keeps, so that the last are lost.

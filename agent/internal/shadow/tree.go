@@ -83,6 +83,16 @@ func (t *Tree) Paths() []string {
 	return paths
 }
 
+// HasSource reports whether some source file has an extension. It is much quicker than Paths.
+func (t *Tree) HasSource(extension string) bool {
+	for _, f := range t.Snapshot.folders {
+		if slices.Contains(f.extensions, extension) {
+			return true
+		}
+	}
+	return slices.ContainsFunc(t.Patch, func(c patch.Change) bool { return path.Ext(c.Path) == extension })
+}
+
 // Then returns the tree after one more patch.
 func (t *Tree) Then(next patch.Patch) *Tree { return t.Snapshot.With(t.Patch.Then(next)) }
 

@@ -55,7 +55,7 @@ func python(s *check.Session) string { return interpreter(filepath.Join(s.Tree.R
 
 // environment keeps every Python that a check starts inside the copy.
 func environment(s *check.Session) []string {
-	if !slices.ContainsFunc(s.Tree.Paths(), isSource) {
+	if !s.Tree.HasSource(".py") {
 		return nil
 	}
 	// Bytecode is trusted by size and whole seconds, which two patches can share. So none is kept.
