@@ -290,7 +290,7 @@ func (s *Search) Rank(moves []Move) []Move {
 		from, _ := lines.Span(s.Text, lines.Of(s.Text, e.Start))
 		_, to := lines.Span(s.Text, lines.Of(s.Text, e.End))
 		surprise := h.bits(text, tokens, from, to+len(text)-len(s.Text)) - h.bits(s.Text, s.tokens, from, to)
-		moves[i].Cost = int(surprise) + l.unmatched*unmatchedCost + l.askew*askewCost + l.idle*idleCost + untidy(text, e) - healed(s.Text, e) + calls.cost(tokens, skipShifted(skip, e, len(text)-len(s.Text)))
+		moves[i].Cost = int(surprise) + l.unmatched*unmatchedCost + l.askew*askewCost + l.idle*idleCost + untidy(text, e) + s.swallows(e) - healed(s.Text, e) + calls.cost(tokens, skipShifted(skip, e, len(text)-len(s.Text)))
 		keys[&m.Edits[0]] = strings.Join(lex.Texts(tokens), " ")
 	}
 	slices.SortStableFunc(moves, func(a, b Move) int { return cmp.Compare(a.Cost, b.Cost) })
@@ -300,6 +300,17 @@ func (s *Search) Rank(moves []Move) []Move {
 		seen[keys[&m.Edits[0]]] = true
 		return again
 	})
+}
+
+// swallows charges for removing a quote that is not doubled. What follows it then
+// becomes part of a string, where it reads as no surprise whatever it was.
+func (s *Search) swallows(e patch.Edit) int {
+	quote := s.Text[e.Start:e.End]
+	if e.New != "" || len(quote) != 1 || !strings.Contains(s.Syntax.Quotes, quote) ||
+		strings.HasSuffix(s.Text[:e.Start], quote) || strings.HasPrefix(s.Text[e.End:], quote) {
+		return 0
+	}
+	return idleCost
 }
 
 // untidy charges for a double or trailing space that an edit leaves in its line: a lost mark leaves just that behind.

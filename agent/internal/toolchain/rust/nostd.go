@@ -2,6 +2,7 @@ package rust
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"selfrepair/agent/internal/rules"
@@ -40,8 +41,14 @@ func withoutStd(choice rules.Choice, c *rules.Corpus) rules.Choice {
 	return choice
 }
 
-// standardRoot is the name under which the nearest file that imports from the standard library mostly does so.
+var noStd = regexp.MustCompile(`(?m)^#!\[.*\bno_std\b`)
+
+// standardRoot is "core" in a crate that can be built without std, whatever its default features
+// allow. Otherwise it is the name under which the nearest file that imports from the standard library mostly does so.
 func standardRoot(c *rules.Corpus) string {
+	if slices.ContainsFunc(c.Files, func(f rules.File) bool { return sameCrate(f.Path, c.Files[0].Path) && noStd.MatchString(f.Text) }) {
+		return "core"
+	}
 	for _, f := range c.Files {
 		if std, core := strings.Count("\n"+f.Text, "\nuse std::"), strings.Count("\n"+f.Text, "\nuse core::"); core > std {
 			return "core"
