@@ -16,7 +16,7 @@ type layout struct {
 	// unmatched counts brackets and quotes with no partner, and askew the lines
 	// whose indentation contradicts the brackets around them.
 	unmatched, askew int
-	// idle counts the pairs of round brackets that hold nothing but another pair.
+	// idle counts the pairs of round brackets that hold nothing but another pair, or that open a condition with a lone operand.
 	idle int
 	// suspects are offsets in the lines that take part in the faults.
 	suspects []int
@@ -31,6 +31,17 @@ type opener struct {
 	body int
 	// listed is set once a comma stands directly inside.
 	listed bool
+}
+
+// loneOperand reports whether a token closes "((words)" before a comparison, where the inner pair does nothing.
+func loneOperand(tokens []lex.Token, i int) bool {
+	if tokens[i].Text != ")" || i+1 == len(tokens) || !slices.Contains([]string{"==", "===", "!=", "!==", "<=", ">=", "||"}, tokens[i+1].Text) {
+		return false
+	}
+	for i--; i > 0 && (tokens[i].Kind != lex.Mark || tokens[i].Text == "."); {
+		i--
+	}
+	return i > 0 && tokens[i].Text == "(" && tokens[i-1].Text == "("
 }
 
 // survey reads the layout of a text.
@@ -97,7 +108,7 @@ func survey(text string, tokens []lex.Token, syntax lex.Syntax) layout {
 				blame()
 			}
 			if match >= 0 && match >= len(stack)-2 {
-				if t.Text == ")" && previous.Text == ")" && closed.Start == stack[match].End() && !closed.listed {
+				if t.Text == ")" && previous.Text == ")" && closed.Start == stack[match].End() && !closed.listed || loneOperand(tokens, i) {
 					l.idle++
 				}
 				closed = stack[match]

@@ -310,7 +310,7 @@ func (s *Search) swallows(e patch.Edit) int {
 		strings.HasSuffix(s.Text[:e.Start], quote) || strings.HasPrefix(s.Text[e.End:], quote) {
 		return 0
 	}
-	return idleCost
+	return unmatchedCost
 }
 
 // untidy charges for a double or trailing space that an edit leaves in its line: a lost mark leaves just that behind.

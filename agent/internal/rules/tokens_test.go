@@ -34,6 +34,7 @@ const sound = `int count(char *text, int limit) {
     for (int i = 0; i < limit; i++) {
         total = add(total, 1);
     }
+    if (total == limit) return 0;
     return total;
 }
 `
@@ -47,6 +48,7 @@ func TestTheLikeliestTokenEditComesFirst(t *testing.T) {
 		{"report(\"first\", total);", "report(\"first, total);", "\"first"},
 		{"report(\"seen\", total);", "report\"seen\", total);", "\"seen"},
 		{"total = add(total, 1);", "total = add(total, 1));", ");\n        }"},
+		{"if (total == limit)", "if ((total == limit)", "return 0"},
 		{"return total;", "retrun total;", "total;\n}"},
 	} {
 		text := strings.Replace(sound, c.was, c.typed, 1)
