@@ -9,6 +9,7 @@ import (
 	"strings"
 	"time"
 
+	"selfrepair/agent/internal/guard"
 	"selfrepair/agent/internal/model"
 	"selfrepair/internal/config"
 	"selfrepair/internal/problem"
@@ -22,32 +23,43 @@ func (r *repair) source(s *state) model.Source {
 	return model.Source{Guard: r.guard(s), Secrets: r.secrets}
 }
 
-// ask gets the model's proposal for the next attempt, and serves its requests
-// for more source on the way.
+func (r *repair) brief(source model.Source) model.Brief {
+	b := model.Brief{Source: source, Intent: r.record.Task.Intent, Earlier: r.record.Attempts, AllowTestEdits: r.record.Task.AllowTestEdits}
+	if r.generation() != nil {
+		b.Requirement = r.generation().Requirement
+		b.OpenTests = slices.DeleteFunc(slices.Clone(r.record.Drafted), func(file string) bool {
+			return !source.Guard.Toolchains.IsTest(file) || slices.Contains(r.record.Passed[file], guard.WholeFile)
+		})
+	}
+	return b
+}
+
+// ask gets the model's proposal for the next attempt.
 func (r *repair) ask(ctx context.Context, problems []problem.Problem) (model.Reply, error) {
-	source := r.source(r.best)
-	failingTest := slices.ContainsFunc(problems, func(p problem.Problem) bool { return p.Stage == problem.Test })
+	b := r.brief(r.source(r.best))
+	b.Problems, b.Wide = problems, len(r.record.Attempts)-r.record.Spent.Attempts >= r.settings.Repair.MinimalAttempts
+	b.Recent = r.recent(slices.ContainsFunc(problems, func(p problem.Problem) bool { return p.Stage == problem.Test }))
+	return r.converse(ctx, run.Fixing, model.Instructions, b.Request(), b.Source, problems)
+}
+
+// converse sends a request, and serves the model's wishes for more source until it has an answer.
+func (r *repair) converse(ctx context.Context, phase, instructions, request string, source model.Source, problems []problem.Problem) (model.Reply, error) {
 	var conversation model.Conversation
-	conversation.Begin(model.Brief{
-		Source: source, Intent: r.record.Task.Intent, Problems: problems, Earlier: r.record.Attempts,
-		Recent:         r.recent(failingTest),
-		Wide:           len(r.record.Attempts)-r.record.Spent.Attempts >= r.settings.Repair.MinimalAttempts,
-		AllowTestEdits: r.record.Task.AllowTestEdits,
-	}.Request())
+	conversation.Begin(instructions, request)
 	for turn := 0; ; turn++ {
 		// A resumed or restarted run has replies that are already paid for.
 		if turn == len(r.record.Replies) {
-			if cut, err := r.call(ctx, &conversation); cut || err != nil {
+			if cut, err := r.call(ctx, phase, &conversation); cut || err != nil {
 				return model.Reply{Cut: cut}, err
 			}
 		}
 		said := r.record.Replies[turn]
 		reply := model.ReadReply(said)
-		if len(reply.Listings) > 0 {
+		if len(reply.Listings) > 0 && len(problems) > 0 {
 			reply.Blocks = source.Rewrites(reply, problems)
 		}
 		// For a log that no reader understood, a diagnosis alone says where to look.
-		if at := reply.Diagnosis.Location; problems[0].Path == "" && turn == 0 && at != "" && len(reply.Read) == 0 {
+		if at := reply.Diagnosis.Location; len(problems) > 0 && problems[0].Path == "" && turn == 0 && at != "" && len(reply.Read) == 0 {
 			reply.Read = []string{at}
 		}
 		switch {
@@ -70,7 +82,7 @@ func (r *repair) ask(ctx context.Context, problems []problem.Problem) (model.Rep
 }
 
 // call is one request to the model. It adds the reply to the record, unless that was cut off.
-func (r *repair) call(ctx context.Context, conversation *model.Conversation) (cut bool, err error) {
+func (r *repair) call(ctx context.Context, phase string, conversation *model.Conversation) (cut bool, err error) {
 	result, prompt := &r.record.Result, conversation.Size()
 	budget := min(r.settings.Repair.MaxTokens, cmp.Or(r.request.MaxTokens, r.settings.Repair.MaxTokens))
 	left := budget - (result.Tokens.Total() - r.record.Spent.Tokens) - prompt
@@ -78,7 +90,7 @@ func (r *repair) call(ctx context.Context, conversation *model.Conversation) (cu
 		return false, err
 	}
 	if len(r.record.Replies) == 0 {
-		r.enter(run.Fixing, len(r.record.Attempts)+1)
+		r.enter(phase, len(r.record.Attempts)+1)
 	}
 	response, err := r.client.Ask(ctx, conversation.Messages, min(left, r.settings.Model.MaxOutputTokens), func(text string) {
 		r.emit(run.Data{Text: text})

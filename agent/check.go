@@ -41,7 +41,7 @@ func (p *Project) Check(ctx context.Context, request CheckRequest) (report *prob
 		if report = p.recall(snap, scope); report != nil && request.Reuse {
 			return report, nil
 		}
-		if report, err = p.pass(ctx, snap.With(nil), scope); !errors.Is(err, shadow.ErrStale) {
+		if report, err = p.pass(ctx, snap.With(nil), scope, nil); !errors.Is(err, shadow.ErrStale) {
 			break
 		}
 	}
@@ -91,8 +91,8 @@ func (p *Project) inShadow(ctx context.Context, tree *shadow.Tree, scope check.S
 	return err
 }
 
-// pass is one run of the checks.
-func (p *Project) pass(ctx context.Context, tree *shadow.Tree, scope check.Scope) (report *problem.Report, err error) {
+// pass is one run of the checks. after, if set, sees the copy as they left it.
+func (p *Project) pass(ctx context.Context, tree *shadow.Tree, scope check.Scope, after func(*check.Session, *problem.Report)) (report *problem.Report, err error) {
 	err = p.inShadow(ctx, tree, scope, func(s check.Session) error {
 		if report, err = check.Pass(ctx, p.checks, s); err != nil {
 			return err
@@ -101,6 +101,9 @@ func (p *Project) pass(ctx context.Context, tree *shadow.Tree, scope check.Scope
 		if len(tree.Patch) == 0 && !s.Copy.Lost() {
 			learn(s.Copy, report, scope)
 			p.remember(tree.Snapshot, report, scope)
+		}
+		if after != nil {
+			after(&s, report)
 		}
 		return nil
 	})

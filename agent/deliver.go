@@ -22,6 +22,18 @@ var ErrChanged = deliver.ErrChanged
 // Write applies a patch to the files on disk: all of it, or none.
 func (p *Project) Write(change patch.Patch) error { return p.target().Write(change) }
 
+// WriteIfSure returns a Deliver that writes a result's patch to disk if it is a
+// success, or with accept whatever it is.
+func (p *Project) WriteIfSure(accept bool) func(context.Context, run.Result) (bool, error) {
+	return func(_ context.Context, result run.Result) (bool, error) {
+		if !result.Success() && !accept {
+			return false, nil
+		}
+		err := p.Write(result.Patch)
+		return err == nil, err
+	}
+}
+
 // current returns a reader of the files as the user has them now.
 func (p *Project) current(buffers Buffers) func(path string) (string, bool) {
 	open := p.inside(buffers)
@@ -99,7 +111,7 @@ func (r *repair) carry(ctx context.Context) error {
 		r.best = was
 		return err
 	}
-	if len(r.best.patch) == 0 && (!r.start.report.Green() || !r.start.solved()) {
+	if r.generation() != nil && was.solved() && !r.best.solved() || len(r.best.patch) == 0 && (!r.start.report.Green() || !r.start.solved()) {
 		return &stop{outcome: run.Conflict, advice: "the text changed during the repair and the patch does not verify on it, so nothing was applied"}
 	}
 	return nil

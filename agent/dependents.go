@@ -120,7 +120,7 @@ func (r *repair) meetDependents(ctx context.Context, s *state) error {
 	scope.Eager, scope.Quick = true, scope.Quick && (!s.byModel || r.background())
 	after, j, err := r.harm(wide, moved, true, func(p patch.Patch) (*problem.Report, error) {
 		r.record.Result.CheckRuns++
-		return wide.pass(ctx, snap.With(p), scope)
+		return wide.pass(ctx, snap.With(p), scope, nil)
 	})
 	if err == nil {
 		fullest := *s.fullest

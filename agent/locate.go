@@ -36,6 +36,15 @@ func Locate(path, folder string) (root string, ok bool) {
 	return "", false
 }
 
+// RootFor returns the root to open for a folder that a person named: that of the
+// project which holds it, or else itself. Commands from the command line run in the folder itself.
+func RootFor(dir string, options Options) string {
+	if root, ok := Locate(dir, ""); ok && options.Flags["check"] == nil {
+		return root
+	}
+	return dir
+}
+
 func nearestManifest(dir string, toolchains toolchain.Set) (root string, ok bool) {
 	for len(toolchains) > 0 {
 		if found := slices.DeleteFunc(toolchainsIn(dir), func(t *toolchain.Toolchain) bool { return !slices.Contains(toolchains, t) }); len(found) > 0 {

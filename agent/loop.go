@@ -45,6 +45,10 @@ func (r *repair) loop(ctx context.Context) error {
 			return r.giveUp(run.Repeated)
 		}
 	}
+	// The checks do not know a requirement, so they cannot say which part of new code is needless.
+	if r.generation() != nil {
+		return r.probe(ctx)
+	}
 	return r.shrink(ctx)
 }
 

@@ -28,6 +28,8 @@ type Options struct {
 	// Editor are the editor's layers of settings, and Flags the command line's.
 	Editor []config.Layer
 	Flags  map[string]any
+	// Empty accepts a folder that has no checks yet, to generate code in.
+	Empty bool
 }
 
 // A Project is a folder, its settings and its checks. It never changes, and is
@@ -62,7 +64,7 @@ func Open(root string, options Options) (*Project, error) {
 			return nil, err
 		}
 	}
-	if len(p.checks) == 0 {
+	if len(p.checks) == 0 && !options.Empty {
 		return nil, fmt.Errorf("%w in %s: it has no %s; name a command with --check, or add a [[check]] to %s",
 			ErrNoProject, p.root, strings.Join(manifests(), ", "), config.ProjectFile)
 	}
@@ -130,6 +132,20 @@ func (p *Project) Manifest() string {
 func (p *Project) Rel(path string) (string, bool) {
 	rel, err := filepath.Rel(p.root, path)
 	return filepath.ToSlash(rel), err == nil && filepath.IsLocal(rel)
+}
+
+// NewPath is Rel for a file that need not exist, named from the folder dir.
+func (p *Project) NewPath(dir, name string) (string, error) {
+	path := filepath.FromSlash(name)
+	if !filepath.IsAbs(path) {
+		path = filepath.Join(dir, path)
+	}
+	// The last part stays as it is: a link there is the guard's to refuse.
+	rel, ok := p.Rel(filepath.Join(config.Canonical(filepath.Dir(path)), filepath.Base(path)))
+	if !ok || rel == "." || strings.HasSuffix(name, "/") {
+		return "", fmt.Errorf("%q is no file inside the project in %s", name, p.root)
+	}
+	return rel, nil
 }
 
 func (p *Project) journal() journal.Journal { return journal.In(p.dirs.State) }

@@ -33,6 +33,10 @@ type Request struct {
 	Resume *journal.Record
 	// Started is told the run's id before the first event.
 	Started func(id string)
+	// Turn, when set, is called once the run is on record, and returns when it may begin.
+	Turn func(context.Context) error
+	// Artifacts has a success copy the checks' artifacts into the project. A dry run never does.
+	Artifacts bool
 	// Events receives the run's stream, on the goroutine that called Repair.
 	Events func(run.Event)
 	// Deliver is offered a result that has a patch, verified against the files as
@@ -67,6 +71,7 @@ type repair struct {
 	// flaky says of each test that was rerun whether it passed then.
 	flaky     map[problem.Unit]bool
 	announced bool
+	built     built
 	// refusal is the latest thing that the guard refused.
 	refusal string
 }
@@ -79,10 +84,14 @@ func (p *Project) Repair(ctx context.Context, request Request) run.Result {
 
 // conduct holds the run's record while its steps are taken, and ends its stream.
 func (r *repair) conduct(ctx context.Context, steps func(context.Context)) run.Result {
+	release, err := r.journal().Hold(r.record.ID)
+	if err == nil && r.request.Turn != nil {
+		r.checkpoint()
+	}
 	if r.request.Started != nil {
 		r.request.Started(r.record.ID)
 	}
-	if release, err := r.journal().Hold(r.record.ID); err != nil {
+	if err != nil {
 		r.result(ctx, fmt.Errorf("cannot record the run: %w", err))
 	} else {
 		steps(ctx)
@@ -116,6 +125,7 @@ func (p *Project) newRepair(request Request) *repair {
 	for _, name := range p.settings.Model.KeyVariables() {
 		r.secrets = append(r.secrets, os.Getenv(name))
 	}
+	r.record.Task.Goal.Log = r.redact(r.record.Task.Goal.Log)
 	if p.settings.Model.Name != "" && !r.record.Task.NoModel {
 		r.client = newClient(p.settings.Model, request.EditorModel)
 	}
@@ -123,12 +133,20 @@ func (p *Project) newRepair(request Request) *repair {
 }
 
 func (r *repair) run(ctx context.Context) {
+	if r.request.Turn != nil {
+		if err := r.request.Turn(ctx); err != nil {
+			r.result(ctx, err)
+			return
+		}
+		r.started = time.Now()
+	}
 	err := r.loop(ctx)
 	for restarts := 0; errors.Is(err, shadow.ErrStale) && restarts < maxRestarts; restarts++ {
 		err = r.loop(ctx)
 	}
 	r.result(ctx, err)
 	r.offer(ctx, err)
+	r.bringBack(ctx)
 }
 
 // offer delivers the result's patch, if it has one. end is how the loop ended.

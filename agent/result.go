@@ -31,10 +31,14 @@ func (r *repair) giveUp(reason run.Reason) *stop {
 		run.Regressions: fmt.Sprintf("%d patches in a row made things worse.", maxRegressions),
 	}[reason] + fmt.Sprintf(" To go on with a hint: selfrepair runs resume %s --intent \"…\"", r.record.ID)
 	if reason == run.NoModel {
-		advice = "No rule fixes this, and no model is set up. Name one with SELFREPAIR_MODEL, plus SELFREPAIR_API_KEY for a hosted model " +
+		what := "No rule fixes this"
+		if r.generation() != nil {
+			what = "Only a model can write new code"
+		}
+		advice = what + ", and no model is set up. Name one with SELFREPAIR_MODEL, plus SELFREPAIR_API_KEY for a hosted model " +
 			"or SELFREPAIR_BASE_URL for a local one, or under [model] in " + r.dirs.UserFile() + "; then try `selfrepair doctor`."
 		if r.record.Task.NoModel {
-			advice = "No rule fixes this, and the model was not to be asked."
+			advice = what + ", and the model was not to be asked."
 		}
 	}
 	if r.refusal != "" {
@@ -57,6 +61,10 @@ func (r *repair) result(ctx context.Context, end error) {
 		res.Outcome, res.Summary = run.Error, end.Error()
 	case isStop && stopped.outcome == run.Conflict:
 		res.Outcome, res.Summary = run.Conflict, stopped.advice
+	case isStop && r.best == nil:
+		res.Outcome, res.Summary = stopped.outcome, "not generated: the model gave no usable draft"
+	case isStop && r.generation() != nil && r.best == r.start:
+		res.Outcome, res.Summary = stopped.outcome, "not generated: the draft fails: "+describe(r.best)
 	case isStop && len(r.best.patch) == 0:
 		res.Outcome, res.Summary = stopped.outcome, "not repaired: "+describe(r.best)
 	case len(r.best.patch) == 0:
@@ -81,6 +89,9 @@ func (r *repair) result(ctx context.Context, end error) {
 func (r *repair) describePatch(res *run.Result) {
 	s := r.best
 	res.Patch, res.Diff, res.Doubts, res.ByRules = s.patch, s.patch.Diff(), s.doubtTexts(), !s.byModel
+	if r.generation() != nil {
+		res.Doubts = append(res.Doubts, r.draftDoubts(s)...)
+	}
 	res.Title = some(slices.Compact(slices.Clone(s.titles)), "; ")
 	res.Outcome, res.Summary = run.Fixed, some(s.patch.Paths(), ", ")+": "+res.Title
 	switch {

@@ -79,8 +79,12 @@ func (r *repair) recent(withTests bool) patch.Patch {
 }
 
 func (r *repair) guard(s *state) guard.Guard {
-	return guard.Guard{Toolchains: all.Toolchains, Tree: r.snap.With(s.patch), Problems: slices.Concat(s.fullest.Problems, s.unseen),
+	g := guard.Guard{Toolchains: all.Toolchains, Tree: r.snap.With(s.patch), Problems: slices.Concat(s.fullest.Problems, s.unseen),
 		Commands: r.Commands(), AllowTestEdits: r.record.Task.AllowTestEdits}
+	if r.generation() != nil {
+		g.Drafted = &guard.Drafted{Files: r.record.Drafted, Passed: r.record.Passed}
+	}
+	return g
 }
 
 func (r *repair) check(ctx context.Context, p patch.Patch, scope check.Scope) (*problem.Report, error) {
@@ -90,17 +94,20 @@ func (r *repair) check(ctx context.Context, p patch.Patch, scope check.Scope) (*
 		}
 	}
 	r.record.Result.CheckRuns++
-	return r.pass(ctx, r.snap.With(p), scope)
+	return r.pass(ctx, r.snap.With(p), scope, r.setAside)
 }
 
 // begin checks the files as they are now. If the run already has a patch, from
 // before a restart or a resume, it carries that over and verifies it again.
 func (r *repair) begin(ctx context.Context) (err error) {
+	if r.generation() != nil {
+		return r.beginDraft(ctx)
+	}
 	r.enter(run.Checking, len(r.record.Attempts))
 	if r.snap, err = r.snapshot(ctx, r.request.Buffers); err != nil {
 		return err
 	}
-	if r.start, err = r.startingState(ctx); err != nil {
+	if r.start, err = r.startingState(ctx, nil); err != nil {
 		return err
 	}
 	r.best, r.ruled, r.abandoned = r.start, r.start, nil
@@ -126,30 +133,36 @@ func (r *repair) begin(ctx context.Context) (err error) {
 	return err
 }
 
-func (r *repair) startingState(ctx context.Context) (*state, error) {
+func (r *repair) startingState(ctx context.Context, draft patch.Patch) (*state, error) {
 	goal := &r.record.Task.Goal
-	report, err := r.check(ctx, nil, r.scope())
+	report, err := r.check(ctx, draft, r.scope())
 	if err != nil {
 		return nil, err
 	}
-	s := &state{report: report, fullest: report}
+	s := &state{patch: draft, report: report, fullest: report}
 	s.open, s.unseen = judge.Match(goal.Problems, report)
 	if goal.Quick && !r.background() && slices.ContainsFunc(s.unseen, func(p problem.Problem) bool { return all.Toolchains.IsTest(p.Path) }) {
 		goal.Quick = false // it may be a test runner's diagnostic
-		return r.startingState(ctx)
+		return r.startingState(ctx, draft)
+	}
+	if goal.Log != "" {
+		s.open, s.unseen = judge.MatchLog(goal.Log, report, r.snap.With(nil).Paths())
 	}
 	s.open = slices.DeleteFunc(s.open, func(p problem.Problem) bool { return slices.ContainsFunc(goal.Only, p.Under) })
 	s.open = append(s.open, judge.Open(*goal, report)...)
 	for i, p := range s.unseen {
-		text, _ := r.snap.With(nil).Read(p.Path)
-		s.unseen[i].SetPosition(text, p.Line, p.Column)
+		if text, _ := r.snap.With(nil).Read(p.Path); p.Path != "" {
+			s.unseen[i].SetPosition(text, p.Line, p.Column)
+		}
 	}
 	return s, nil
 }
 
 // keep makes a state the best so far.
 func (r *repair) keep(s *state) {
-	r.best = s
+	if r.best = s; r.generation() != nil {
+		r.settle(s)
+	}
 	r.record.Best = &journal.Best{Diff: r.redact(s.patch.Diff()), Patch: s.patch.Seal(), Titles: s.titles, Doubts: s.doubtTexts(), ByRules: !s.byModel}
 }
 
@@ -167,6 +180,6 @@ func (r *repair) failedLogs(report *problem.Report) string {
 func (r *repair) announceStart() {
 	if !r.announced {
 		r.announced = true
-		r.emit(run.Build{Success: r.best.solved(), Message: describe(r.best)})
+		r.emit(run.Build{Success: r.best.solved(), Message: r.redact(describe(r.best))})
 	}
 }

@@ -17,7 +17,8 @@ func (r *repair) triage(ctx context.Context) ([]problem.Problem, error) {
 	var worth []problem.Problem
 	var blocked *stop
 	for _, p := range slices.Concat(r.best.open, r.best.unseen) {
-		if cure := triage.Environment(p); cure != "" {
+		// A draft that wants what is not installed can be written to do without it.
+		if cure := triage.Environment(p); cure != "" && !slices.ContainsFunc(r.record.Drafted, p.Under) {
 			blocked = cmp.Or(blocked, &stop{run.NotRepairable, run.Environment, cure + r.sandboxAdvice(cure)})
 		} else {
 			worth = append(worth, p)

@@ -7,50 +7,20 @@ import (
 	"github.com/spf13/pflag"
 
 	"selfrepair/agent"
-	"selfrepair/internal/problem"
 	"selfrepair/internal/run"
 )
 
-// runFlags are the flags of every command that runs the loop and may write files.
-type runFlags struct {
-	dryRun, json, accept bool
-	maxAttempts          int
-	intent               string
-	set                  *pflag.FlagSet
-}
-
-func (f *runFlags) register(flags *pflag.FlagSet) {
-	f.set = flags
-	flags.BoolVar(&f.dryRun, "dry-run", false, "print the fix and change no file")
-	flags.BoolVar(&f.json, "json", false, "print the result as JSON")
-	flags.BoolVar(&f.accept, "accept", false, "also write a partial, unverified or doubted patch")
-	flags.IntVar(&f.maxAttempts, "max-attempts", 0, "let the model propose at most `N` patches")
-	flags.StringVar(&f.intent, "intent", "", "tell the model what the code is meant to do, in `TEXT`")
-}
-
-func (f *runFlags) addSettings(values map[string]any) {
-	if f.set.Changed("max-attempts") {
-		values["repair.max_attempts"] = f.maxAttempts
-	}
-}
-
 // repair runs the loop, prints its progress and result, and returns the exit status.
-func (f *runFlags) repair(ctx context.Context, project *agent.Project, request agent.Request) error {
-	request.Intent, request.Events = f.intent, newProgress().event
+func (f *runFlags) repair(ctx context.Context, project *agent.Project, request agent.Request, asJSON bool) error {
+	request.Task, request.Events = f.task, newProgress().event
 	if !f.dryRun {
-		request.Deliver = func(_ context.Context, result run.Result) (bool, error) {
-			if !result.Success() && !f.accept {
-				return false, nil
-			}
-			err := project.Write(result.Patch)
-			return err == nil, err
-		}
+		request.Deliver = project.WriteIfSure(f.accept)
 	}
-	return f.finish(project.Repair(ctx, request))
+	return f.finish(project.Repair(ctx, request), asJSON)
 }
 
-func (f *runFlags) finish(result run.Result) error {
-	if f.json {
+func (f *runFlags) finish(result run.Result, asJSON bool) error {
+	if asJSON {
 		printJSON(result)
 	} else {
 		printResult(result, f.dryRun)
@@ -66,10 +36,10 @@ func (f *runFlags) finish(result run.Result) error {
 	return exitStatus(exitNotRepaired)
 }
 
+// fixFlags are the flags of fix and generate.
 type fixFlags struct {
-	checkFlags
-	runFlags
-	task run.Task
+	loopFlags
+	json bool
 	only []string
 }
 
@@ -83,25 +53,24 @@ func fixCommand() *cobra.Command {
 		Example: "  selfrepair fix --dry-run\n  selfrepair fix --stage build --only pay/\n" +
 			"  selfrepair fix --check 'make test' --intent 'totals include tax'",
 		Args: oneFolder,
-		RunE: func(cmd *cobra.Command, args []string) error {
-			project, err := f.open(args)
-			if err != nil {
-				return f.finish(run.Failure(err, false))
-			}
-			return f.repair(cmd.Context(), project, agent.Request{Task: f.task})
-		},
+		RunE: func(cmd *cobra.Command, args []string) error { return f.run(cmd.Context(), args, f.open) },
 	}
 	f.register(cmd.Flags())
 	return cmd
 }
 
 func (f *fixFlags) register(flags *pflag.FlagSet) {
-	f.checkFlags.register(flags)
-	f.runFlags.register(flags)
+	f.loopFlags.register(flags)
+	flags.BoolVar(&f.json, "json", false, "print the result as JSON")
 	flags.StringArrayVar(&f.only, "only", nil, "repair only the problems under `PATH` (repeatable)")
-	flags.BoolVar(&f.task.NoModel, "no-model", false, "use only the rules")
-	flags.BoolVar(&f.task.NoRules, "no-rules", false, "use only the model")
-	flags.BoolVar(&f.task.AllowTestEdits, "allow-test-edits", false, "let a patch change tests and their expected data")
+}
+
+func (f *fixFlags) run(ctx context.Context, args []string, open func(args []string) (*agent.Project, error)) error {
+	project, err := open(args)
+	if err != nil {
+		return f.finish(run.Failure(err, false), f.json)
+	}
+	return f.repair(ctx, project, agent.Request{}, f.json)
 }
 
 // open opens the project and completes the task.
@@ -110,18 +79,20 @@ func (f *fixFlags) open(args []string) (*agent.Project, error) {
 	if err != nil {
 		return nil, err
 	}
-	values, err := f.settings()
+	options, err := f.options()
 	if err != nil {
 		return nil, err
 	}
-	f.addSettings(values)
-	project, err := openProject(dir, values)
+	options.Empty = f.task.Generate != nil
+	project, err := agent.Open(agent.RootFor(dir, options), options)
 	if err != nil {
 		return nil, err
 	}
-	f.task.Stage = problem.Stage(f.stage)
 	for _, path := range f.only {
 		rel, err := projectPath(project, dir, path)
+		if err != nil && options.Empty {
+			rel, err = project.NewPath(dir, path)
+		}
 		if err != nil {
 			return nil, err
 		}

@@ -3,8 +3,6 @@ package main
 import (
 	"fmt"
 	"os"
-	"os/signal"
-	"syscall"
 
 	"github.com/spf13/cobra"
 
@@ -18,8 +16,7 @@ func lspCommand() *cobra.Command {
 		Example: "  selfrepair lsp --stdio",
 		Args:    cobra.NoArgs,
 		RunE: func(cmd *cobra.Command, _ []string) error {
-			// A write to an editor that has gone must fail, not kill, so that checks are stopped in order.
-			signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE)
+			surviveClosedOutput()
 			if err := server.Serve(cmd.Context(), os.Stdin, os.Stdout, buildVersion()); err != nil {
 				fmt.Fprintln(os.Stderr, "selfrepair:", err)
 				return exitStatus(1) // as the protocol asks

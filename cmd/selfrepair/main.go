@@ -61,9 +61,12 @@ func rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	root.AddCommand(fixCommand(), checkCommand(), runsCommand(), doctorCommand(), trustCommand(), lspCommand())
+	root.AddCommand(fixCommand(), checkCommand(), generateCommand(), runsCommand(), doctorCommand(), trustCommand(), lspCommand())
 	return root
 }
+
+// surviveClosedOutput makes a write to a client that has gone fail, not kill, so that checks are stopped in order.
+func surviveClosedOutput() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }
 
 func buildVersion() string {
 	if info, ok := debug.ReadBuildInfo(); version == "" && ok && info.Main.Version != "(devel)" && info.Main.Version != "" {

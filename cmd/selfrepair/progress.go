@@ -23,10 +23,7 @@ func newProgress() *progress { return &progress{live: isTerminal(os.Stderr)} }
 func (p *progress) event(e run.Event) {
 	switch e := e.(type) {
 	case run.Phase:
-		phase := e.Phase
-		if e.Attempt > 0 {
-			phase = fmt.Sprintf("%s, attempt %d", e.Phase, e.Attempt)
-		}
+		phase := e.String()
 		if !p.live && phase != p.phase {
 			fmt.Fprintln(os.Stderr, phase+"…")
 		}

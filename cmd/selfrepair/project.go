@@ -8,42 +8,10 @@ import (
 	"strings"
 
 	"github.com/spf13/cobra"
-	"github.com/spf13/pflag"
 
 	"selfrepair/agent"
 	"selfrepair/internal/config"
-	"selfrepair/internal/problem"
 )
-
-// checkFlags are the flags that say what is checked.
-type checkFlags struct {
-	commands []string
-	stage    string
-}
-
-func (f *checkFlags) register(flags *pflag.FlagSet) {
-	flags.StringArrayVar(&f.commands, "check", nil, "run the shell command `CMD` instead of the detected checks (repeatable)")
-	flags.StringVar(&f.stage, "stage", "", "go no further than `STAGE`: syntax, build, lint or test")
-}
-
-// settings returns the flags as a layer of settings.
-func (f *checkFlags) settings() (map[string]any, error) {
-	if f.stage != "" && problem.Stage(f.stage).Rank() < 0 {
-		return nil, fmt.Errorf("--stage must be syntax, build, lint or test, not %q", f.stage)
-	}
-	values := map[string]any{}
-	var checks []any
-	for _, command := range f.commands {
-		if strings.TrimSpace(command) == "" {
-			return nil, errors.New("--check needs a command")
-		}
-		checks = append(checks, map[string]any{"command": command})
-	}
-	if checks != nil {
-		values["check"] = checks
-	}
-	return values, nil
-}
 
 // oneFolder accepts the optional DIR that ends a command line.
 func oneFolder(cmd *cobra.Command, args []string) error {
@@ -67,12 +35,10 @@ func folderArgument(args []string) (string, error) {
 	return config.Canonical(dir), nil
 }
 
-// openProject opens the project that holds dir. Commands from the command line run in dir itself.
+// openProject opens the project that holds dir, with the command line's settings.
 func openProject(dir string, flags map[string]any) (*agent.Project, error) {
-	if root, ok := agent.Locate(dir, ""); ok && flags["check"] == nil {
-		dir = root
-	}
-	return agent.Open(dir, agent.Options{Flags: flags})
+	options := agent.Options{Flags: flags}
+	return agent.Open(agent.RootFor(dir, options), options)
 }
 
 // projectPath turns a path on the command line, relative to the current folder

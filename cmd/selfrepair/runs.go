@@ -117,7 +117,7 @@ func undoCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			project, err := agent.Open(record.Project, agent.Options{Flags: record.Flags})
+			project, err := agent.Open(record.Project, agent.Options{Flags: record.Flags, Empty: true})
 			if err != nil {
 				return err
 			}
@@ -136,29 +136,29 @@ func undoCommand() *cobra.Command {
 
 func resumeCommand() *cobra.Command {
 	var f runFlags
-	var allowTestEdits bool
+	var asJSON bool
 	cmd := &cobra.Command{
 		Use: "resume [ID]", Short: "Continue a run from its best patch, without paying for finished calls again", Args: cobra.MaximumNArgs(1),
 		RunE: func(cmd *cobra.Command, args []string) error {
 			record, err := findRun(args, "resume", anyRun)
-			if err == nil && record.Result.Applied {
-				err = fmt.Errorf("run %s was applied, so there is nothing to resume; start another with `selfrepair fix`", record.ID)
+			if err == nil {
+				err = record.Resumable()
 			}
 			if err != nil {
-				return f.finish(run.Failure(err, false))
+				return f.finish(run.Failure(err, false), asJSON)
 			}
 			values := map[string]any{}
 			maps.Copy(values, record.Flags)
 			f.addSettings(values)
-			project, err := agent.Open(record.Project, agent.Options{Flags: values})
+			project, err := agent.Open(record.Project, agent.Options{Flags: values, Empty: record.Task.Generate != nil})
 			if err != nil {
-				return f.finish(run.Failure(err, false))
+				return f.finish(run.Failure(err, false), asJSON)
 			}
-			record.Task.AllowTestEdits = cmp.Or(allowTestEdits, record.Task.AllowTestEdits)
-			return f.repair(cmd.Context(), project, agent.Request{Resume: record})
+			record.Task.AllowTestEdits = cmp.Or(f.task.AllowTestEdits, record.Task.AllowTestEdits)
+			return f.repair(cmd.Context(), project, agent.Request{Resume: record}, asJSON)
 		},
 	}
 	f.register(cmd.Flags())
-	cmd.Flags().BoolVar(&allowTestEdits, "allow-test-edits", false, "let a patch change tests and their expected data")
+	cmd.Flags().BoolVar(&asJSON, "json", false, "print the result as JSON")
 	return cmd
 }

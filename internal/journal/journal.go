@@ -56,6 +56,9 @@ type Record struct {
 	// Replies are those of the attempt under way. They are paid for, and a resumed run uses them.
 	Replies []string `json:"replies,omitempty"`
 	Best    *Best    `json:"best,omitempty"`
+	// Drafted are the files that a run which generates code has written, and Passed the tests in each that have passed.
+	Drafted []string            `json:"drafted,omitempty"`
+	Passed  map[string][]string `json:"passed,omitempty"`
 	// Result has no outcome until the run ends. Its counts are always current.
 	Result run.Result `json:"result"`
 
@@ -154,12 +157,16 @@ func (j Journal) Load(id string) (*Record, error) {
 	case 0:
 		return nil, fmt.Errorf("there is no run %q; `selfrepair runs list` shows those that are kept", id)
 	case 1:
-		return j.read(found[0])
+		return j.Read(found[0])
 	}
 	return nil, fmt.Errorf("%d runs match %q; give more of the id", len(found), id)
 }
 
-func (j Journal) read(id string) (*Record, error) {
+// Read returns the record with exactly this id. The error for one that is not there is fs.ErrNotExist.
+func (j Journal) Read(id string) (*Record, error) {
+	if !filepath.IsLocal(id) || strings.ContainsAny(id, "/\\\x00") || len(id) > 100 {
+		return nil, fs.ErrNotExist
+	}
 	running := j.held(id)
 	data, err := os.ReadFile(j.path(id))
 	if err != nil {
@@ -185,7 +192,7 @@ func (j Journal) List(limit int, match func(*Record) bool) (records []*Record, u
 		if len(records) == limit {
 			break
 		}
-		r, err := j.read(id)
+		r, err := j.Read(id)
 		if err == nil && match(r) {
 			records = append(records, r)
 		} else if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -198,14 +205,27 @@ func (j Journal) List(limit int, match func(*Record) bool) (records []*Record, u
 func (j Journal) prune() {
 	var size int64
 	for i, id := range j.ids() {
-		if info, err := os.Stat(j.path(id)); err == nil {
-			size += info.Size()
+		for _, file := range []string{j.path(id), j.streamPath(id)} {
+			if info, err := os.Stat(file); err == nil {
+				size += info.Size()
+			}
 		}
 		if (i >= maxRecords || i > 0 && size > maxBytes) && !j.held(id) {
+			_ = os.Remove(j.streamPath(id))
 			_ = os.Remove(j.path(id))
 			_ = os.Remove(j.path(id) + ".lock")
 		}
 	}
+}
+
+// Resumable says why the run cannot be resumed, or returns nil.
+func (r *Record) Resumable() error {
+	if r.State == Running {
+		return fmt.Errorf("run %s is still going", r.ID)
+	} else if r.Result.Applied {
+		return fmt.Errorf("run %s was applied, so there is nothing to resume; start another", r.ID)
+	}
+	return nil
 }
 
 // Undoable reports whether the run changed files, and has not been undone.

@@ -41,6 +41,9 @@ func (r *Record) Story() string {
 	field("project", r.Project)
 	field("started", r.Started.Local().Format(time.DateTime))
 	field("intent", r.Task.Intent)
+	if g := r.Task.Generate; g != nil {
+		field("generate", strings.Join(g.Files, ", ")+"\n"+g.Requirement)
+	}
 	for n := 0; n <= len(r.Attempts)+1; n++ {
 		heading := fmt.Sprintf("\nAttempt %d\n", n)
 		if n == 0 {

@@ -1,5 +1,7 @@
 package run
 
+import "fmt"
+
 // An Event is one item of a run's stream. Its JSON is the payload.
 type Event interface {
 	// Kind is the event's name on the wire.
@@ -8,17 +10,25 @@ type Event interface {
 
 // The phases of a run.
 const (
-	Checking  = "checking"
-	Analyzing = "analyzing"
-	Fixing    = "fixing"
-	Verifying = "verifying"
-	Shrinking = "shrinking"
+	Checking   = "checking"
+	Analyzing  = "analyzing"
+	Generating = "generating"
+	Fixing     = "fixing"
+	Verifying  = "verifying"
+	Shrinking  = "shrinking"
 )
 
 // Phase announces the next step. Attempt 0 is the starting state and the rules.
 type Phase struct {
 	Phase   string `json:"phase"`
 	Attempt int    `json:"attempt"`
+}
+
+func (p Phase) String() string {
+	if p.Attempt > 0 {
+		return fmt.Sprintf("%s, attempt %d", p.Phase, p.Attempt)
+	}
+	return p.Phase
 }
 
 // Data carries the model's words as they arrive.

@@ -71,6 +71,8 @@ type Result struct {
 	Doubts     []string              `json:"doubts"`
 	Remaining  []problem.Problem     `json:"remaining"`
 	Warnings   []string              `json:"warnings,omitempty"`
+	// Artifacts are the build outputs that were copied into the project.
+	Artifacts []string `json:"artifacts,omitempty"`
 
 	// Patch is Diff as a value, and Title its name in a few words.
 	Patch patch.Patch `json:"-"`

@@ -12,24 +12,36 @@ type Goal struct {
 	Problems []problem.Problem `json:"problems,omitempty"`
 	// Only makes the problems under these files and folders the goal.
 	Only []string `json:"only,omitempty"`
+	// Log is an error log from elsewhere. What it reports must go.
+	Log string `json:"log,omitempty"`
 	// Quick leaves out the checks that wait to be asked for, such as tests.
 	Quick bool `json:"quick,omitempty"`
 }
 
 // Everything reports whether the goal is every check green.
-func (g Goal) Everything() bool { return len(g.Problems) == 0 && len(g.Only) == 0 }
+func (g Goal) Everything() bool { return len(g.Problems) == 0 && len(g.Only) == 0 && g.Log == "" }
 
 // A Task is what a person asks of a run. It is stored, so that a run can be resumed.
 type Task struct {
 	Goal   Goal   `json:"goal"`
 	Intent string `json:"intent,omitempty"`
 	// Stage is the last stage to check. Empty means all.
-	Stage   problem.Stage `json:"stage,omitempty"`
-	NoModel bool          `json:"noModel,omitempty"`
-	NoRules bool          `json:"noRules,omitempty"`
+	Stage          problem.Stage `json:"stage,omitempty"`
+	NoModel        bool          `json:"noModel,omitempty"`
+	NoRules        bool          `json:"noRules,omitempty"`
+	AllowTestEdits bool          `json:"allowTestEdits,omitempty"`
 	// NoHistory hides the version that last passed, as a benchmark must.
-	NoHistory      bool `json:"noHistory,omitempty"`
-	AllowTestEdits bool `json:"allowTestEdits,omitempty"`
+	NoHistory bool `json:"noHistory,omitempty"`
+	// Generate, when set, has the model write new files first.
+	Generate *Generation `json:"generate,omitempty"`
+}
+
+// A Generation asks for new code.
+type Generation struct {
+	Requirement string `json:"requirement"`
+	// Files are the paths to write, in the project. One that exists is an error, unless Replace is set.
+	Files   []string `json:"files"`
+	Replace bool     `json:"replace,omitempty"`
 }
 
 // A Verdict is what a patch did.

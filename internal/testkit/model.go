@@ -11,6 +11,7 @@ import (
 	"strconv"
 	"strings"
 	"sync"
+	"testing"
 )
 
 // A Reply is one answer of a scripted model.
@@ -62,6 +63,29 @@ type Model struct {
 	mu       sync.Mutex // guards what follows
 	replies  []Reply
 	requests []Request
+	respond  func(Request) Reply
+}
+
+// Respond has the model answer by a function instead of in order, for requests whose order is not known.
+func (m *Model) Respond(with func(Request) Reply) {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.respond = with
+}
+
+// Use names the model in the environment, for the length of a test.
+func (m *Model) Use(t testing.TB) *Model {
+	t.Setenv("SELFREPAIR_BASE_URL", m.URL+"/v1")
+	t.Setenv("SELFREPAIR_MODEL", "scripted")
+	t.Cleanup(m.Close)
+	return m
+}
+
+// Forget drops the requests so far, for a test that measures memory.
+func (m *Model) Forget() {
+	m.mu.Lock()
+	defer m.mu.Unlock()
+	m.requests = nil
 }
 
 // StartModel serves the replies in order, on loopback. The caller must Close it.
@@ -122,7 +146,9 @@ func (m *Model) next(r *http.Request) Reply {
 	m.mu.Lock()
 	defer m.mu.Unlock()
 	m.requests = append(m.requests, request)
-	if len(m.replies) == 0 {
+	if m.respond != nil {
+		return m.respond(request)
+	} else if len(m.replies) == 0 {
 		return Reply{Status: http.StatusBadRequest, Text: `{"error": {"message": "the script has no more replies"}}`}
 	}
 	reply := m.replies[0]

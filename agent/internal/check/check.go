@@ -186,7 +186,7 @@ func merge(report *problem.Report, c Check, found Findings) problem.CheckResult 
 	case found.Failed:
 		result.Status = problem.Failed
 		if len(found.Problems) == 0 {
-			found.Add(problem.Problem{Code: CodeLog, Message: c.Name + " failed" + gist(found.Log), Detail: found.Log})
+			found.Add(Unread(c.Name, found.Log))
 		}
 	default:
 		// Warnings that do not fail the project's own command are not ours to raise.
@@ -204,6 +204,11 @@ func merge(report *problem.Report, c Check, found Findings) problem.CheckResult 
 		report.Problems = append(report.Problems, p)
 	}
 	return result
+}
+
+// Unread is the problem that stands for a failure whose log no reader understood.
+func Unread(name, log string) problem.Problem {
+	return problem.Problem{Code: CodeLog, Message: name + " failed" + gist(log), Detail: log}
 }
 
 // An EnvironmentError keeps a check from starting, and is reported as its failure.

@@ -6,6 +6,7 @@
 package guard
 
 import (
+	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -25,6 +26,7 @@ type Guard struct {
 	// Commands are the checks' command lines.
 	Commands       []string
 	AllowTestEdits bool
+	Drafted        *Drafted
 }
 
 // A Doubt is a reason for a person to look before a patch is applied.
@@ -77,8 +79,14 @@ func (r *review) run() (refusal string) {
 	switch {
 	case r.isSettings():
 		return r.settings()
+	case r.Toolchains.IsTest(r.Path) && r.drafted():
+		return r.ownTest()
 	case r.Toolchains.IsTest(r.Path):
 		return r.test()
+	case r.language.InlineTests != nil && r.drafted():
+		refusal = r.ownTest()
+		r.AllowTestEdits = true
+		return cmp.Or(refusal, r.mixed())
 	case r.language.InlineTests != nil:
 		return r.mixed()
 	}

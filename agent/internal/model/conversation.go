@@ -16,8 +16,8 @@ type Conversation struct {
 }
 
 // Begin starts an attempt. The request sums up what came before, so earlier turns go.
-func (c *Conversation) Begin(request string) {
-	c.Messages = []Message{{"system", Instructions}, {"user", request}}
+func (c *Conversation) Begin(instructions, request string) {
+	c.Messages = []Message{{"system", instructions}, {"user", request}}
 }
 
 // Continue adds the model's turn and the answer to it. Past the window, the

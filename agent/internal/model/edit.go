@@ -23,11 +23,9 @@ func (r Refusal) Error() string { return r.Reason.Error() }
 // Patch turns the reply's blocks into a patch against the source's tree. An
 // error is worded for the model; no part of the reply is used then.
 func (r Reply) Patch(s Source, problems []problem.Problem) (patch.Patch, error) {
-	switch {
-	case r.Cut:
-		return nil, errors.New("the reply was cut off at the token limit; send fewer and shorter blocks")
-	case r.Malformed:
-		return nil, errors.New("a block was incomplete; each needs a <<<<<<< SEARCH, a ======= and a >>>>>>> REPLACE line")
+	switch err := r.fault(); {
+	case err != nil:
+		return nil, err
 	case len(r.Blocks) == 0 && len(r.Listings) > 0:
 		return nil, errors.New("the reply had no SEARCH/REPLACE block, and its code changed no function; change the faulty line")
 	case len(r.Blocks) == 0:
@@ -45,7 +43,11 @@ func (r Reply) Patch(s Source, problems []problem.Problem) (patch.Patch, error) 
 		}
 		before, exists := s.Guard.Tree.Then(step).Read(file)
 		earlier, _ := step.Find(file)
-		after, err := b.apply(file, before, exists, problemLines(problems, file, earlier.Shift()), s.Secrets)
+		kept := before
+		if s.Guard.Drafted.Wrote(file) && len(trimBlank(b.Search)) == 0 {
+			kept = "" // a model may write its own draft anew
+		}
+		after, err := b.apply(file, kept, exists, problemLines(problems, file, earlier.Shift()), s.Secrets)
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", file, err)
 		}
@@ -55,6 +57,16 @@ func (r Reply) Patch(s Source, problems []problem.Problem) (patch.Patch, error) 
 		return nil, errors.New("the REPLACE lines were the same as the SEARCH lines, so nothing changed")
 	}
 	return step, nil
+}
+
+// fault says why nothing in the reply can be used, or returns nil.
+func (r Reply) fault() error {
+	if r.Cut {
+		return errors.New("the reply was cut off at the token limit; send fewer and shorter blocks")
+	} else if r.Malformed {
+		return errors.New("a block was incomplete; each needs a <<<<<<< SEARCH, a ======= and a >>>>>>> REPLACE line")
+	}
+	return nil
 }
 
 func problemLines(problems []problem.Problem, file string, shift patch.Shift) []int {

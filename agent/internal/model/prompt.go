@@ -45,6 +45,10 @@ const (
 type Brief struct {
 	Source Source
 	Intent string
+	// Requirement is what generated code must do. It is never cut.
+	Requirement string
+	// OpenTests are the files of the run's own tests that have not all passed yet.
+	OpenTests []string
 	// Problems are the goal, as the checks see it in the source's tree.
 	Problems []problem.Problem
 	// Recent is what the user changed since the checks last passed.
@@ -66,17 +70,29 @@ func (b Brief) Request() string {
 	}
 	if b.AllowTestEdits {
 		tail += " The user allows edits to tests this time."
+	} else if len(b.OpenTests) > 0 {
+		tail += " You wrote the tests in " + strings.Join(b.OpenTests, ", ") + ", so you may correct one that has never passed if it contradicts the requirement."
 	}
 	tail += " Reply with the diagnosis and the corrected code."
 	source := b.source(max(requestBudget-cost(Instructions)-cost(head+tail), 2500))
-	return b.redact(b.lead() + head + "Source:\n" + source + b.history() + tail)
+	return b.requirement() + b.redact(b.lead()+head+"Source:\n"+source+b.history()+tail)
 }
 
 func (b Brief) redact(text string) string { return secret.Redact(text, b.Source.Secrets...) }
 
+// requirement is not redacted: the user wrote it for the model, and what looks like a secret in it is an example.
+func (b Brief) requirement() string {
+	if b.Requirement == "" {
+		return ""
+	}
+	return "The requirement, in the user's words:\n" + b.Requirement + "\n\n"
+}
+
 func (b Brief) goal() string {
 	if b.Intent != "" {
 		return "Goal, in the user's words: " + lines.Clip(b.Intent, 8000) + "\n\n"
+	} else if b.Requirement != "" {
+		return ""
 	}
 	return "Goal: make these problems go away, and keep what the code is meant to do.\n\n"
 }

@@ -95,7 +95,7 @@ func TestLookups(t *testing.T) {
 
 func TestConversationWindow(t *testing.T) {
 	var c Conversation
-	c.Begin("request")
+	c.Begin(Instructions, "request")
 	for i := range 200 {
 		c.Continue("said", fmt.Sprint(i))
 	}

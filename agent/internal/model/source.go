@@ -59,7 +59,7 @@ func (s Source) places(p problem.Problem) []problem.Place {
 	return found
 }
 
-var mention = regexp.MustCompile(`([\w./\\@-]+\.[A-Za-z]\w*)(?:(?:[:(]|"?,? line |:\[)(\d+))?`)
+var mention = regexp.MustCompile(`([\w./\\@-]+\.[A-Za-z]\w*)(?:\?[^\s:]*)?(?:(?:[:(]|"?,? line |:\[)(\d+))?`)
 
 // shown lists the files that a request about these problems draws on.
 func (s Source) shown(problems []problem.Problem) []string {

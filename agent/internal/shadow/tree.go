@@ -93,6 +93,9 @@ func (t *Tree) HasSource(extension string) bool {
 	return slices.ContainsFunc(t.Patch, func(c patch.Change) bool { return path.Ext(c.Path) == extension })
 }
 
+// Key is the Key of a snapshot that would be taken once the patch is applied.
+func (t *Tree) Key() Hash { return (&Snapshot{folders: t.folders()}).Key() }
+
 // Then returns the tree after one more patch.
 func (t *Tree) Then(next patch.Patch) *Tree { return t.Snapshot.With(t.Patch.Then(next)) }
 

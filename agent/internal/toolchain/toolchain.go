@@ -41,6 +41,7 @@ type Toolchain struct {
 	// Rules offers fixes for the goal's problems in this language, beyond those
 	// that its tools suggest. Optional.
 	Rules func(context.Context, rules.Input) []rules.Choice
+	Fresh Fresh
 
 	Language
 }
@@ -62,6 +63,8 @@ type Language struct {
 	Definition *regexp.Regexp
 	// Import matches a line that imports something.
 	Import *regexp.Regexp
+	// ByFolder is set where the files of a folder are compiled and tested as one.
+	ByFolder bool
 	// TestFile matches the paths of tests.
 	TestFile *regexp.Regexp
 	// InlineTests finds the tests that live inside a source file. Optional.
@@ -97,6 +100,11 @@ func (s Set) Language(file string) *Language {
 // IsSource reports whether a file is source code in a known language.
 func (s Set) IsSource(file string) bool {
 	return slices.Contains(s.Language(file).Extensions, path.Ext(file))
+}
+
+// IsManifest reports whether a file makes its folder a project.
+func (s Set) IsManifest(file string) bool {
+	return slices.ContainsFunc(s, func(t *Toolchain) bool { return slices.Contains(t.Manifests, path.Base(file)) })
 }
 
 // testData matches what tests of any language compare against, and their usual folders.

@@ -20,6 +20,7 @@ var CMake = &toolchain.Toolchain{
 	Checks:    cmakeChecks,
 	Folders:   folders,
 	Rules:     propose,
+	Fresh:     fresh,
 	Language:  language,
 }
 

@@ -25,11 +25,13 @@ var Toolchain = &toolchain.Toolchain{
 	Requires:  replacements,
 	Folders:   folders,
 	Rules:     slips.Propose,
+	Fresh:     fresh,
 	Language: toolchain.Language{
 		Extensions:  []string{".go"},
 		Syntax:      slips.Syntax,
 		Definition:  regexp.MustCompile(`^(?:func\s+(?:\([^)]*\)\s*)?|type\s+|var\s+|const\s+)([\pL_][\pL\d_]*)`),
 		Import:      regexp.MustCompile(`^\s*(import\b.*|([\w.]+\s+)?"[^"\s]+"\s*(//.*)?|\))\s*$`),
+		ByFolder:    true,
 		TestFile:    regexp.MustCompile(`_test\.go$`),
 		Settings:    regexp.MustCompile(`(^|/)(go\.(mod|work|sum|work\.sum|env)|\.golangci\.\w+|staticcheck\.conf|revive\.toml)$`),
 		Suppression: regexp.MustCompile(`//\s*(nolint|lint:(file-)?ignore|go:build|\+build|revive:disable)|#nosec|//line `),

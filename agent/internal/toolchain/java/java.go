@@ -21,6 +21,7 @@ var Toolchain = &toolchain.Toolchain{
 	Requires:  outside,
 	Folders:   folders,
 	Rules:     propose,
+	Fresh:     fresh,
 	Language: toolchain.Language{
 		Extensions: []string{".java"},
 		Syntax:     syntax,

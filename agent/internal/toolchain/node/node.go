@@ -19,6 +19,7 @@ var Toolchain = &toolchain.Toolchain{
 	Requires:  requires,
 	Folders:   folders,
 	Rules:     slips,
+	Fresh:     fresh,
 	Language: toolchain.Language{
 		Extensions: extensions,
 		Syntax:     syntax,

@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"selfrepair/agent/internal/check"
+	"selfrepair/agent/internal/toolchain"
 	"selfrepair/internal/problem"
 )
 
@@ -38,7 +39,7 @@ func checks(root, dir string) []check.Check {
 	if r, ok := runnerOf(top); ok {
 		all = append(all, check.Check{Name: r[0], Stage: problem.Test, Command: "python -m " + strings.Join(r, " "), Asked: true, Selective: true, Run: r.run})
 	} else if script := loneScript(top); script != "" {
-		all = append(all, check.Check{Name: "smoke run", Stage: problem.Test, Command: "python " + script, Asked: true, Run: smoke(script).run})
+		all = append(all, check.Check{Name: toolchain.SmokeRun, Stage: problem.Test, Command: "python " + script, Asked: true, Run: smoke(script).run})
 	}
 	for i := range all {
 		all[i].Dir = dir

@@ -27,6 +27,7 @@ var Toolchain = &toolchain.Toolchain{
 	Environment: environment,
 	Folders:     folders,
 	Rules:       slips,
+	Fresh:       fresh,
 	Language: toolchain.Language{
 		Extensions:  []string{".py", ".pyi"},
 		Syntax:      syntax,

@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"selfrepair/agent/internal/check"
+	"selfrepair/agent/internal/toolchain"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/problem"
 )
@@ -135,14 +136,17 @@ func crash(s *check.Session, trace string) problem.Problem {
 type smoke string
 
 func (script smoke) run(ctx context.Context, s *check.Session) (check.Findings, error) {
-	exit, err := s.Exec(ctx, check.Cmd{Args: append([]string{python(s), "./" + string(script)}, s.Check.Settings.Flags...)})
-	found := check.Findings{Failed: exit.Code != 0, Log: exit.Log}
-	// A script that asks for arguments or for input is not broken.
-	if strings.HasPrefix(exception(exit.Log), "EOFError") || found.Failed && strings.HasPrefix(strings.ToLower(exit.Log), "usage:") {
-		return check.Findings{NotRun: true}, err
+	return start(ctx, s, "./"+string(script))
+}
+
+func start(ctx context.Context, s *check.Session, args ...string) (check.Findings, error) {
+	found, err := toolchain.Start(ctx, s, check.Cmd{Args: slices.Concat([]string{python(s)}, args, s.Check.Settings.Flags)})
+	// A script that asks for input is not broken.
+	if strings.HasPrefix(exception(found.Log), "EOFError") {
+		return check.Findings{NotRun: true, Log: found.Log}, err
 	}
-	if found.Failed && frame.MatchString(exit.Log) {
-		found.Add(crash(s, exit.Log))
+	if found.Failed && frame.MatchString(found.Log) {
+		found.Add(crash(s, found.Log))
 	}
 	explainImports(ctx, s, &found)
 	return found, err

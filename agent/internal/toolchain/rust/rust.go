@@ -26,6 +26,7 @@ var Toolchain = &toolchain.Toolchain{
 	Environment: func(s *check.Session) []string { return buildFolder(s, ".") },
 	Folders:     folders,
 	Rules:       propose,
+	Fresh:       fresh,
 	Language: toolchain.Language{
 		Extensions:  []string{".rs"},
 		Syntax:      syntax,

@@ -1,0 +1,221 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+	"errors"
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"selfrepair/agent/internal/check"
+	"selfrepair/agent/internal/guard"
+	"selfrepair/agent/internal/model"
+	"selfrepair/agent/internal/shadow"
+	"selfrepair/agent/internal/toolchain"
+	"selfrepair/agent/internal/toolchain/all"
+	"selfrepair/internal/lines"
+	"selfrepair/internal/patch"
+	"selfrepair/internal/problem"
+	"selfrepair/internal/run"
+)
+
+// maxRequirement bounds a requirement, which every request carries whole.
+const maxRequirement = 32 << 10
+
+// ErrExists means that a file to generate is there already, and the task does not say to replace it.
+var ErrExists = errors.New("exists already")
+
+func (r *repair) generation() *run.Generation { return r.record.Task.Generate }
+
+// beginDraft is begin for a run that generates code. Its starting state is not
+// the user's files but the model's first draft over them, or what has become of
+// that since. From there the loop is the ordinary one.
+func (r *repair) beginDraft(ctx context.Context) (err error) {
+	if r.snap, err = r.snapshot(ctx, r.request.Buffers); err != nil {
+		return err
+	}
+	if r.record.Best == nil {
+		return r.draft(ctx)
+	}
+	r.enter(run.Checking, len(r.record.Attempts))
+	kept := r.record.Best
+	draft, conflict := kept.Patch.Open(r.snap.With(nil).Read)
+	if conflict != "" {
+		return &stop{outcome: run.Conflict, advice: conflict + " was written or changed meanwhile, so nothing was applied"}
+	}
+	if err := r.adopt(ctx, proposal{step: draft, titles: kept.Titles, doubts: plainDoubts(kept.Doubts)}); err != nil {
+		return err
+	}
+	r.note("%s", describe(r.start))
+	return nil
+}
+
+// draft asks for the files until a reply has them all.
+func (r *repair) draft(ctx context.Context) error {
+	r.start, r.best = nil, nil
+	if err := r.mayGenerate(); err != nil {
+		return err
+	}
+	files := r.generation().Files
+	if !r.announced {
+		r.announced = true
+		r.emit(run.Build{Message: some(files, ", ") + " to be written"})
+	}
+	manifests := r.scaffold(files)
+	g := guard.Guard{Toolchains: all.Toolchains, Tree: r.snap.With(manifests)}
+	source := model.Source{Guard: g, Secrets: r.secrets}
+	for {
+		if err := r.mayAttempt(); err != nil {
+			return err
+		}
+		reply, err := r.converse(ctx, run.Generating, model.DraftInstructions, r.brief(source).DraftRequest(files), source, nil)
+		if err != nil {
+			return err
+		}
+		a := run.Attempt{Number: len(r.record.Attempts) + 1, Diagnosis: reply.Diagnosis, Verdict: run.Unusable}
+		draft, rejected := reply.Draft(source, files)
+		if rejected == nil {
+			a.Verdict, rejected = run.Refused, g.ReviewDraft(draft)
+		}
+		if r.snap.Stale() {
+			return shadow.ErrStale
+		} else if rejected != nil {
+			a.Feedback = rejected.Error()
+			r.conclude(a)
+			continue
+		}
+		r.enter(run.Verifying, a.Number)
+		title := cmp.Or(reply.Diagnosis.Summary, "write "+lines.Clip(lines.First(r.generation().Requirement), 80))
+		if err := r.adopt(ctx, proposal{step: manifests.Then(draft), titles: []string{title}}); err != nil {
+			return err
+		}
+		a.Verdict, a.Feedback, a.Log = run.Progress, "the first draft: "+describe(r.start), r.failedLogs(r.start.report)
+		if r.start.solved() {
+			a.Verdict = run.Solved
+		}
+		r.conclude(a)
+		return nil
+	}
+}
+
+// mayGenerate finds what is wrong with the task before a token is spent on it.
+func (r *repair) mayGenerate() error {
+	task := r.generation()
+	switch {
+	case strings.TrimSpace(task.Requirement) == "":
+		return errors.New("the requirement is empty; say what the code must do")
+	case len(task.Requirement) > maxRequirement:
+		return fmt.Errorf("the requirement has more than %d kB; put the details in a file of the project, and name that", maxRequirement>>10)
+	case len(task.Files) == 0:
+		return errors.New("no file to write was named")
+	}
+	g := guard.Guard{Toolchains: all.Toolchains, Tree: r.snap.With(nil)}
+	for _, file := range task.Files {
+		if err := g.Editable(file); err != nil {
+			return fmt.Errorf("cannot write %w", err)
+		}
+		if _, err := os.Lstat(filepath.Join(r.root, file)); (err == nil || g.Tree.Has(file)) && !task.Replace {
+			return fmt.Errorf("%s %w; name another file, or ask for it to be replaced (--replace)", file, ErrExists)
+		}
+	}
+	if len(r.checks) == 0 && !slices.ContainsFunc(task.Files, all.Toolchains.IsSource) {
+		return fmt.Errorf("no check could tell whether %s works; name one with --check", some(task.Files, ", "))
+	}
+	return nil
+}
+
+// adopt makes a draft the starting state, with the checks that it calls for.
+func (r *repair) adopt(ctx context.Context, draft proposal) (err error) {
+	if r.record.Drafted == nil {
+		r.record.Drafted = draft.step.Paths()
+	}
+	if r.Project, err = r.withChecksFor(ctx, r.snap.With(draft.step), r.record.Drafted); err != nil {
+		return err
+	}
+	if r.start, err = r.startingState(ctx, draft.step); err != nil {
+		return err
+	}
+	r.start.titles, r.start.doubts, r.start.byModel = draft.titles, draft.doubts, true
+	r.ruled, r.abandoned = r.start, nil
+	for _, warning := range r.start.report.Warnings {
+		r.warn(warning)
+	}
+	r.keep(r.start)
+	if r.start.solved() {
+		if err = r.meetDependents(ctx, r.start); r.start.verdict == run.Regression {
+			r.start.doubts = append(r.start.doubts, guard.Doubt{Text: "In a project that depends on this one, " + r.start.feedback})
+		}
+	}
+	return err
+}
+
+// settle notes the tests that a kept state has added, and those of the run's own that have now passed.
+func (r *repair) settle(s *state) {
+	for _, c := range s.patch {
+		if c.Created && all.Toolchains.IsTest(c.Path) && !slices.Contains(r.record.Drafted, c.Path) {
+			r.record.Drafted = append(r.record.Drafted, c.Path)
+		}
+	}
+	r.record.Passed = r.guard(s).Settle(s.fullest)
+}
+
+// probe doubts the named files that the checks would pass whatever they held, such as one that
+// a build leaves out. It finds them by breaking each: together first, and then those that errors may have hidden.
+func (r *repair) probe(ctx context.Context) error {
+	scope, tree := r.scope(), r.snap.With(r.best.patch)
+	scope.Quick = len(r.settings.Checks) == 0
+	noticed := func(files ...string) ([]problem.Problem, error) {
+		var broken []patch.Change
+		for _, file := range files {
+			text, _ := tree.Read(file)
+			broken = append(broken, patch.Change{Path: file, Before: text, After: text + "\n) ] }\n"})
+		}
+		report, err := r.check(ctx, r.best.patch.Then(patch.Of(broken...)), scope)
+		if err != nil {
+			return nil, err
+		}
+		return slices.DeleteFunc(report.Problems, func(p problem.Problem) bool {
+			return slices.ContainsFunc(r.best.fullest.Problems, func(had problem.Problem) bool { return had.String() == p.String() })
+		}), nil
+	}
+	files := slices.DeleteFunc(slices.Clone(r.generation().Files), func(file string) bool { return !all.Toolchains.IsSource(file) || len(r.record.Passed[file]) > 0 })
+	if len(files) == 0 {
+		return nil
+	}
+	together, err := noticed(files...)
+	for _, file := range files {
+		alone := together
+		if err == nil && len(files) > 1 && !slices.ContainsFunc(together, func(p problem.Problem) bool { return p.Path == file }) {
+			alone, err = noticed(file)
+		}
+		if err == nil && len(alone) == 0 {
+			r.best.doubts = append(r.best.doubts, guard.Doubt{Text: "No check reads " + file + ", so nothing shows that it works."})
+		}
+	}
+	r.keep(r.best)
+	return err
+}
+
+// draftDoubts are the reasons to look at generated code although its checks pass.
+func (r *repair) draftDoubts(s *state) (doubts []string) {
+	if others := slices.DeleteFunc(slices.Clone(s.patch), func(c patch.Change) bool { return c.Created || slices.Contains(r.record.Drafted, c.Path) }); len(others) > 0 {
+		doubts = append(doubts, "To pass, the patch also changes "+some(others.Paths(), ", ")+", which you did not name.")
+	}
+	for _, file := range r.record.Drafted {
+		language := all.Toolchains.Language(file)
+		smoked := slices.ContainsFunc(s.fullest.Checks, func(c problem.CheckResult) bool { return c.Name == smokeName(file) && c.Status == problem.Passed })
+		if s.solved() && len(r.settings.Checks) == 0 && r.scope().Selects(check.Check{Stage: problem.Test}) &&
+			toolchain.Matches(language.TestFile, file) && !toolchain.Matches(language.Settings, file) && len(r.record.Passed[file]) == 0 && !smoked {
+			doubts = append(doubts, "No test in "+file+" ran.")
+		}
+	}
+	for _, c := range s.fullest.Checks {
+		if c.Log == stillRunning {
+			doubts = append(doubts, fmt.Sprintf("The %s was %s. That is right for a server, and otherwise means that it hangs.", c.Name, stillRunning))
+		}
+	}
+	return doubts
+}

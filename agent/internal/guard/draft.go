@@ -1,0 +1,112 @@
+package guard
+
+import (
+	"fmt"
+	"slices"
+	"strings"
+
+	"selfrepair/agent/internal/toolchain"
+	"selfrepair/internal/patch"
+	"selfrepair/internal/problem"
+)
+
+// Drafted is what a run that generates code has written. Other runs have none.
+type Drafted struct {
+	// Files are the run's own, and Passed the tests in each that have passed.
+	Files  []string
+	Passed Passed
+}
+
+// Passed has, for each file, the names of its tests that have passed. WholeFile stands for all of them.
+type Passed map[string][]string
+
+// WholeFile is in Passed for a file in which nothing failed.
+const WholeFile = "*"
+
+// Wrote reports whether a file is the run's own. d may be nil.
+func (d *Drafted) Wrote(file string) bool { return d != nil && slices.Contains(d.Files, file) }
+
+// ReviewDraft refuses a first draft that no check would look at.
+func (g Guard) ReviewDraft(draft patch.Patch) error {
+	for _, c := range draft {
+		if err := g.Editable(c.Path); err != nil {
+			return err
+		}
+		r := review{Guard: g, Change: c, step: draft, language: g.Toolchains.Language(c.Path)}
+		if refusal := r.suppression(); refusal != "" {
+			return fmt.Errorf("%s: %s", c.Path, refusal)
+		}
+	}
+	return nil
+}
+
+// drafted reports whether the file is the run's own, or a test that it is adding.
+func (r *review) drafted() bool {
+	return r.Drafted.Wrote(r.Path) || r.Drafted != nil && r.Created && r.Toolchains.IsTest(r.Path)
+}
+
+// ownTest lets a run mend a test that it wrote, until that has passed. From then on it is evidence.
+func (r *review) ownTest() (refusal string) {
+	passed := r.Drafted.Passed[r.Path]
+	if slices.Contains(passed, WholeFile) {
+		return r.test()
+	}
+	for _, d := range r.language.Definitions(r.Before) {
+		if slices.Contains(passed, d.Name) && !r.AllowTestEdits && !strings.Contains(r.After, strings.TrimSpace(r.Before[d.Start:d.End])) {
+			return d.Name + " has passed, so it must stay as it is" + howToAllow
+		}
+	}
+	return ""
+}
+
+// Settle returns what has passed of the drafted tests, once a report on the guard's tree is counted too.
+func (g Guard) Settle(report *problem.Report) Passed {
+	failed, succeeded := map[string]bool{}, map[string]bool{}
+	for unit, status := range report.Units {
+		for _, name := range words(unit.Test) {
+			failed[name], succeeded[name] = failed[name] || status == problem.Failed, succeeded[name] || status == problem.Passed
+		}
+	}
+	passed := Passed{}
+	for _, file := range g.Drafted.Files {
+		text, _ := g.Tree.Read(file)
+		language := g.Toolchains.Language(file)
+		names := slices.Clone(g.Drafted.Passed[file])
+		for _, d := range language.Definitions(text) {
+			if isTest(g.Toolchains, file, text, d) && succeeded[d.Name] && !failed[d.Name] && !slices.Contains(names, d.Name) {
+				names = append(names, d.Name)
+			}
+		}
+		// Where tests are calls and not definitions, only the file as a whole can be told apart.
+		faulted := slices.ContainsFunc(report.Problems, func(p problem.Problem) bool {
+			return p.Under(file) || p.Unit == file || p.Path == "" || p.Stage.Compiles() || p.Stage == problem.Test && (p.Test == "" || strings.Contains(text, lastPart(p.Test)))
+		})
+		ran := false
+		for unit, status := range report.Units {
+			ran = ran || status == problem.Passed && unit.Test != "" && (strings.Contains(unit.Name, file) || strings.Contains(text, lastPart(unit.Test)))
+		}
+		if g.Toolchains.IsTest(file) && ran && !faulted && !slices.Contains(names, WholeFile) {
+			names = append(names, WholeFile)
+		}
+		if len(names) > 0 {
+			passed[file] = names
+		}
+	}
+	return passed
+}
+
+func isTest(toolchains toolchain.Set, file, text string, d toolchain.Definition) bool {
+	return toolchains.IsTest(file) || toolchains.Language(file).TestsIn(text).Touch(d.Start, d.End)
+}
+
+// lastPart is a test's own name, without its file, class or cases.
+func lastPart(test string) string {
+	test, _, _ = strings.Cut(test, "[")
+	for _, separator := range []string{"::", " > ", "."} {
+		if i := strings.LastIndex(test, separator); i >= 0 {
+			test = test[i+len(separator):]
+		}
+	}
+	test, _, _ = strings.Cut(test, "/")
+	return test
+}
