@@ -12,7 +12,8 @@ import (
 
 // importRules are those of architecture.md. Go itself keeps each internal folder to its parent.
 var importRules = []struct{ why, from, to, except string }{
-	{"only the server knows LSP", `.`, `^go\.lsp\.dev/`, `^server|^cmd/repairbench$`},
+	{"only the server knows LSP", `.`, `^go\.lsp\.dev/`, `^server($|/internal/)|^cmd/repairbench$`},
+	{"only its own door knows MCP", `.`, `^github\.com/modelcontextprotocol/`, `^server/mcp$`},
 	{"the agent knows no door", `^agent`, `^(server|cmd)`, ``},
 	{"the shared words know neither the agent nor a door", `^internal/`, `^(agent|server|cmd)`, ``},
 	{"plain values do no I/O", `^internal/(patch|problem|run|lines|spell|secret)$`, `^(os|net|io/fs|syscall)|^internal/(config|journal|ignore|safefile)`, ``},

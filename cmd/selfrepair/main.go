@@ -61,7 +61,7 @@ func rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	root.AddCommand(fixCommand(), checkCommand(), generateCommand(), runsCommand(), doctorCommand(), trustCommand(), lspCommand(), serveCommand())
+	root.AddCommand(fixCommand(), checkCommand(), generateCommand(), runsCommand(), doctorCommand(), trustCommand(), lspCommand(), serveCommand(), mcpCommand())
 	return root
 }
 
