@@ -1,6 +1,6 @@
 version: "2"
 run:
-  build-tags: [realmodel]
+  build-tags: [realmodel, release]
 linters:
   default: standard
   enable: [bodyclose, copyloopvar, errorlint, misspell, nolintlint, unconvert, unparam]
