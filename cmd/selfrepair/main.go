@@ -62,6 +62,7 @@ func rootCommand() *cobra.Command {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 	root.AddCommand(fixCommand(), checkCommand(), generateCommand(), runsCommand(), doctorCommand(), trustCommand(), lspCommand(), serveCommand(), mcpCommand())
+	complete(root)
 	return root
 }
 
