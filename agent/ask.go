@@ -19,8 +19,10 @@ import (
 // maxLookups is how often the model may ask for more source in one attempt.
 const maxLookups = 3
 
-func (r *repair) source(s *state) model.Source {
-	return model.Source{Guard: r.guard(s), Secrets: r.secrets}
+// source is what a guard allows, less what the model may not see.
+func (r *repair) source(g guard.Guard) model.Source {
+	g.Withheld = r.withheld.why
+	return model.Source{Guard: g, Secrets: r.withheld.values}
 }
 
 func (r *repair) brief(source model.Source) model.Brief {
@@ -36,7 +38,7 @@ func (r *repair) brief(source model.Source) model.Brief {
 
 // ask gets the model's proposal for the next attempt.
 func (r *repair) ask(ctx context.Context, problems []problem.Problem) (model.Reply, error) {
-	b := r.brief(r.source(r.best))
+	b := r.brief(r.source(r.guard(r.best)))
 	b.Problems, b.Wide = problems, len(r.record.Attempts)-r.record.Spent.Attempts >= r.settings.Repair.MinimalAttempts
 	b.Recent = r.recent(slices.ContainsFunc(problems, func(p problem.Problem) bool { return p.Stage == problem.Test }))
 	return r.converse(ctx, run.Fixing, model.Instructions, b.Request(), b.Source, problems)

@@ -65,7 +65,7 @@ func (r *repair) try(ctx context.Context, reply model.Reply, problems []problem.
 // the text as it was before their last patch was kept, or after one that was
 // rolled back, so those are tried next.
 func (r *repair) edits(reply model.Reply, problems []problem.Problem) (patch.Patch, error) {
-	source := r.source(r.best)
+	source := r.source(r.guard(r.best))
 	step, err := reply.Patch(source, problems)
 	for _, other := range r.abandoned {
 		if _, refused := errors.AsType[model.Refusal](err); err != nil && !refused {

@@ -34,7 +34,7 @@ func (r *repair) generation() *run.Generation { return r.record.Task.Generate }
 // the user's files but the model's first draft over them, or what has become of
 // that since. From there the loop is the ordinary one.
 func (r *repair) beginDraft(ctx context.Context) (err error) {
-	if r.snap, err = r.snapshot(ctx, r.request.Buffers); err != nil {
+	if err = r.look(ctx); err != nil {
 		return err
 	}
 	if r.record.Best == nil {
@@ -65,8 +65,7 @@ func (r *repair) draft(ctx context.Context) error {
 		r.emit(run.Build{Message: some(files, ", ") + " to be written"})
 	}
 	manifests := r.scaffold(files)
-	g := guard.Guard{Toolchains: all.Toolchains, Tree: r.snap.With(manifests)}
-	source := model.Source{Guard: g, Secrets: r.secrets}
+	source := r.source(guard.Guard{Toolchains: all.Toolchains, Tree: r.snap.With(manifests)})
 	for {
 		if err := r.mayAttempt(); err != nil {
 			return err
@@ -78,7 +77,7 @@ func (r *repair) draft(ctx context.Context) error {
 		a := run.Attempt{Number: len(r.record.Attempts) + 1, Diagnosis: reply.Diagnosis, Verdict: run.Unusable}
 		draft, rejected := reply.Draft(source, files)
 		if rejected == nil {
-			a.Verdict, rejected = run.Refused, g.ReviewDraft(draft)
+			a.Verdict, rejected = run.Refused, source.Guard.ReviewDraft(draft)
 		}
 		if r.snap.Stale() {
 			return shadow.ErrStale
@@ -112,7 +111,7 @@ func (r *repair) mayGenerate() error {
 	case len(task.Files) == 0:
 		return errors.New("no file to write was named")
 	}
-	g := guard.Guard{Toolchains: all.Toolchains, Tree: r.snap.With(nil)}
+	g := r.source(guard.Guard{Toolchains: all.Toolchains, Tree: r.snap.With(nil)}).Guard
 	for _, file := range task.Files {
 		if err := g.Editable(file); err != nil {
 			return fmt.Errorf("cannot write %w", err)

@@ -5,7 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"os"
 	"slices"
 	"strings"
 	"time"
@@ -55,10 +54,10 @@ type repair struct {
 	request Request
 	record  *journal.Record
 	// asked is set once a person has asked for a run that began in the background.
-	asked   bool
-	started time.Time
-	client  *model.Client
-	secrets []string
+	asked    bool
+	started  time.Time
+	client   *model.Client
+	withheld withheld
 
 	// others is found when the first patch meets the goal.
 	others *dependents
@@ -122,10 +121,7 @@ func (p *Project) newRepair(request Request) *repair {
 	was := r.record.Result
 	r.record.State = journal.Running
 	r.record.Result = run.Result{RunID: r.record.ID, Attempts: was.Attempts, CheckRuns: was.CheckRuns, ModelCalls: was.ModelCalls, Tokens: was.Tokens}
-	for _, name := range p.settings.Model.KeyVariables() {
-		r.secrets = append(r.secrets, os.Getenv(name))
-	}
-	r.record.Task.Goal.Log = r.redact(r.record.Task.Goal.Log)
+	r.withheld = newWithheld(p.settings.Model.KeyVariables(), p.settings.Repair.Exclude)
 	if p.settings.Model.Name != "" && !r.record.Task.NoModel {
 		r.client = newClient(p.settings.Model, request.EditorModel)
 	}
@@ -177,7 +173,7 @@ func (r *repair) note(format string, args ...any) {
 	step.Note = strings.TrimSpace(step.Note + "\n" + r.redact(fmt.Sprintf(format, args...)))
 }
 
-func (r *repair) redact(text string) string { return secret.Redact(text, r.secrets...) }
+func (r *repair) redact(text string) string { return secret.Redact(text, r.withheld.values...) }
 
 // checkpoint saves the record, without secrets. A run that cannot be recorded is still worth finishing.
 func (r *repair) checkpoint() {
@@ -185,17 +181,8 @@ func (r *repair) checkpoint() {
 	if r.background() && r.record.Result.Tokens.Total() == 0 {
 		return
 	}
-	record := *r.record
-	result := &record.Result
-	result.Summary, result.Advice, result.Diff = r.redact(result.Summary), r.redact(result.Advice), r.redact(result.Diff)
-	result.Remaining, result.Doubts = slices.Clone(result.Remaining[:min(len(result.Remaining), 200)]), slices.Clone(result.Doubts)
-	for i := range result.Remaining {
-		result.Remaining[i].Message = r.redact(result.Remaining[i].Message)
-	}
-	for i := range result.Doubts {
-		result.Doubts[i] = r.redact(result.Doubts[i])
-	}
-	if err := r.journal().Save(&record); err != nil {
+	record := r.record.Redacted(r.redact)
+	if err := r.journal().Save(record); err != nil {
 		r.warn("the run could not be recorded, so it cannot be resumed or undone: " + err.Error())
 	}
 }

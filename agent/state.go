@@ -2,6 +2,8 @@ package agent
 
 import (
 	"context"
+	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
@@ -97,6 +99,19 @@ func (r *repair) check(ctx context.Context, p patch.Patch, scope check.Scope) (*
 	return r.pass(ctx, r.snap.With(p), scope, r.setAside)
 }
 
+// look takes the snapshot that the run works on from now on.
+func (r *repair) look(ctx context.Context) (err error) {
+	if r.snap, err = r.snapshot(ctx, r.request.Buffers); err != nil {
+		return err
+	}
+	var envFiles []string
+	for _, c := range r.checks {
+		envFiles = append(envFiles, path.Clean(filepath.ToSlash(c.Settings.EnvFile)))
+	}
+	r.withheld.learn(r.snap.With(nil), envFiles)
+	return nil
+}
+
 // begin checks the files as they are now. If the run already has a patch, from
 // before a restart or a resume, it carries that over and verifies it again.
 func (r *repair) begin(ctx context.Context) (err error) {
@@ -104,7 +119,7 @@ func (r *repair) begin(ctx context.Context) (err error) {
 		return r.beginDraft(ctx)
 	}
 	r.enter(run.Checking, len(r.record.Attempts))
-	if r.snap, err = r.snapshot(ctx, r.request.Buffers); err != nil {
+	if err = r.look(ctx); err != nil {
 		return err
 	}
 	if r.start, err = r.startingState(ctx, nil); err != nil {

@@ -20,6 +20,8 @@ func (r *repair) triage(ctx context.Context) ([]problem.Problem, error) {
 		// A draft that wants what is not installed can be written to do without it.
 		if cure := triage.Environment(p); cure != "" && !slices.ContainsFunc(r.record.Drafted, p.Under) {
 			blocked = cmp.Or(blocked, &stop{run.NotRepairable, run.Environment, cure + r.sandboxAdvice(cure)})
+		} else if why := r.withheld.why(r.snap.With(r.best.patch), p.Path); why != "" && p.Path != "" && r.client != nil {
+			blocked = cmp.Or(blocked, &stop{run.GaveUp, run.NoModel, fmt.Sprintf("No rule fixes %s, and %s %s.", p.Where(), p.Path, why)})
 		} else {
 			worth = append(worth, p)
 		}

@@ -28,6 +28,8 @@ type Key struct {
 	Env string
 
 	field func(*Settings) any
+	// adds is set for a list that no later layer can shorten.
+	adds bool
 }
 
 // Keys lists every setting but the checks.
@@ -67,6 +69,8 @@ var Keys = []Key{
 		Doc: "The most tokens that all saves together may spend in any hour."},
 	{Name: "repair.apply", Choices: []string{"preview", "auto"}, field: func(s *Settings) any { return &s.Repair.Apply },
 		Doc: "`auto` applies a rule's fix, or a model's patch of a few lines in one file, at once. `preview` always asks."},
+	{Name: "repair.exclude", adds: true, field: func(s *Settings) any { return &s.Repair.Exclude },
+		Doc: "Files and folders that the model may neither see nor edit, as patterns of a `.gitignore` at the project's root, without `!`. Rules still repair them. Each layer of settings adds to the list."},
 	{Name: "repair.sandbox", Env: "SELFREPAIR_SANDBOX", Choices: []string{"strict", "auto", "off"},
 		field: func(s *Settings) any { return &s.Repair.Sandbox },
 		Doc:   "`auto` runs checks in bubblewrap where that works. `strict` also takes away the network and the home folder, and refuses to run without it."},
@@ -115,7 +119,7 @@ func (k Key) assign(target, value any) error {
 	case *string:
 		return k.assignText(target, value)
 	case *[]string:
-		return assignList(target, value)
+		return k.assignList(target, value)
 	case *map[string]string:
 		table, ok := value.(map[string]any)
 		if !ok {
@@ -150,12 +154,17 @@ func (k Key) assignText(target *string, value any) error {
 	return nil
 }
 
-func assignList(target *[]string, value any) error {
-	*target = []string{}
+func (k Key) assignList(target *[]string, value any) error {
+	if *target = slices.Clone(*target); !k.adds {
+		*target = []string{}
+	}
 	for _, item := range asList(value) {
 		text, ok := item.(string)
 		if !ok {
 			return fmt.Errorf("must be a list of texts, not %s", show(value))
+		}
+		if k.adds && strings.HasPrefix(strings.TrimSpace(text), "!") {
+			return fmt.Errorf("cannot take a pattern back, as %s would; narrow the other pattern", show(text))
 		}
 		*target = append(*target, text)
 	}

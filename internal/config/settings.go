@@ -52,6 +52,7 @@ type Repair struct {
 	MaxIgnoredMB        int
 	MaxCacheMB          int
 	SandboxWritable     []string
+	Exclude             []string
 }
 
 // A Check is a command of the user's own, or an adjustment to a detected one.
@@ -77,7 +78,7 @@ func Defaults() Settings {
 		Model: Model{Provider: "openai", TimeoutSeconds: 300, MaxRetries: 3, MaxOutputTokens: 4096},
 		Repair: Repair{
 			MaxAttempts: 6, MinimalAttempts: 3, MaxTokens: 60000, MaxSeconds: 1800,
-			Watch: true, OnSave: "suggest", OnSaveTokensPerHour: 60000, Apply: "auto", Sandbox: "auto", MaxIgnoredMB: 100, MaxCacheMB: 10000, SandboxWritable: []string{},
+			Watch: true, OnSave: "suggest", OnSaveTokensPerHour: 60000, Apply: "auto", Sandbox: "auto", MaxIgnoredMB: 100, MaxCacheMB: 10000, SandboxWritable: []string{}, Exclude: []string{},
 		},
 		Sources: map[string]string{},
 	}

@@ -114,6 +114,19 @@ func (r Rules) Ignores(name string, isDir bool) bool {
 	return len(r.patterns) > 0 && gitignore.NewMatcher(r.patterns).Match(append(slices.Clip(r.folder), name), isDir)
 }
 
+// Patterns makes rules of lines such as a .gitignore has, for paths from a project's root.
+func Patterns(all []string) (r Rules) {
+	for _, line := range all {
+		r.patterns = append(r.patterns, gitignore.ParsePattern(strings.TrimPrefix(filepath.ToSlash(strings.TrimSpace(line)), "./"), nil))
+	}
+	return r
+}
+
+// Cover reports whether some pattern matches a file, or a folder above it. No pattern takes another back.
+func (r Rules) Cover(file string) bool {
+	return slices.ContainsFunc(r.patterns, func(p gitignore.Pattern) bool { return p.Match(strings.Split(file, "/"), false) == gitignore.Exclude })
+}
+
 // Repository returns the nearest folder at or above dir that holds ".git".
 func Repository(dir string) (string, bool) {
 	for {

@@ -10,12 +10,8 @@ import (
 // Mark stands in for a secret.
 const Mark = "[redacted]"
 
-var files = regexp.MustCompile(`(?i)(^|/)(\.env(\.[^/]*)?|[^/]*\.env|\.envrc|\.netrc|\.npmrc|\.pypirc|\.pgpass|\.git-credentials|\.htpasswd|` +
-	`id_(rsa|dsa|ecdsa|ed25519)[^/]*|credentials(\.(json|ya?ml|toml|ini|xml|csv|txt))?|secrets?\.(json|ya?ml|toml|ini|txt)|service[-_]?account[^/]*\.json|` +
-	`[^/]*\.(pem|key|p12|pfx|jks|keystore|tfvars|tfstate))$|(^|/)\.(ssh|aws|gnupg|kube|docker)/`)
-
-// File reports whether a path, with "/", names a file that exists to hold secrets.
-func File(path string) bool { return files.MatchString(path) }
+// minKnown is the length below which a known secret is a placeholder, which other text holds by chance.
+const minKnown = 8
 
 var (
 	// tokens are recognised by their own shape.
@@ -37,7 +33,7 @@ var (
 // Mark. It keeps every line end, so line numbers stay true.
 func Redact(text string, known ...string) string {
 	for _, value := range known {
-		if len(value) >= 8 {
+		if len(value) >= minKnown {
 			text = strings.ReplaceAll(text, value, Mark)
 		}
 	}

@@ -7,7 +7,7 @@ import (
 
 func TestFile(t *testing.T) {
 	for want, paths := range map[bool]string{
-		true:  ".env web/.env.local prod.env .npmrc a/id_rsa tls/server.KEY secrets.yaml .aws/config credentials.json",
+		true:  ".env web/.env.local prod.env .npmrc a/id_rsa tls/server.KEY secrets.yaml .aws/config credentials.json config/secrets.prod.yml .env-test client_secret_1.json a.tfstate.backup",
 		false: "env.go credentials.go secrets.go internal/secret/secret.go keys.go environment.ts",
 	} {
 		for path := range strings.FieldsSeq(paths) {
@@ -31,5 +31,13 @@ func TestRedact(t *testing.T) {
 		if got := Redact(code, "a"); got != code {
 			t.Errorf("%q became %q", code, got)
 		}
+	}
+}
+
+func TestValues(t *testing.T) {
+	text := "export DB_PASS=hunter2hunter2\nNODE_ENV=development\nSECRET=changeme\nKEY=/etc/tls/a.key\nPWD=/home/me/Project\n" +
+		`{"private_key_id": "0a1b2c3d4e", "name": "Shop Front 1"}` + "\npassword: 'two Words 3'\n"
+	if got := strings.Join(Values(text), "|"); got != "hunter2hunter2|0a1b2c3d4e|two Words 3" {
+		t.Errorf("got %s", got)
 	}
 }

@@ -26,7 +26,9 @@ type Guard struct {
 	// Commands are the checks' command lines.
 	Commands       []string
 	AllowTestEdits bool
-	Drafted        *Drafted
+	// Withheld says why the model may not see a file, or returns "". It is nil for a rule's patch.
+	Withheld func(tree *shadow.Tree, file string) string
+	Drafted  *Drafted
 }
 
 // A Doubt is a reason for a person to look before a patch is applied.

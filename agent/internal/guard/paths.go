@@ -28,6 +28,9 @@ func (g Guard) Readable(file string) error {
 	if secret.File(file) {
 		return fmt.Errorf("%s may hold secrets", file)
 	}
+	if g.Withholds(file) {
+		return fmt.Errorf("%s %s", file, g.Withheld(g.Tree, file))
+	}
 	for at := file; at != "."; at = path.Dir(at) {
 		switch f, isFile := g.Tree.Stat(at); {
 		case f.Link != "":
@@ -39,6 +42,11 @@ func (g Guard) Readable(file string) error {
 		}
 	}
 	return nil
+}
+
+// Withholds reports whether not even a tool's words about a file may reach the model.
+func (g Guard) Withholds(file string) bool {
+	return g.Withheld != nil && g.Withheld(g.Tree, file) != ""
 }
 
 // Editable says why no patch may touch a file, or returns nil.

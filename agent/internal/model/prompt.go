@@ -102,7 +102,7 @@ func (b Brief) problems() string {
 	out.WriteString("Problems:\n")
 	for i, p := range b.Problems[:min(len(b.Problems), maxProblems)] {
 		// Redacting comes before cutting, after which the rest of a secret would not be recognised.
-		fmt.Fprintf(&out, "- %s: %s (%s)\n", p.Where(), lines.Clip(b.redact(p.Message), 400/min(i+1, 2)), p.Check)
+		fmt.Fprintf(&out, "- %s: %s (%s)\n", p.Where(), lines.Clip(b.Source.scrub(p.Message), 400/min(i+1, 2)), p.Check)
 		if text, ok := b.Source.read(p.Path); ok && p.Line > 0 {
 			line := lines.Text(b.redact(text), p.Line)
 			at := min(max(p.Column-1, 0), len(line))
@@ -111,7 +111,7 @@ func (b Brief) problems() string {
 		if detail := strings.TrimSpace(p.Detail); i == 0 && strings.Contains(detail, "\n") {
 			// The project's own folder is noise in every frame of a trace.
 			detail = strings.ReplaceAll(detail, b.Source.Guard.Tree.Root()+"/", "")
-			fmt.Fprintf(&out, "```\n%s\n```\n", excerpt(b.redact(detail), 1200))
+			fmt.Fprintf(&out, "```\n%s\n```\n", excerpt(b.Source.scrub(detail), 1200))
 		}
 	}
 	if more := len(b.Problems) - maxProblems; more > 0 {
@@ -238,7 +238,7 @@ func (b Brief) overview(budget int) string {
 // lead puts a regression first, where it cannot be missed.
 func (b Brief) lead() string {
 	if n := len(b.Earlier); n > 0 && b.Earlier[n-1].Verdict == run.Regression {
-		return "Your last patch made things worse and was rolled back: " + lines.Clip(b.Earlier[n-1].Feedback, 900) + "\n\n"
+		return "Your last patch made things worse and was rolled back: " + lines.Clip(b.Source.scrub(b.Earlier[n-1].Feedback), 900) + "\n\n"
 	}
 	return ""
 }
@@ -256,6 +256,7 @@ func (b Brief) history() string {
 			fate = "kept, and part of the source above"
 		}
 		age := len(b.Earlier) - 1 - i
+		a.Feedback = b.Source.scrub(a.Feedback)
 		feedback := lines.Clip(a.Feedback, 900)
 		if age >= 2 {
 			feedback = lines.Clip(lines.First(a.Feedback), 140)

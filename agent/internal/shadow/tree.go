@@ -1,6 +1,7 @@
 package shadow
 
 import (
+	"iter"
 	"maps"
 	"os"
 	"path"
@@ -51,6 +52,9 @@ func (t *Tree) Hash(path string) Hash {
 	f, _ := t.Snapshot.folders.file(path)
 	return f.Hash
 }
+
+// Files yields every file of the snapshot, in no order.
+func (t *Tree) Files() iter.Seq2[string, File] { return t.Snapshot.folders.files() }
 
 // Ignored lists, in order, the files that the copy has although git ignores them.
 func (t *Tree) Ignored() (paths []string) {
