@@ -7,12 +7,7 @@ expose code-server code-server
 if ! command -v npm >/dev/null; then
   expose code-server node npm
 fi
-if ! command -v chromium >/dev/null; then
-  as_root=()
-  [ "$(id -u)" = 0 ] || as_root=(sudo)
-  "${as_root[@]}" apt-get update -qq
-  "${as_root[@]}" env DEBIAN_FRONTEND=noninteractive apt-get install -qq --yes --no-install-recommends chromium fonts-dejavu-core
-fi
+debian chromium:chromium fonts-dejavu-core:chromium
 
 npm --prefix editors/vscode ci --ignore-scripts --no-audit --no-fund
 npm --prefix editors/vscode run lint

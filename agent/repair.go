@@ -5,8 +5,6 @@ import (
 	"context"
 	"errors"
 	"fmt"
-	"slices"
-	"strings"
 	"time"
 
 	"github.com/google/uuid"
@@ -17,7 +15,6 @@ import (
 	"selfrepair/internal/patch"
 	"selfrepair/internal/problem"
 	"selfrepair/internal/run"
-	"selfrepair/internal/secret"
 )
 
 // A Request asks for one run.
@@ -151,44 +148,5 @@ func (r *repair) offer(ctx context.Context, end error) {
 		if failure := r.deliver(ctx, end); failure != nil {
 			r.result(ctx, failure)
 		}
-	}
-}
-
-func (r *repair) emit(e run.Event) {
-	if r.request.Events != nil {
-		r.request.Events(e)
-	}
-}
-
-// enter announces a phase and checkpoints the run.
-func (r *repair) enter(phase string, attempt int) {
-	r.record.Steps = append(r.record.Steps, journal.Step{Time: time.Now(), Attempt: attempt, Phase: phase})
-	r.checkpoint()
-	r.emit(run.Phase{Phase: phase, Attempt: attempt})
-}
-
-// note adds to what the record says of the current step.
-func (r *repair) note(format string, args ...any) {
-	step := &r.record.Steps[len(r.record.Steps)-1]
-	step.Note = strings.TrimSpace(step.Note + "\n" + r.redact(fmt.Sprintf(format, args...)))
-}
-
-func (r *repair) redact(text string) string { return secret.Redact(text, r.withheld.values...) }
-
-// checkpoint saves the record, without secrets. A run that cannot be recorded is still worth finishing.
-func (r *repair) checkpoint() {
-	// Every failing save starts a run, and those would crowd out the records worth keeping.
-	if r.background() && r.record.Result.Tokens.Total() == 0 {
-		return
-	}
-	record := r.record.Redacted(r.redact)
-	if err := r.journal().Save(record); err != nil {
-		r.warn("the run could not be recorded, so it cannot be resumed or undone: " + err.Error())
-	}
-}
-
-func (r *repair) warn(text string) {
-	if warnings := &r.record.Result.Warnings; !slices.Contains(*warnings, text) && len(*warnings) < 20 {
-		*warnings = append(*warnings, text)
 	}
 }

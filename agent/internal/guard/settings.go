@@ -10,17 +10,13 @@ import (
 )
 
 var (
-	commonSettings = regexp.MustCompile(`(^|/)(\.selfrepair\.toml|\.gitignore|\.editorconfig|\.gitlab-ci\.yml|\.pre-commit-config\.yaml|(GNU)?[Mm]akefile|[Jj]ustfile|Taskfile\.ya?ml|[^/]*\.mk)$|(^|/)\.(github|ci|circleci|vscode)/`)
-	// toolSettings are for the tools that a custom check may run, which have no toolchain here to speak for them.
-	toolSettings = regexp.MustCompile(`(^|/)(package\.json|[jt]sconfig[^/]*\.json|\.eslint(rc[^/]*|ignore)|(eslint|jest|vitest)\.config\.\w+|pyproject\.toml|setup\.cfg|(tox|pytest|mypy)\.ini|\.flake8|\.?ruff\.toml|conftest\.py|Cargo\.toml|\.?clippy\.toml|CMakeLists\.txt|pom\.xml|build\.gradle(\.kts)?)$`)
-	checkScript  = regexp.MustCompile(`(^|/)(run[-_]?)?(check|verify|lint|build|ci)s?([-_.][^/]*)?$|\.(sh|bash|bat|cmd|ps1)$`)
+	// commonSettings are those of tools that no toolchain speaks for.
+	commonSettings = regexp.MustCompile(`(^|/)(\.selfrepair\.toml|\.gitignore|\.editorconfig|\.gitlab-ci\.yml|\.pre-commit-config\.yaml|(GNU)?[Mm]akefile|[Jj]ustfile|Taskfile\.ya?ml|\.flake8|(build|settings)\.gradle(\.kts)?|[^/]*\.mk)$|(^|/)\.(github|ci|circleci|vscode)/`)
+	checkScript    = regexp.MustCompile(`(^|/)(run[-_]?)?(check|verify|lint|build|ci)s?([-_.][^/]*)?$|\.(sh|bash|bat|cmd|ps1)$`)
 )
 
 func (r *review) isSettings() bool {
 	if commonSettings.MatchString(r.Path) || slices.ContainsFunc(r.Toolchains, func(t *toolchain.Toolchain) bool { return toolchain.Matches(t.Settings, r.Path) }) {
-		return true
-	}
-	if toolSettings.MatchString(r.Path) {
 		return true
 	}
 	// The script that a check runs is the check.

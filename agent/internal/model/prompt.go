@@ -6,7 +6,6 @@ import (
 	"slices"
 	"strings"
 
-	"selfrepair/agent/internal/check"
 	"selfrepair/agent/internal/toolchain"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
@@ -118,44 +117,6 @@ func (b Brief) problems() string {
 		fmt.Fprintf(&out, "(and %d more)\n", more)
 	}
 	return out.String() + "\n"
-}
-
-// excerpt cuts a log down to its first alarming lines, what follows them, and its end.
-func excerpt(log string, budget int) string {
-	if cost(log) <= budget {
-		return log
-	}
-	all := strings.Split(log, "\n")
-	chosen, seen := map[int]bool{}, map[string]bool{}
-	take := func(i, reserve int) bool {
-		if i < len(all) && !chosen[i] {
-			all[i] = lines.Clip(all[i], 240)
-			if budget-cost(all[i])-8 < reserve {
-				return false
-			}
-			budget, chosen[i] = budget-cost(all[i])-8, true
-		}
-		return true
-	}
-	reserve := budget / 3
-	for i, line := range all {
-		if shape := strings.Trim(squeezed(line), "0123456789"); !seen[shape] && check.Alarming.MatchString(line) {
-			if seen[shape] = true; !take(i, reserve) || !take(i+1, reserve) || !take(i+2, reserve) {
-				break
-			}
-		}
-	}
-	for i := len(all) - 1; i >= 0 && take(i, 0); i-- {
-	}
-	var out []string
-	for i, line := range all {
-		if chosen[i] {
-			out = append(out, line)
-		} else if i == 0 || chosen[i-1] {
-			out = append(out, "[…]")
-		}
-	}
-	return strings.Join(out, "\n")
 }
 
 func (b Brief) recent() string {
