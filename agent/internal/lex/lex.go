@@ -173,3 +173,14 @@ func Between(tokens []Token, start, end int) []Token {
 	}
 	return tokens[index(start):index(end)]
 }
+
+// Nesting is 1 for a token that opens a bracket, -1 for one that closes it, and otherwise 0.
+func Nesting(t Token) int {
+	switch t.Text {
+	case "(", "[", "{":
+		return 1
+	case ")", "]", "}":
+		return -1
+	}
+	return 0
+}

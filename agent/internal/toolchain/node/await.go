@@ -91,7 +91,7 @@ func suspects(text string, code []lex.Token, p problem.Problem) (found []int) {
 // groupStart returns the index of the "(" that a token closes, if the pair only groups, and otherwise that of the token.
 func groupStart(code []lex.Token, at int) int {
 	for i, depth := at, 0; i > 0 && code[at].Text == ")"; i-- {
-		if depth += nesting(code[i]); depth == 0 {
+		if depth += lex.Nesting(code[i]); depth == 0 {
 			before := code[i-1]
 			if before.Kind == lex.Name && !slices.Contains(keywords, before.Text) || before.End() == code[i].Start && strings.Contains(")]>.", before.Text) {
 				return at
@@ -100,16 +100,6 @@ func groupStart(code []lex.Token, at int) int {
 		}
 	}
 	return at
-}
-
-func nesting(t lex.Token) int {
-	switch t.Text {
-	case "(", "[", "{":
-		return 1
-	case ")", "]", "}":
-		return -1
-	}
-	return 0
 }
 
 // operandCalls returns the offsets, before end, of the calls that may be an expression's
@@ -123,7 +113,7 @@ func operandCalls(code []lex.Token, end int) (offsets []int) {
 		if operand && startsCall(code[i:]) {
 			offsets = append(offsets, t.Start)
 		}
-		depth += nesting(t)
+		depth += lex.Nesting(t)
 		operand = operand && t.Text == "(" || depth == 0 && strings.Trim(t.Text, "?:|&") == ""
 	}
 	return offsets

@@ -41,7 +41,7 @@ func function(tokens []lex.Token, offset int) []lex.Token {
 			} else if t.Text == "fn" && i+1 < len(tokens) && tokens[i+1].Kind == lex.Name {
 				start = i
 			}
-		} else if depth += nesting(t); depth == 0 && (t.Text == "}" || t.Text == ";") {
+		} else if depth += lex.Nesting(t); depth == 0 && (t.Text == "}" || t.Text == ";") {
 			if t.Start >= offset {
 				return tokens[start : i+1]
 			}

@@ -106,30 +106,20 @@ func fillsFormat(line []lex.Token, literal int) bool {
 	}
 	values, depth := 0, 0
 	for i := literal + 1; i < len(line); i++ {
-		if depth += nesting(line[i]); depth < 0 {
+		if depth += lex.Nesting(line[i]); depth < 0 {
 			return values == len(nextValue.FindAllString(format, -1))
-		} else if depth == 0 && line[i].Text == "," && i+1 < len(line) && nesting(line[i+1]) >= 0 {
+		} else if depth == 0 && line[i].Text == "," && i+1 < len(line) && lex.Nesting(line[i+1]) >= 0 {
 			values++
 		}
 	}
 	return true
 }
 
-func nesting(t lex.Token) int {
-	switch t.Text {
-	case "(", "[", "{":
-		return 1
-	case ")", "]", "}":
-		return -1
-	}
-	return 0
-}
-
 // whole reports whether brackets and quotes pair up, and no word touches a string, as words do once text is read as code.
 func whole(tokens []lex.Token) bool {
 	depth := 0
 	for i, t := range tokens {
-		if depth += nesting(t); depth < 0 || t.Text == `"` || t.Text == `\` {
+		if depth += lex.Nesting(t); depth < 0 || t.Text == `"` || t.Text == `\` {
 			return false
 		}
 		if i == 0 || tokens[i-1].End() != t.Start {
