@@ -3,7 +3,6 @@ package server
 import (
 	"cmp"
 	"maps"
-	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -14,6 +13,7 @@ import (
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
 	"selfrepair/internal/problem"
+	"selfrepair/internal/safefile"
 	"selfrepair/server/internal/documents"
 )
 
@@ -47,7 +47,7 @@ func textOf(path string, texts map[string]string) (text string, onDisk bool) {
 	if text, ok := texts[path]; ok {
 		return text, false
 	}
-	data, _ := os.ReadFile(path)
+	data, _ := safefile.Read(path)
 	return string(data), true
 }
 

@@ -13,6 +13,7 @@ import (
 	"github.com/pelletier/go-toml/v2"
 
 	"selfrepair/internal/lines"
+	"selfrepair/internal/safefile"
 	"selfrepair/internal/spell"
 )
 
@@ -49,7 +50,7 @@ func JSONLayer(name string, data []byte, repository bool) (Layer, error) {
 
 func fileLayer(path string, repository bool) (Layer, error) {
 	layer := Layer{Name: path, Repository: repository}
-	data, err := os.ReadFile(path)
+	data, err := safefile.Read(path)
 	if path == "" || errors.Is(err, fs.ErrNotExist) {
 		return layer, nil
 	} else if err != nil {

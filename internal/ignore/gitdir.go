@@ -1,9 +1,10 @@
 package ignore
 
 import (
-	"os"
 	"path/filepath"
 	"strings"
+
+	"selfrepair/internal/safefile"
 )
 
 // GitDir returns git's own folder for the work tree around dir. In a linked
@@ -14,7 +15,7 @@ func GitDir(dir string) (string, bool) {
 		return "", false
 	}
 	gitDir := filepath.Join(top, ".git")
-	if data, err := os.ReadFile(gitDir); err == nil {
+	if data, err := safefile.Read(gitDir); err == nil {
 		gitDir = filepath.FromSlash(strings.TrimSpace(strings.TrimPrefix(string(data), "gitdir:")))
 		if !filepath.IsAbs(gitDir) {
 			gitDir = filepath.Join(top, gitDir)

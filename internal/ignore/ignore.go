@@ -12,6 +12,7 @@ import (
 	"github.com/go-git/go-git/v5/plumbing/format/gitignore"
 
 	"selfrepair/internal/lines"
+	"selfrepair/internal/safefile"
 )
 
 // A Kind is what a folder is for.
@@ -96,7 +97,7 @@ func (r Rules) Below(name string) Rules {
 }
 
 func (r Rules) read(file string) Rules {
-	data, err := os.ReadFile(file)
+	data, err := safefile.Read(file)
 	if err != nil {
 		return r
 	}

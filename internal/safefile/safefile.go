@@ -1,5 +1,5 @@
 // Package safefile replaces a file so that a reader, or a crash, sees either
-// the old content or the new.
+// the old content or the new, and reads one without hanging on it.
 package safefile
 
 import (

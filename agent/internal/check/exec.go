@@ -17,6 +17,7 @@ import (
 	"github.com/joho/godotenv"
 
 	"selfrepair/internal/lines"
+	"selfrepair/internal/safefile"
 )
 
 // A Cmd is one process to run in the shadow, in the check's folder.
@@ -136,7 +137,7 @@ func (s *Session) variables() ([]string, error) {
 	if settings.EnvFile == "" {
 		return pairs(settings.Env), nil
 	}
-	data, err := os.ReadFile(filepath.Join(s.Tree.Root(), settings.EnvFile))
+	data, err := safefile.Read(filepath.Join(s.Tree.Root(), settings.EnvFile))
 	if err != nil {
 		return nil, &EnvironmentError{fmt.Sprintf("cannot read the env_file of %s: %v", s.Check.Name, err)}
 	}

@@ -12,6 +12,7 @@ import (
 	"selfrepair/agent/internal/shadow"
 	"selfrepair/internal/config"
 	"selfrepair/internal/problem"
+	"selfrepair/internal/safefile"
 )
 
 // A Session is what a check has to work with during one pass.
@@ -113,11 +114,8 @@ func (s *Session) Text(file string) string {
 	if text, ok := s.Tree.Read(file); ok {
 		return text
 	}
-	if f, _ := s.Tree.Stat(file); f.Size > shadow.MaxTextSize {
-		return ""
-	}
 	// The user has changed the file since; the copy has not.
-	data, _ := os.ReadFile(filepath.Join(s.Copy.Dir, file))
+	data, _ := safefile.Read(filepath.Join(s.Copy.Dir, file))
 	return string(data)
 }
 

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"selfrepair/internal/ignore"
+	"selfrepair/internal/safefile"
 )
 
 // mirrorRepositories gives the copy a repository of its own wherever the project
@@ -35,7 +36,7 @@ var elsewhere = regexp.MustCompile(`(?im)^\s*(worktree|worktreeConfig|bare|fsmon
 
 func (c *Copy) mirrorRepository(gitDir, mirror string) error {
 	common := gitDir // a linked work tree shares all but HEAD and the index
-	if data, err := os.ReadFile(filepath.Join(gitDir, "commondir")); err == nil {
+	if data, err := safefile.Read(filepath.Join(gitDir, "commondir")); err == nil {
 		if common = strings.TrimSpace(string(data)); !filepath.IsAbs(common) {
 			common = filepath.Join(gitDir, common)
 		}
@@ -79,9 +80,12 @@ func (c *Copy) mirrorRepository(gitDir, mirror string) error {
 	err = errors.Join(os.MkdirAll(filepath.Join(mirror, "refs"), 0o755), writeFile(filepath.Join(mirror, "objects", "info", "alternates"), []byte(objects+"\n")))
 	for name, source := range sources {
 		info, statErr := os.Stat(source)
+		if statErr != nil || !info.Mode().IsRegular() {
+			continue // the repository is new
+		}
 		data, readErr := os.ReadFile(source)
-		if statErr != nil || readErr != nil {
-			continue // git is at work, or the repository is new
+		if readErr != nil {
+			continue // git is at work
 		}
 		if name == "config" {
 			data = elsewhere.ReplaceAll(data, nil)

@@ -16,16 +16,21 @@ import (
 	"time"
 
 	"selfrepair/internal/ignore"
+	"selfrepair/internal/safefile"
 )
 
 const (
-	maxFiles    = 500_000
+	// maxFileSize is the largest file that is hashed and copied, unless the limit on ignored files is higher.
+	maxFileSize = 2 << 30
 	maxWarnings = 10
 	// Many small files cost as much to keep in step as a few large ones.
 	bytesPerIgnoredFile = 10 << 10
 	// A file this young may be written again without its times changing, so its hash is not reused.
 	settleTime = 2 * time.Second
 )
+
+// maxFiles is the most files that a project may have.
+var maxFiles = 500_000
 
 // followFrom is the number of files from which a follower is worth what it takes from the user's allowance.
 var followFrom = 500
@@ -124,7 +129,7 @@ func (sc *scanner) visit(dir string, at place) (err error) {
 	}
 	sc.found[dir] = f
 	if sc.count += len(f.files); sc.count > maxFiles {
-		return fmt.Errorf("%s has more than %d files; name a smaller folder, or have git ignore what is not source", sc.shadow.root, maxFiles)
+		return sc.tooMany()
 	}
 	for _, sub := range f.subfolders {
 		below := place{rules: f.rules, inherited: f.rules.Sum()}
@@ -138,6 +143,10 @@ func (sc *scanner) visit(dir string, at place) (err error) {
 		}
 	}
 	return nil
+}
+
+func (sc *scanner) tooMany() error {
+	return fmt.Errorf("%s has more than %d files; name a smaller folder, or have git ignore what is not source", sc.shadow.root, maxFiles)
 }
 
 // reclassified reports whether what happened under a folder may keep one of its subfolders out from now on.
@@ -166,7 +175,12 @@ func (sc *scanner) read(dir string, at place) (*folder, error) {
 	f := &folder{files: map[string]File{}, place: at}
 	f.leaveOut(dir, err)
 	for _, e := range entries {
-		sc.entry(f, dir, e)
+		// One folder can hold any number of files, so neither the limit nor a cancellation waits for its end.
+		if sc.entry(f, dir, e); sc.count+len(f.files) > maxFiles {
+			return nil, sc.tooMany()
+		} else if err := sc.ctx.Err(); err != nil {
+			return nil, err
+		}
 	}
 	if known := sc.hashes.get(dir); known != nil && maps.Equal(f.files, known) {
 		f.files = known
@@ -235,6 +249,8 @@ func (sc *scanner) file(in *folder, abs string, e fs.DirEntry, known map[string]
 		f.Hash = hashOf("link to " + f.Link)
 	case !info.Mode().IsRegular():
 		return nil
+	case f.Size > max(maxFileSize, sc.shadow.options.IgnoredLimit):
+		return fmt.Errorf("it is larger than %d GB", maxFileSize>>30)
 	case isKnown && old.Size == f.Size && old.Time == f.Time && old.Stamp == f.Stamp:
 		f.Hash = old.Hash
 	default:
@@ -253,9 +269,9 @@ func (sc *scanner) file(in *folder, abs string, e fs.DirEntry, known map[string]
 	return nil
 }
 
-// hashFile hashes a file while it copies it to w.
+// hashFile hashes a file while it copies it to w. It does not chase a file that keeps growing.
 func hashFile(path string, w io.Writer) (Hash, error) {
-	f, err := os.Open(path)
+	f, size, err := safefile.Open(path)
 	if err != nil {
 		return Hash{}, err
 	}
@@ -263,7 +279,7 @@ func hashFile(path string, w io.Writer) (Hash, error) {
 	h := sha256.New()
 	buffer := copyBuffers.Get().(*[64 << 10]byte)
 	defer copyBuffers.Put(buffer)
-	_, err = io.CopyBuffer(io.MultiWriter(h, w), struct{ io.Reader }{f}, buffer[:])
+	_, err = io.CopyBuffer(io.MultiWriter(h, w), io.LimitReader(f, size), buffer[:])
 	return Hash(h.Sum(nil)), err
 }
 

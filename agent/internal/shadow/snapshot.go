@@ -5,14 +5,15 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
-	"os"
 	"path/filepath"
 	"slices"
 	"sync"
+
+	"selfrepair/internal/safefile"
 )
 
 // MaxTextSize is the largest file that is read as source. Larger ones are only copied.
-const MaxTextSize = 16 << 20
+const MaxTextSize = safefile.MaxText
 
 // ErrStale means that a file no longer is what a snapshot recorded. The cure is a new snapshot.
 var ErrStale = errors.New("a file changed while it was being checked")
@@ -84,7 +85,7 @@ func (s *Snapshot) Read(path string) (string, error) {
 	if text, ok := s.texts[path]; ok {
 		return text, nil
 	}
-	data, err := os.ReadFile(filepath.Join(s.Root, path))
+	data, err := safefile.Read(filepath.Join(s.Root, path))
 	if err != nil || sha256.Sum256(data) != f.Hash {
 		if !f.Ignored {
 			s.stale = true

@@ -8,12 +8,13 @@ import (
 	"strings"
 
 	"selfrepair/internal/ignore"
+	"selfrepair/internal/safefile"
 )
 
 // first returns the name and the text of the first of some files that dir has.
 func first(dir string, names ...string) (name, text string) {
 	for _, name := range names {
-		if data, err := os.ReadFile(filepath.Join(dir, name)); err == nil {
+		if data, err := safefile.Read(filepath.Join(dir, name)); err == nil {
 			return name, string(data)
 		}
 	}

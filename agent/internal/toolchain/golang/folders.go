@@ -9,6 +9,7 @@ import (
 	"golang.org/x/mod/modfile"
 
 	"selfrepair/agent/internal/toolchain"
+	"selfrepair/internal/safefile"
 )
 
 // replacements lists the local folders that a module or workspace takes code from.
@@ -20,11 +21,11 @@ func replacements(dir string) (dirs []string) {
 		}
 		dirs = append(dirs, path)
 	}
-	data, _ := os.ReadFile(filepath.Join(dir, "go.mod"))
+	data, _ := safefile.Read(filepath.Join(dir, "go.mod"))
 	if mod, err := modfile.Parse("go.mod", data, nil); err == nil {
 		replaces = mod.Replace
 	}
-	data, _ = os.ReadFile(filepath.Join(dir, "go.work"))
+	data, _ = safefile.Read(filepath.Join(dir, "go.work"))
 	if work, err := modfile.ParseWork("go.work", data, nil); err == nil {
 		replaces = append(replaces, work.Replace...)
 		for _, use := range work.Use {
@@ -45,7 +46,7 @@ func folders(string) toolchain.Folders {
 	cache, _ := os.UserCacheDir()
 	settings, _ := os.UserConfigDir()
 	envFile := cmp.Or(os.Getenv("GOENV"), filepath.Join(settings, "go", "env"))
-	saved, _ := os.ReadFile(envFile)
+	saved, _ := safefile.Read(envFile)
 	get := func(name, standard string) string {
 		for line := range strings.Lines(string(saved)) {
 			if value, ok := strings.CutPrefix(strings.TrimSpace(line), name+"="); ok {

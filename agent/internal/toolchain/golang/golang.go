@@ -14,6 +14,7 @@ import (
 	"selfrepair/agent/internal/toolchain"
 	"selfrepair/agent/internal/toolchain/golang/slips"
 	"selfrepair/internal/problem"
+	"selfrepair/internal/safefile"
 )
 
 // Toolchain describes Go.
@@ -61,7 +62,7 @@ func workspace(dir string) string {
 
 // workspaceModules lists the module folders that dir's go.work uses inside dir.
 func workspaceModules(dir string) (uses []string, ok bool) {
-	data, err := os.ReadFile(filepath.Join(dir, "go.work"))
+	data, err := safefile.Read(filepath.Join(dir, "go.work"))
 	if err != nil || os.Getenv("GOWORK") == "off" {
 		return nil, false
 	}

@@ -10,6 +10,7 @@ import (
 	"selfrepair/agent/internal/check"
 	"selfrepair/agent/internal/toolchain"
 	"selfrepair/internal/problem"
+	"selfrepair/internal/safefile"
 )
 
 // Toolchain describes Java.
@@ -53,7 +54,7 @@ var localRepository = regexp.MustCompile(`-Dmaven\.repo\.local=(\S+)|<localRepos
 func folders(root string) toolchain.Folders {
 	home, _ := os.UserHomeDir()
 	m2 := filepath.Join(home, ".m2")
-	settings, _ := os.ReadFile(filepath.Join(m2, "settings.xml"))
+	settings, _ := safefile.Read(filepath.Join(m2, "settings.xml"))
 	repository := filepath.Join(m2, "repository")
 	// The project's own .mvn/maven.config does not count: it could have any folder made writable.
 	said := os.Getenv("MAVEN_ARGS") + "\n" + os.Getenv("MAVEN_OPTS") + "\n" + comment.ReplaceAllString(string(settings), "")

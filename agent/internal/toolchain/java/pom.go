@@ -3,13 +3,13 @@ package java
 import (
 	"encoding/xml"
 	"io"
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
 	"selfrepair/internal/config"
+	"selfrepair/internal/safefile"
 )
 
 // A pom is what matters here of a pom.xml. One that does not parse is empty; Maven reports it.
@@ -30,7 +30,7 @@ func parsePOM(text string) (p pom) {
 }
 
 func readPOM(dir string) pom {
-	data, _ := os.ReadFile(filepath.Join(dir, "pom.xml"))
+	data, _ := safefile.Read(filepath.Join(dir, "pom.xml"))
 	return parsePOM(string(data))
 }
 

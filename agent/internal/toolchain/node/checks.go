@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"selfrepair/agent/internal/check"
+	"selfrepair/agent/internal/toolchain"
 	"selfrepair/internal/problem"
 )
 
@@ -64,7 +65,7 @@ func (p pkg) plan() (steps []step) {
 	needs := p.needs()
 	imply := func(words ...string) { steps = append(steps, recognise(step{words: words})) }
 	typed := slices.ContainsFunc(steps, func(s step) bool { return strings.Contains(s.String(), "tsc") || s.tool == "tsgo" })
-	if settings := read(p.dir, "tsconfig.json"); !typed && settings != "" && needs["typescript"] != "" && !p.hasMembers {
+	if settings := toolchain.Read(p.dir, "tsconfig.json"); !typed && settings != "" && needs["typescript"] != "" && !p.hasMembers {
 		if strings.Contains(settings, `"references"`) {
 			imply("tsc", "-b")
 		} else {
@@ -72,7 +73,7 @@ func (p pkg) plan() (steps []step) {
 		}
 	}
 	linted := p.Scripts["lint"] != "" || slices.ContainsFunc(steps, func(s step) bool { return s.tool == "eslint" })
-	if !linted && needs["eslint"] != "" && slices.ContainsFunc(extensions, func(ext string) bool { return exists(p.dir, "eslint.config"+ext) }) {
+	if !linted && needs["eslint"] != "" && slices.ContainsFunc(extensions, func(ext string) bool { return toolchain.Exists(p.dir, "eslint.config"+ext) }) {
 		imply("eslint", ".")
 	}
 	for _, runner := range []string{"vitest", "jest"} {

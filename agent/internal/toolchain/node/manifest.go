@@ -13,7 +13,6 @@ import (
 
 	"selfrepair/agent/internal/toolchain"
 	"selfrepair/internal/ignore"
-	"selfrepair/internal/lines"
 )
 
 // A manifest is a package.json.
@@ -26,18 +25,8 @@ type manifest struct {
 
 // readManifest returns what can be read. The syntax check reports a file that does not parse.
 func readManifest(dir string) (m manifest) {
-	_ = json.Unmarshal([]byte(read(dir, "package.json")), &m)
+	_ = json.Unmarshal([]byte(toolchain.Read(dir, "package.json")), &m)
 	return m
-}
-
-func read(dir, name string) string {
-	data, _ := os.ReadFile(filepath.Join(dir, name))
-	return strings.TrimPrefix(string(data), lines.BOM)
-}
-
-func exists(parts ...string) bool {
-	_, err := os.Stat(filepath.Join(parts...))
-	return err == nil
 }
 
 // upwards lists a folder and all above it.
@@ -62,9 +51,9 @@ func manager(dir string) string {
 	switch name, _, _ := strings.Cut(readManifest(top).PackageManager, "@"); {
 	case name == "npm" || name == "pnpm" || name == "yarn":
 		return name
-	case exists(top, "pnpm-lock.yaml") || exists(top, "pnpm-workspace.yaml"):
+	case toolchain.Exists(top, "pnpm-lock.yaml") || toolchain.Exists(top, "pnpm-workspace.yaml"):
 		return "pnpm"
-	case exists(top, "yarn.lock"):
+	case toolchain.Exists(top, "yarn.lock"):
 		return "yarn"
 	}
 	return "npm"
@@ -77,7 +66,7 @@ var (
 
 // patterns returns the globs by which the workspace in dir names its members.
 func patterns(dir string) (globs []string) {
-	if list := yamlPackages.FindStringSubmatch(read(dir, "pnpm-workspace.yaml")); list != nil {
+	if list := yamlPackages.FindStringSubmatch(toolchain.Read(dir, "pnpm-workspace.yaml")); list != nil {
 		for _, item := range yamlItem.FindAllStringSubmatch(list[1], -1) {
 			if glob := cmp.Or(item[1:]...); glob != "" {
 				globs = append(globs, glob)
@@ -110,7 +99,7 @@ func workspace(dir string) string {
 		if rel, _ := filepath.Rel(above, dir); above != dir && isMember(patterns(above), rel) {
 			return above
 		}
-		if exists(above, ".git") {
+		if toolchain.Exists(above, ".git") {
 			break
 		}
 	}
@@ -166,7 +155,7 @@ func requires(top string) (dirs []string) {
 }
 
 func folders(root string) (f toolchain.Folders) {
-	if !exists(root, "package.json") {
+	if !toolchain.Exists(root, "package.json") {
 		return f
 	}
 	home, _ := os.UserHomeDir()

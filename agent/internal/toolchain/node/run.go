@@ -12,6 +12,7 @@ import (
 	"strings"
 
 	"selfrepair/agent/internal/check"
+	"selfrepair/agent/internal/toolchain"
 	"selfrepair/internal/problem"
 	"selfrepair/internal/safefile"
 )
@@ -37,7 +38,7 @@ func (p pkg) run(ctx context.Context, s *check.Session, st step) (check.Findings
 	if s.Shared[chain] != nil && st.script != "" {
 		return check.Findings{NotRun: true}, nil
 	}
-	if exists(workspace(p.dir), ".pnp.cjs") {
+	if toolchain.Exists(workspace(p.dir), ".pnp.cjs") {
 		return check.Findings{}, &check.EnvironmentError{Message: "Yarn's Plug'n'Play has no node_modules to take tools from; give the project a [[check]] that runs its scripts"}
 	}
 	if stages[st.words[st.at]] != "" && !p.installed(filepath.Join(".bin", st.tool)) {
@@ -58,14 +59,14 @@ func (p pkg) run(ctx context.Context, s *check.Session, st step) (check.Findings
 
 // installed reports whether a node_modules that the package can see has an entry.
 func (p pkg) installed(name string) bool {
-	return slices.ContainsFunc(upwards(p.dir), func(dir string) bool { return exists(dir, "node_modules", name) })
+	return slices.ContainsFunc(upwards(p.dir), func(dir string) bool { return toolchain.Exists(dir, "node_modules", name) })
 }
 
 // cmd runs a step as a package manager would. Going round the manager keeps it from installing anything.
 func (p pkg) cmd(s *check.Session, st step) check.Cmd {
 	var search []string
 	for _, dir := range upwards(p.dir) {
-		if bin := filepath.Join(dir, "node_modules", ".bin"); exists(bin) {
+		if bin := filepath.Join(dir, "node_modules", ".bin"); toolchain.Exists(bin) {
 			if rel, _ := filepath.Rel(s.Tree.Root(), bin); filepath.IsLocal(rel) {
 				bin = s.Path(rel)
 			}

@@ -27,13 +27,13 @@ func checks(root, dir string) []check.Check {
 	if settings, ok := section(top, "mypy"); ok {
 		var m mypy
 		if !mypyTargets.MatchString(settings) {
-			if m = (mypy{"."}); exists(top, "src") {
+			if m = (mypy{"."}); toolchain.Exists(top, "src") {
 				m = mypy{"src"}
 			}
 		}
 		all = append(all, check.Check{Name: "mypy", Stage: problem.Lint, Command: strings.Join(append([]string{"mypy"}, m...), " "), Run: m.run})
 	}
-	if _, ok := section(top, "pyright"); ok || exists(top, "pyrightconfig.json") {
+	if _, ok := section(top, "pyright"); ok || toolchain.Exists(top, "pyrightconfig.json") {
 		all = append(all, check.Check{Name: "pyright", Stage: problem.Lint, Command: "pyright", Run: pyright})
 	}
 	if r, ok := runnerOf(top); ok {
@@ -63,13 +63,13 @@ func runnerOf(dir string) (runner, bool) {
 	if first == "" {
 		return nil, false
 	}
-	text := read(first, "")
-	declared := strings.Contains(read(dir, "pyproject.toml")+read(dir, "requirements.txt")+read(dir, "requirements-dev.txt"), "pytest")
+	text := toolchain.Read(first)
+	declared := strings.Contains(toolchain.Read(dir, "pyproject.toml")+toolchain.Read(dir, "requirements.txt")+toolchain.Read(dir, "requirements-dev.txt"), "pytest")
 	if declared || pytestStyle.MatchString(text) || !unittestStyle.MatchString(text) {
 		return runner{"pytest"}, true
 	}
 	// Discovery does not enter a folder that is no package.
-	if start, _ := filepath.Rel(dir, filepath.Dir(first)); start != "." && !exists(dir, start, "__init__.py") {
+	if start, _ := filepath.Rel(dir, filepath.Dir(first)); start != "." && !toolchain.Exists(dir, start, "__init__.py") {
 		return runner{"unittest", "discover", "-s", filepath.ToSlash(start)}, true
 	}
 	return runner{"unittest", "discover"}, true

@@ -35,7 +35,7 @@ func interpreter(dir string) string {
 	}
 	var candidates []string
 	for _, above := range upwards(dir) {
-		if above == dir || hasAny(above, manifests...) || exists(above, ".git") {
+		if above == dir || hasAny(above, manifests...) || toolchain.Exists(above, ".git") {
 			candidates = append(candidates, filepath.Join(above, ".venv"), filepath.Join(above, "venv"))
 		}
 	}
@@ -44,7 +44,7 @@ func interpreter(dir string) string {
 		program, fallback = "Scripts/python.exe", "python"
 	}
 	for _, venv := range append(candidates, os.Getenv("VIRTUAL_ENV")) {
-		if venv != "" && exists(venv, "pyvenv.cfg") {
+		if venv != "" && toolchain.Exists(venv, "pyvenv.cfg") {
 			return filepath.Join(venv, program)
 		}
 	}
@@ -81,7 +81,7 @@ func folders(root string) (f toolchain.Folders) {
 	if program := interpreter(root); filepath.IsAbs(program) {
 		venv := filepath.Dir(filepath.Dir(program))
 		f.Tools = append(f.Tools, venv)
-		if base := venvHome.FindStringSubmatch(read(venv, "pyvenv.cfg")); base != nil {
+		if base := venvHome.FindStringSubmatch(toolchain.Read(venv, "pyvenv.cfg")); base != nil {
 			f.Tools = append(f.Tools, filepath.Dir(base[1]))
 		}
 	}

@@ -9,28 +9,19 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"selfrepair/agent/internal/toolchain"
 	"selfrepair/internal/ignore"
 )
 
-func read(dir, name string) string {
-	data, _ := os.ReadFile(filepath.Join(dir, name))
-	return string(data)
-}
-
-func exists(parts ...string) bool {
-	_, err := os.Stat(filepath.Join(parts...))
-	return err == nil
-}
-
 func hasAny(dir string, names ...string) bool {
-	return slices.ContainsFunc(names, func(name string) bool { return exists(dir, name) })
+	return slices.ContainsFunc(names, func(name string) bool { return toolchain.Exists(dir, name) })
 }
 
 // upwards lists a folder and those above it, as far as its repository. The home folder is no project's.
 func upwards(dir string) []string {
 	home, _ := os.UserHomeDir()
 	all := []string{dir}
-	for ; !exists(dir, ".git") && filepath.Dir(dir) != dir && filepath.Dir(dir) != home; dir = filepath.Dir(dir) {
+	for ; !toolchain.Exists(dir, ".git") && filepath.Dir(dir) != dir && filepath.Dir(dir) != home; dir = filepath.Dir(dir) {
 		all = append(all, filepath.Dir(dir))
 	}
 	return all
@@ -62,7 +53,7 @@ func workspace(dir string) string {
 				}
 			}
 		}
-		_ = toml.Unmarshal([]byte(read(above, "pyproject.toml")), &settings) // the tools report one that does not parse
+		_ = toml.Unmarshal([]byte(toolchain.Read(above, "pyproject.toml")), &settings) // the tools report one that does not parse
 		rel, _ := filepath.Rel(above, dir)
 		matches := func(glob string) bool {
 			ok, _ := filepath.Match(filepath.Clean(glob), rel)
@@ -83,7 +74,7 @@ var localDependency = regexp.MustCompile(`(?m)\bpath\s*=\s*["'](\.\.[^"']*)["']|
 
 // requires lists the folders beside the project that it depends on by path.
 func requires(dir string) (dirs []string) {
-	for _, m := range localDependency.FindAllStringSubmatch(read(dir, "pyproject.toml")+"\n"+read(dir, "Pipfile")+"\n"+read(dir, "requirements.txt"), -1) {
+	for _, m := range localDependency.FindAllStringSubmatch(toolchain.Read(dir, "pyproject.toml")+"\n"+toolchain.Read(dir, "Pipfile")+"\n"+toolchain.Read(dir, "requirements.txt"), -1) {
 		dirs = append(dirs, filepath.Join(dir, m[1]+m[2]))
 	}
 	return dirs
@@ -93,7 +84,7 @@ func requires(dir string) (dirs []string) {
 func section(dir, tool string) (text string, ok bool) {
 	heading := regexp.MustCompile(`(?m)^\[(?:tool[.:])?` + tool + `(?:\.[^\]\n]*)?\].*\n?((?:(?:[^\[\n].*)?\n|[^\[\n].*$)*)`)
 	for _, name := range []string{tool + ".ini", "." + tool + ".ini", "pyproject.toml", "setup.cfg", "tox.ini"} {
-		if m := heading.FindStringSubmatch(read(dir, name)); m != nil {
+		if m := heading.FindStringSubmatch(toolchain.Read(dir, name)); m != nil {
 			return m[1], true
 		}
 	}

@@ -10,14 +10,16 @@ import (
 
 	"github.com/pelletier/go-toml/v2"
 
+	"selfrepair/agent/internal/toolchain"
 	"selfrepair/internal/config"
+	"selfrepair/internal/safefile"
 )
 
 // A manifest is a Cargo.toml. One that does not parse is empty; cargo reports it.
 type manifest map[string]any
 
 func readManifest(dir string) (m manifest) {
-	data, _ := os.ReadFile(filepath.Join(dir, "Cargo.toml"))
+	data, _ := safefile.Read(filepath.Join(dir, "Cargo.toml"))
 	_ = toml.Unmarshal(data, &m)
 	return m
 }
@@ -125,19 +127,14 @@ func usesClippy(root string) bool {
 	return slices.ContainsFunc(members(root), func(dir string) bool {
 		m := readManifest(dir)
 		return m.table("lints", "clippy") != nil || m.table("workspace", "lints", "clippy") != nil ||
-			exists(dir, "clippy.toml") || exists(dir, ".clippy.toml") ||
+			toolchain.Exists(dir, "clippy.toml") || toolchain.Exists(dir, ".clippy.toml") ||
 			slices.ContainsFunc([]string{"lib.rs", "main.rs"}, func(name string) bool {
-				source, _ := os.ReadFile(filepath.Join(dir, "src", name))
+				source, _ := safefile.Read(filepath.Join(dir, "src", name))
 				return clippyLevel.Match(source)
 			})
 	})
 }
 
 func hasLibrary(dir string) bool {
-	return readManifest(dir)["lib"] != nil || exists(dir, "src/lib.rs")
-}
-
-func exists(dir, name string) bool {
-	_, err := os.Stat(filepath.Join(dir, name))
-	return err == nil
+	return readManifest(dir)["lib"] != nil || toolchain.Exists(dir, "src/lib.rs")
 }
