@@ -88,8 +88,11 @@ func (s *server) codeAction(_ context.Context, params *codeActionParams) (any, e
 		title = fmt.Sprintf("Self-repair these %d problems", len(diagnostics))
 	}
 	data, err := json.Marshal(argument{URI: params.TextDocument.URI, Diagnostics: diagnostics})
-	return append(actions, protocol.CodeAction{Title: title, Kind: new(protocol.CodeActionKindQuickFix),
-		Command: protocol.Command{Title: title, Command: repairCommand, Arguments: []protocol.LSPAny{data}}}), err
+	command := protocol.Command{Title: title, Command: repairCommand, Arguments: []protocol.LSPAny{data}}
+	if !s.editor.actionLiterals {
+		return []protocol.Command{command}, err
+	}
+	return append(actions, protocol.CodeAction{Title: title, Kind: new(protocol.CodeActionKindQuickFix), Command: command}), err
 }
 
 // diagnosticsAt returns the errors and warnings that an action in a range is

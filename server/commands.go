@@ -134,7 +134,7 @@ func (s *server) cancel(self *job, arg argument) (any, error) {
 }
 
 func (s *server) cancelProgress(params *protocol.WorkDoneProgressCancelParams) error {
-	s.cancelJobs(func(j *job) bool { return j.token == params.Token })
+	s.cancelJobs(func(j *job) bool { return j.token != nil && j.token == params.Token })
 	return nil
 }
 

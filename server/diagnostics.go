@@ -6,6 +6,7 @@ import (
 	"path/filepath"
 	"reflect"
 	"slices"
+	"strings"
 	"time"
 
 	"go.lsp.dev/protocol"
@@ -140,7 +141,7 @@ func (p *project) place(problems []problem.Problem, texts map[string]string) map
 		// The user may have typed on while the check ran.
 		var shift patch.Shift
 		if current, open := now[path]; open && !onDisk && current != text {
-			shift = patch.Change{Before: text, After: current}.Shift()
+			shift = lineShift(text, current)
 		}
 		for _, one := range all {
 			start, end := one.Start, one.End
@@ -152,6 +153,13 @@ func (p *project) place(problems []problem.Problem, texts map[string]string) map
 		}
 	}
 	return placed
+}
+
+// editorLines ends lines wherever LSP does, which is also at a lone "\r".
+var editorLines = strings.NewReplacer("\r\n", "\n", "\r", "\n")
+
+func lineShift(before, after string) patch.Shift {
+	return patch.Change{Before: editorLines.Replace(before), After: editorLines.Replace(after)}.Shift()
 }
 
 func shifted(at protocol.Range, shift patch.Shift) protocol.Range {
@@ -171,7 +179,7 @@ func (s *server) follow(path, before, after string) {
 		if len(all) == 0 {
 			continue
 		}
-		shift := patch.Change{Before: before, After: after}.Shift()
+		shift := lineShift(before, after)
 		for i := range all {
 			all[i].at = shifted(all[i].at, shift)
 		}

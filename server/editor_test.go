@@ -83,8 +83,10 @@ type setup struct {
 	untrusted bool
 	// folders are the workspace folders under the root, if not the root itself.
 	folders []string
-	// basic leaves out every optional capability, and ours announces those of our own clients.
+	// basic leaves out every capability but code action literals and plain edits, and ours announces those of our own clients.
 	basic, ours bool
+	// initialize changes the parameters of that request.
+	initialize func(e *editor, params object)
 }
 
 type editor struct {
@@ -150,9 +152,10 @@ func launch(t *testing.T, s setup) *editor {
 		<-e.ended
 		<-read
 	})
-	capabilities := object{}
+	literals := object{"codeAction": object{"codeActionLiteralSupport": object{"codeActionKind": object{"valueSet": []string{"quickfix"}}}}}
+	capabilities := object{"textDocument": literals, "workspace": object{"applyEdit": true}}
 	if !s.basic {
-		capabilities = object{"window": object{"workDoneProgress": true}, "workspace": object{"applyEdit": true, "configuration": true,
+		capabilities = object{"textDocument": literals, "window": object{"workDoneProgress": true}, "workspace": object{"applyEdit": true, "configuration": true,
 			"workspaceEdit": object{"documentChanges": true, "resourceOperations": []string{"create", "delete"}}}}
 	}
 	if s.ours {
@@ -165,7 +168,11 @@ func launch(t *testing.T, s setup) *editor {
 	for _, name := range s.folders {
 		folders = append(folders, object{"uri": e.uri(name), "name": name})
 	}
-	e.call("initialize", object{"processId": nil, "workspaceFolders": folders, "capabilities": capabilities, "initializationOptions": options}, nil)
+	params := object{"processId": nil, "workspaceFolders": folders, "capabilities": capabilities, "initializationOptions": options}
+	if s.initialize != nil {
+		s.initialize(e, params)
+	}
+	e.call("initialize", params, nil)
 	e.notify("initialized", object{})
 	return e
 }

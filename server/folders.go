@@ -43,7 +43,7 @@ func (s *server) addFolder(u uri.URI) *folder {
 	if !u.IsFile() {
 		return nil
 	}
-	f := &folder{uri: u, path: config.Canonical(u.FsPath()), ready: make(chan struct{}), reread: make(chan struct{}, 1)}
+	f := &folder{uri: u, path: config.Canonical(u.FsPath()), section: s.pushed, ready: make(chan struct{}), reread: make(chan struct{}, 1)}
 	if s.folders[f.path] != nil {
 		return nil
 	}
@@ -68,6 +68,14 @@ func (s *server) initialized(*struct{}) error {
 	defer s.mu.Unlock()
 	for _, f := range s.folders {
 		s.startFolder(f)
+	}
+	// An editor that is asked for its settings need not tell of a change unless the server has registered for that.
+	if s.editor.configuration && s.editor.configurationRegistration {
+		s.spawn(func() {
+			_ = s.client.RegisterCapability(s.ctx, &protocol.RegistrationParams{Registrations: []protocol.Registration{
+				{ID: "selfrepair/settings", Method: protocol.MethodWorkspaceDidChangeConfiguration, RegisterOptions: protocol.LSPAny("{}")},
+			}})
+		})
 	}
 	return nil
 }
@@ -110,11 +118,12 @@ func (s *server) pullSection(f *folder) {
 		Items: []protocol.ConfigurationItem{{ScopeURI: &f.uri, Section: new("selfrepair")}},
 	})
 	if err == nil && len(values) == 1 {
-		s.setSection(f, values[0])
+		s.setSections(values[0], &f.section)
 	}
 }
 
-func (s *server) setSection(f *folder, data []byte) {
+// setSections reads the editor's settings into layers that mu guards.
+func (s *server) setSections(data []byte, layers ...*config.Layer) {
 	section, err := config.JSONLayer(sectionName, data, true)
 	if err != nil {
 		s.showOnce(protocol.MessageTypeError, err.Error())
@@ -122,7 +131,9 @@ func (s *server) setSection(f *folder, data []byte) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	f.section = section
+	for _, layer := range layers {
+		*layer = section
+	}
 }
 
 func (s *server) didChangeConfiguration(params *struct{ Settings json.RawMessage }) error {
@@ -131,10 +142,12 @@ func (s *server) didChangeConfiguration(params *struct{ Settings json.RawMessage
 	s.mu.Lock()
 	folders := slices.Collect(maps.Values(s.folders))
 	s.mu.Unlock()
-	for _, f := range folders {
-		if pushed.Selfrepair != nil {
-			s.setSection(f, pushed.Selfrepair)
+	if pushed.Selfrepair != nil {
+		layers := []*config.Layer{&s.pushed}
+		for _, f := range folders {
+			layers = append(layers, &f.section)
 		}
+		s.setSections(pushed.Selfrepair, layers...)
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()

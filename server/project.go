@@ -83,11 +83,11 @@ func (s *server) namesChecks(f *folder) bool {
 func (s *server) agentOptions(f *folder) agent.Options {
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	options := agent.Options{Folder: f.bound(), Editor: []config.Layer{s.options}}
+	section := s.pushed
 	if f != nil {
-		options.Editor = append(options.Editor, f.section)
+		section = f.section
 	}
-	return options
+	return agent.Options{Folder: f.bound(), Editor: []config.Layer{s.options, section}}
 }
 
 func (s *server) projectAt(root string, f *folder) *project {

@@ -9,9 +9,8 @@ import (
 	"fmt"
 	"io"
 	"log"
-	"maps"
+	"path/filepath"
 	"runtime/debug"
-	"slices"
 	"sync"
 	"time"
 
@@ -46,9 +45,11 @@ type server struct {
 
 	// mu guards what follows, and the fields of folders and projects that say so.
 	// It is never held while the editor is called or a check runs.
-	mu       sync.Mutex
-	life     life
-	options  config.Layer
+	mu      sync.Mutex
+	life    life
+	options config.Layer
+	// pushed is the last section that the editor sent unasked. It holds where no folder has its own.
+	pushed   config.Layer
 	folders  map[string]*folder
 	projects map[string]*project
 	jobs     map[*job]bool
@@ -76,12 +77,6 @@ const (
 	shutDown
 	exitedEarly
 )
-
-// editor is what the client can do.
-type editor struct {
-	progress, configuration, documentChanges, fileOperations bool
-	extensions
-}
 
 // Serve speaks the Language Server Protocol on in and out until the editor
 // exits, in ends, or ctx ends. It returns once every check has stopped.
@@ -179,30 +174,17 @@ func (s *server) survive(do func()) {
 	do()
 }
 
-// initializeParams is the part of the request that matters here. The protocol's
-// own type would fail the session over any capability that it cannot decode.
+// initializeParams is the part of the request that matters here.
 type initializeParams struct {
 	ProcessID             int
 	RootURI               uri.URI
+	RootPath              string
 	WorkspaceFolders      []struct{ URI uri.URI }
 	InitializationOptions json.RawMessage
 	Capabilities          json.RawMessage
 }
 
 func (s *server) initialize(_ context.Context, params *initializeParams) (any, error) {
-	var can struct {
-		Experimental struct{ Selfrepair extensions }
-		Window       struct{ WorkDoneProgress bool }
-		Workspace    struct {
-			Configuration bool
-			WorkspaceEdit struct {
-				DocumentChanges    bool
-				ResourceOperations []string
-			}
-		}
-	}
-	_ = json.Unmarshal(params.Capabilities, &can) // what does not decode, the editor cannot do
-	edits := can.Workspace.WorkspaceEdit
 	options, err := config.JSONLayer(optionsName, params.InitializationOptions, false)
 	if err != nil {
 		return nil, jsonrpc2.NewError(jsonrpc2.InvalidParams, err.Error())
@@ -210,10 +192,12 @@ func (s *server) initialize(_ context.Context, params *initializeParams) (any, e
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.life, s.options = running, options
-	s.editor = editor{extensions: can.Experimental.Selfrepair, progress: can.Window.WorkDoneProgress, configuration: can.Workspace.Configuration, documentChanges: edits.DocumentChanges,
-		fileOperations: edits.DocumentChanges && slices.Contains(edits.ResourceOperations, "create")}
+	s.editor = readCapabilities(params.Capabilities)
 	for _, f := range params.WorkspaceFolders {
 		s.addFolder(f.URI)
+	}
+	if params.RootURI == "" && filepath.IsAbs(params.RootPath) {
+		params.RootURI = uri.File(params.RootPath)
 	}
 	if len(s.folders) == 0 {
 		s.addFolder(params.RootURI)
@@ -222,21 +206,8 @@ func (s *server) initialize(_ context.Context, params *initializeParams) (any, e
 		s.spawn(func() { s.outlive(params.ProcessID) })
 	}
 	return &protocol.InitializeResult{
-		ServerInfo: protocol.ServerInfo{Name: "selfrepair", Version: protocol.NewOptional(s.version)},
-		Capabilities: protocol.ServerCapabilities{
-			TextDocumentSync: &protocol.TextDocumentSyncOptions{
-				OpenClose: new(true), WillSave: new(true), Change: new(protocol.TextDocumentSyncKindFull), Save: &protocol.SaveOptions{},
-			},
-			Experimental:       protocol.LSPAny(offeredExtensions),
-			CodeActionProvider: &protocol.CodeActionOptions{CodeActionKinds: []protocol.CodeActionKind{protocol.CodeActionKindQuickFix}},
-			ExecuteCommandProvider: protocol.ExecuteCommandOptions{
-				WorkDoneProgressOptions: protocol.WorkDoneProgressOptions{WorkDoneProgress: new(true)},
-				Commands:                slices.Sorted(maps.Keys(commands)),
-			},
-			Workspace: &protocol.WorkspaceOptions{WorkspaceFolders: &protocol.WorkspaceFoldersServerCapabilities{
-				Supported: new(true), ChangeNotifications: protocol.Boolean(true),
-			}},
-		},
+		ServerInfo:   protocol.ServerInfo{Name: "selfrepair", Version: protocol.NewOptional(s.version)},
+		Capabilities: s.editor.offered(),
 	}, nil
 }
 
