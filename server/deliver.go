@@ -72,6 +72,14 @@ func (s *server) apply(ctx context.Context, project *agent.Project, label string
 	if err := ctx.Err(); err != nil {
 		return err
 	}
+	if !s.editor.applyEdit {
+		for _, c := range p {
+			if _, isOpen := open[filepath.Join(project.Root(), c.Path)]; isOpen {
+				return fmt.Errorf("this editor takes no edits from a server; save and close %s, so that it can be changed on disk", c.Path)
+			}
+		}
+		return project.Write(p)
+	}
 	edit, onDisk := s.workspaceEdit(project.Root(), p, open)
 	if len(onDisk) < len(p) {
 		// Once the edit is out it cannot be cancelled, so the answer is awaited either way.
