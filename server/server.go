@@ -42,6 +42,8 @@ type server struct {
 	editing chan struct{}
 	// publishing orders diagnostics, so that an older set never follows a newer one. It is taken before mu.
 	publishing sync.Mutex
+	// offering lets one project at a time decide whether to ask for trust. It is taken before mu.
+	offering sync.Mutex
 
 	// mu guards what follows, and the fields of folders and projects that say so.
 	// It is never held while the editor is called or a check runs.
