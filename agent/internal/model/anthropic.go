@@ -46,7 +46,7 @@ func (p *anthropic) Stream(ctx context.Context, messages []Message, maxTokens in
 		return Response{}, err
 	}
 	defer func() { _ = answer.Body.Close() }()
-	return readMessage(answer.Body.(*events), text)
+	return p.read(answer.Body.(*events), text)
 }
 
 type anthropicUsage struct {
@@ -56,7 +56,7 @@ type anthropicUsage struct {
 	Output     int `json:"output_tokens"`
 }
 
-func readMessage(stream *events, text func(string)) (Response, error) {
+func (p *anthropic) read(stream *events, text func(string)) (Response, error) {
 	var response Response
 	var reply strings.Builder
 	stop := ""
@@ -67,12 +67,17 @@ func readMessage(stream *events, text func(string)) (Response, error) {
 			Usage   anthropicUsage
 			Delta   struct {
 				Text, Thinking string
-				StopReason     string `json:"stop_reason"`
+				StopReason     string                       `json:"stop_reason"`
+				StopDetails    struct{ Explanation string } `json:"stop_details"`
 			}
 		}
 		data, err := stream.next()
 		if err == nil {
 			err = json.Unmarshal(data, &event)
+		}
+		// New kinds of event may come at any time, and use these names for other things.
+		if _, reshaped := errors.AsType[*json.UnmarshalTypeError](err); reshaped {
+			err = nil
 		}
 		if _, known := errors.AsType[passing](err); known && stop == "" {
 			return Response{}, err
@@ -83,6 +88,9 @@ func readMessage(stream *events, text func(string)) (Response, error) {
 			}
 			response.Text, response.Cut = reply.String(), stop != "end_turn" && stop != "stop_sequence"
 			return response, nil
+		}
+		if event.Delta.StopReason == "refusal" {
+			return Response{}, p.withheld(event.Delta.StopDetails.Explanation)
 		}
 		// Counts are running totals, and each event repeats only some.
 		for _, usage := range []anthropicUsage{event.Message.Usage, event.Usage} {

@@ -67,11 +67,19 @@ func (e *endpoint) Do(request *http.Request) (*http.Response, error) {
 	defer func() { _ = response.Body.Close() }()
 	data, _ := io.ReadAll(io.LimitReader(body, 64<<10))
 	r := e.explain(address, response, data)
-	quota := strings.Contains(string(data), "insufficient_quota")
-	if status := r.status; !quota && (status == 408 || status == 409 || status == 429 || status >= 500 && status != 501) {
+	if mayPass(response) && !unpaid.Match(data) {
 		return nil, passing{r, retryAfter(response.Header)}
 	}
 	return nil, r
+}
+
+// mayPass reports whether a later try could get another answer. Both providers can say so outright.
+func mayPass(response *http.Response) bool {
+	if told, err := strconv.ParseBool(response.Header.Get("X-Should-Retry")); err == nil {
+		return told
+	}
+	status := response.StatusCode
+	return status == 408 || status == 409 || status == 429 || status >= 500 && status != 501
 }
 
 // startsDocument reports whether a body is HTML or JSON. Content-Type cannot
@@ -89,7 +97,13 @@ func startsDocument(body *bufio.Reader) bool {
 	}
 }
 
-var unknownModel = regexp.MustCompile(`(?i)model_not_found|(unknown|invalid|no such) model|model\b.*(not found|not exist|not available|not supported)|^model: `)
+var (
+	unknownModel = regexp.MustCompile(`(?i)model_not_found|(unknown|invalid|no such) model|model\b.*(not found|not exist|not available|not supported)|^model: `)
+	// unpaid tells money that has run out from a rate limit, whose status it often shares.
+	unpaid     = regexp.MustCompile(`insufficient_quota|billing_error|credit.balance|(spend|usage)_limit_(exceeded|reached)|specified (workspace )?API usage limits`)
+	overlong   = regexp.MustCompile(`(?i)context_length_exceeded|prompt is too long|maximum context length|exceeds? .{0,20}context (size|window|limit)`)
+	overOutput = regexp.MustCompile(`max_tokens: \d+ > \d+`)
+)
 
 func (e *endpoint) explain(address string, response *http.Response, body []byte) *refusal {
 	detail, isError := e.errorIn(body)
@@ -99,6 +113,12 @@ func (e *endpoint) explain(address string, response *http.Response, body []byte)
 		said += " (" + detail + ")"
 	}
 	switch {
+	case r.status == 402 || unpaid.Match(body):
+		r.message = said + "; the account has used up its credit or quota, so see its billing"
+	case r.status == 413 || overlong.Match(body):
+		r.message = said + "; the request is too long for the model, so raise its context size, lower model.max_output_tokens, or choose another model"
+	case overOutput.MatchString(detail):
+		r.message = said + "; lower model.max_output_tokens"
 	case r.status == 401 && e.key == "":
 		r.message = fmt.Sprintf("%s and no API key is set; put the key in %s", said, e.keyVariable)
 	case r.status == 401 || r.status == 403:
@@ -111,7 +131,7 @@ func (e *endpoint) explain(address string, response *http.Response, body []byte)
 		r.wrongURL = true
 		r.message = fmt.Sprintf("%s, and no stream of the %s API; check model.base_url (SELFREPAIR_BASE_URL) and model.provider", said, e.Provider)
 	case r.status == 429:
-		r.message = said + "; the account is over its rate limit or quota"
+		r.message = said + "; the account is over its rate limit"
 	default:
 		r.message = said
 	}
@@ -136,10 +156,27 @@ func (e *endpoint) errorIn(data []byte) (message string, ok bool) {
 			message = cmp.Or(message, text)
 		}
 	}
-	return lines.Clip(lines.Plain(secret.Redact(message, e.key)), 400), message != ""
+	return e.quote(message), message != ""
+}
+
+// quote makes a server's words fit for an error.
+func (e *endpoint) quote(words string) string {
+	return lines.Clip(lines.Plain(secret.Redact(words, e.key)), 400)
+}
+
+// withheld is the error for a reply that the model or its provider's filter
+// refused. The same request would be refused again, so it is no passing fault.
+func (e *endpoint) withheld(why string) error {
+	if why = e.quote(why); why != "" {
+		why = " (" + why + ")"
+	}
+	return fmt.Errorf("the model or its provider's filter refused the request%s; try another model", why)
 }
 
 func retryAfter(header http.Header) time.Duration {
+	if ms, err := strconv.ParseFloat(header.Get("Retry-After-Ms"), 64); err == nil && ms >= 0 {
+		return time.Duration(min(ms, 1e9) * float64(time.Millisecond))
+	}
 	value := header.Get("Retry-After")
 	if seconds, err := strconv.ParseFloat(value, 64); err == nil && seconds >= 0 {
 		return time.Duration(min(seconds, 1e6) * float64(time.Second))

@@ -38,7 +38,7 @@ var parameter = regexp.MustCompile(`max_tokens|max_completion_tokens|stream_opti
 
 // Compatible servers have many words for a normal end, so it is the others that are listed.
 var (
-	finishedShort = regexp.MustCompile(`(?i)length|max_tokens|content_filter`)
+	finishedShort = regexp.MustCompile(`(?i)length|max_tokens`)
 	finishedBadly = regexp.MustCompile(`(?i)error|abort|cancel|insufficient`)
 )
 
@@ -94,7 +94,7 @@ func (p *openAI) send(ctx context.Context, base string, messages []Message, maxT
 	}
 	defer func() { _ = stream.Close() }()
 	var response Response
-	var reply strings.Builder
+	var reply, declined strings.Builder
 	var finish openai.FinishReason
 	for {
 		chunk, err := stream.Recv()
@@ -103,6 +103,9 @@ func (p *openAI) send(ctx context.Context, base string, messages []Message, maxT
 				return Response{}, errBrokenOff
 			} else if finish == "" {
 				return Response{}, err
+			}
+			if finish == openai.FinishReasonContentFilter || declined.Len() > 0 {
+				return Response{}, p.withheld(declined.String())
 			}
 			if finishedBadly.MatchString(string(finish)) {
 				return Response{}, errBrokenOff
@@ -114,7 +117,8 @@ func (p *openAI) send(ctx context.Context, base string, messages []Message, maxT
 			response.Tokens = run.Tokens{Input: chunk.Usage.PromptTokens, Output: chunk.Usage.CompletionTokens}
 		}
 		for _, choice := range chunk.Choices {
-			text(choice.Delta.ReasoningContent + choice.Delta.Content)
+			text(choice.Delta.ReasoningContent + choice.Delta.Content + choice.Delta.Refusal)
+			declined.WriteString(choice.Delta.Refusal)
 			reply.WriteString(choice.Delta.Content)
 			if choice.FinishReason != openai.FinishReasonNull {
 				finish = cmp.Or(choice.FinishReason, finish)

@@ -37,12 +37,14 @@ func busy(retryAfter string) testkit.Reply {
 	return testkit.Reply{Status: 429, Text: `{"error":{"message":"slow down"}}`, Header: map[string]string{"Retry-After": retryAfter}}
 }
 
-// dialects hold, for each provider, an event that says "hi" and the end of a stream.
-var dialects = map[string]struct{ hi, end, limit string }{
+// dialects hold, for each provider, an event that says "hi", the end of a stream, the word for the token limit, and a refusal.
+var dialects = map[string]struct{ hi, end, limit, refusal string }{
 	"openai": {`data: {"choices":[{"delta":{"content":"hi"}}]}` + "\n\n",
-		`data: {"choices":[{"delta":{},"finish_reason":"stop"}]}` + "\n\ndata: [DONE]\n\n", "length"},
+		`data: {"choices":[{"delta":{},"finish_reason":"stop"}]}` + "\n\ndata: [DONE]\n\n", "length",
+		`data: {"choices":[{"delta":{"refusal":"not this"},"finish_reason":"stop"}]}` + "\n\n"},
 	"anthropic": {`data: {"type":"content_block_delta","delta":{"text":"hi"}}` + "\n\n",
-		`data: {"type":"message_delta","delta":{"stop_reason":"end_turn"}}` + "\n\n", "max_tokens"},
+		`data: {"type":"message_delta","delta":{"stop_reason":"end_turn"}}` + "\n\n", "max_tokens",
+		`data: {"type":"message_delta","delta":{"stop_reason":"refusal","stop_details":{"type":"refusal","explanation":"not this"}}}` + "\n\n"},
 }
 
 func TestFaults(t *testing.T) {
@@ -73,6 +75,14 @@ func TestFaults(t *testing.T) {
 			"Retry-After":         {replies: replies{busy("0"), busy("Mon, 02 Jan 2006 15:04:05 GMT"), hi}, retries: 2, requests: 3},
 			"retries end":         {replies: replies{busy("0"), busy("0"), busy("0"), hi}, retries: 2, requests: 3, err: "tried 3 times"},
 			"long Retry-After":    {replies: replies{busy("3600"), hi}, retries: 3, requests: 1, err: "left alone for 1h"},
+			"refusal":             {replies: replies{raw(200, d.hi+d.refusal), hi}, retries: 3, requests: 1, err: "refused the request (not this)"},
+			"unknown event":       {replies: replies{raw(200, d.hi+`data: {"type":"new","delta":"text"}`+"\n\n"+d.end)}, requests: 1},
+			"no credit":           {replies: replies{raw(429, `{"error":{"message":"pay","code":"credit_balance_exhausted"}}`), hi}, retries: 3, requests: 1, err: "billing"},
+			"spend limit":         {replies: replies{raw(429, `{"error":{"message":"pay","details":{"error_code":"enforced_spend_limit_reached"}}}`), hi}, retries: 3, requests: 1, err: "billing"},
+			"402":                 {replies: replies{raw(402, `{"error":{"message":"pay"}}`), hi}, retries: 3, requests: 1, err: "billing"},
+			"too long":            {replies: replies{raw(400, `{"error":{"message":"prompt is too long"}}`)}, retries: 3, requests: 1, err: "context size"},
+			"overloaded":          {replies: replies{{Status: 529, Header: map[string]string{"Retry-After-Ms": "1", "Retry-After": "3600"}}, hi}, retries: 1, requests: 2},
+			"told not to retry":   {replies: replies{{Status: 500, Header: map[string]string{"X-Should-Retry": "false"}}, hi}, retries: 3, requests: 1, err: "answered 500"},
 			"no quota":            {replies: replies{raw(429, `{"error":{"message":"pay","code":"insufficient_quota"}}`), hi}, retries: 3, requests: 1, err: "quota"},
 		} {
 			t.Run(provider+"/"+name, func(t *testing.T) {
