@@ -32,11 +32,12 @@ type shown struct {
 	asked bool
 }
 
-func (sh shown) message() string { return inert(sh.problem.Message) }
+// message is never empty: VS Code would drop all of the file's diagnostics.
+func (sh shown) message() string { return cmp.Or(inert(sh.problem.Message), "failed") }
 
 func (sh shown) diagnostic() protocol.Diagnostic {
 	d := protocol.Diagnostic{Range: sh.at, Severity: protocol.DiagnosticSeverityError, Source: protocol.NewOptional(source),
-		Code: protocol.String(cmp.Or(sh.problem.Code, sh.problem.Check)), Message: protocol.String(sh.message())}
+		Code: protocol.String(inert(cmp.Or(sh.problem.Code, sh.problem.Check))), Message: protocol.String(sh.message())}
 	if sh.problem.Severity == problem.Warning {
 		d.Severity = protocol.DiagnosticSeverityWarning
 	}

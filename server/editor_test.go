@@ -110,6 +110,8 @@ type editor struct {
 	// heard holds the parameters of everything else, by method.
 	heard map[string][]string
 	edits []textEdit
+	// received is every message as it came.
+	received [][]byte
 	// section is the workspace's settings, and answer replies to a request; without it, the first choice is taken.
 	section object
 	answer  func(method string, params json.RawMessage) any
@@ -270,6 +272,7 @@ func (e *editor) read(out *bufio.Reader) {
 			e.t.Errorf("the server sent %q", body)
 			return
 		}
+		e.locked(func() { e.received = append(e.received, body) })
 		switch {
 		case m.Method == "":
 			e.locked(func() { e.replies[string(m.ID)] = m })

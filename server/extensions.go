@@ -63,18 +63,14 @@ type resultParams struct {
 	Files   []changedFile `json:"files"`
 }
 
-func inertAll(texts []string) []string {
-	all := make([]string, len(texts))
-	for i, text := range texts {
-		all[i] = inert(text)
-	}
-	return all
-}
-
 // forward passes a run's event on. Its end goes out as selfrepair/result instead.
 func (s *server) forward(runID string, e run.Event) {
-	if data, ok := e.(run.Data); ok {
-		e = run.Data{Text: lines.Plain(data.Text)}
+	switch event := e.(type) {
+	case run.Data:
+		e = run.Data{Text: inert(event.Text)}
+	case run.Build:
+		event.Message = inert(event.Message)
+		e = event
 	}
 	if _, done := e.(run.Done); s.editor.Events && !done {
 		_ = s.conn.Notify(s.ctx, "selfrepair/event", map[string]any{"runId": runID, "kind": e.Kind(), "payload": e})

@@ -2,16 +2,9 @@ package server
 
 import (
 	"context"
-	"strings"
 
 	"go.lsp.dev/protocol"
-
-	"selfrepair/internal/lines"
 )
-
-// inert makes text from a tool, a model or a file name safe in a message: VS
-// Code would turn "[label](command:…)" into a link that runs a command.
-func inert(text string) string { return strings.ReplaceAll(lines.Plain(text), "](", "] (") }
 
 func (s *server) show(kind protocol.MessageType, text string) {
 	_ = s.client.ShowMessage(s.ctx, &protocol.ShowMessageParams{Type: kind, Message: "Self-repair: " + inert(text)})

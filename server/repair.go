@@ -83,7 +83,7 @@ func (p *project) showResult(result run.Result, texts map[string]string, quick b
 
 // report tells the user how a run ended.
 func (p *project) report(result run.Result) *run.Result {
-	s := p.server
+	s, result := p.server, inertResult(result)
 	kind, text := protocol.MessageTypeWarning, result.Line()
 	switch {
 	case result.Outcome == run.Cancelled:
