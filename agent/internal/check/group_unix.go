@@ -4,8 +4,8 @@ package check
 
 import (
 	"context"
+	"fmt"
 	"os/exec"
-	"strconv"
 	"syscall"
 )
 
@@ -18,29 +18,31 @@ func shell(ctx context.Context, command string) *exec.Cmd {
 func runGroup(cmd *exec.Cmd, background bool) error {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
+	// The tether comes first: starting it takes long enough for this process to be killed meanwhile.
+	tie, release := tether()
+	defer release()
 	if err := cmd.Start(); err != nil {
 		return err
 	}
+	tie(cmd.Process.Pid)
+	defer func() { _ = cmd.Cancel() }()
 	if background {
 		_ = syscall.Setpriority(syscall.PRIO_PGRP, cmd.Process.Pid, 10)
 	}
-	release := tether(cmd.Process.Pid)
-	defer release()
 	return cmd.Wait()
 }
 
-// tether ends a process group when release is called, or when this process
-// dies in any way: a shell waits for the end of a pipe that only we hold.
-func tether(group int) (release func()) {
-	kill := func() { _ = syscall.Kill(-group, syscall.SIGKILL) }
-	guard := exec.Command("/bin/sh", "-c", `read _; kill -s KILL -- "-$0"`, strconv.Itoa(group))
+// tether ends the process group that is tied to it if this process dies in any
+// way before release: a shell waits for the end of a pipe that only we hold.
+func tether() (tie func(group int), release func()) {
+	guard := exec.Command("/bin/sh", "-c", `read group || exit; read _; kill -s KILL -- "-$group"`)
 	guard.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	guard.Env = []string{}
-	if _, err := guard.StdinPipe(); err != nil || guard.Start() != nil {
-		return kill
+	pipe, err := guard.StdinPipe()
+	if err != nil || guard.Start() != nil {
+		return func(int) {}, func() {}
 	}
-	return func() {
-		kill()
+	return func(group int) { _, _ = fmt.Fprintln(pipe, group) }, func() {
 		_ = guard.Process.Kill()
 		_ = guard.Wait()
 	}
