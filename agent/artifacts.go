@@ -7,10 +7,12 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 
 	"selfrepair/agent/internal/check"
 	"selfrepair/agent/internal/deliver"
 	"selfrepair/agent/internal/shadow"
+	"selfrepair/internal/journal"
 	"selfrepair/internal/problem"
 )
 
@@ -22,6 +24,8 @@ type built struct {
 	of  shadow.Hash
 	err error
 }
+
+const builtPrefix = "built-"
 
 // artifacts lists what the checks in a scope must make.
 func (p *Project) artifacts(scope check.Scope) (paths []string) {
@@ -44,8 +48,22 @@ func (r *repair) setAside(s *check.Session, report *problem.Report) {
 	}) {
 		return
 	}
-	r.built = built{dir: filepath.Join(filepath.Dir(s.Copy.Scratch), "built-"+r.record.ID), of: s.Tree.Key()}
+	home := filepath.Dir(s.Copy.Scratch)
+	r.removeAbandonedArtifacts(home)
+	r.built = built{dir: filepath.Join(home, builtPrefix+r.record.ID), of: s.Tree.Key()}
 	r.built.err = errors.Join(os.RemoveAll(r.built.dir), os.Mkdir(r.built.dir, 0o700), deliver.CopyOutputs(s.Copy.Dir, r.built.dir, r.artifacts(r.scope())))
+}
+
+// removeAbandonedArtifacts deletes what runs that were killed had set aside.
+func (p *Project) removeAbandonedArtifacts(home string) {
+	entries, _ := os.ReadDir(home)
+	for _, e := range entries {
+		if id, ok := strings.CutPrefix(e.Name(), builtPrefix); ok {
+			if record, err := p.journal().Read(id); err == nil && record.State != journal.Running {
+				_ = os.RemoveAll(filepath.Join(home, e.Name()))
+			}
+		}
+	}
 }
 
 // bringBack copies the artifacts into the project, once its files are those that made them.
@@ -65,7 +83,7 @@ func (r *repair) bringBack(ctx context.Context) {
 		err = errors.New("the checks did not make them all from the files as they are now")
 	}
 	if err = errors.Join(err, r.built.err); err == nil {
-		err = deliver.CopyOutputs(r.built.dir, r.root, names)
+		err = r.target().ReplaceOutputs(r.built.dir, names)
 	}
 	if err != nil {
 		r.warn("the artifacts were not copied back: " + err.Error())

@@ -20,7 +20,7 @@ import (
 var ErrChanged = deliver.ErrChanged
 
 // Write applies a patch to the files on disk: all of it, or none.
-func (p *Project) Write(change patch.Patch) error { return p.target().Write(change) }
+func (p *Project) Write(change patch.Patch) error { return p.target().Write(change, deliver.Receipt{}) }
 
 // WriteIfSure returns a Deliver that writes a result's patch to disk if it is a
 // success, or with accept whatever it is.
@@ -29,7 +29,7 @@ func (p *Project) WriteIfSure(accept bool) func(context.Context, run.Result) (bo
 		if !result.Success() && !accept {
 			return false, nil
 		}
-		err := p.Write(result.Patch)
+		err := p.target().Write(result.Patch, deliver.Receipt{Run: result.RunID})
 		return err == nil, err
 	}
 }
@@ -76,6 +76,7 @@ func (r *repair) deliver(ctx context.Context, end error) error {
 		if r.request.Deliver == nil {
 			return nil
 		}
+		r.checkpoint() // a recovery can only add that the result was applied
 		applied, err := r.request.Deliver(ctx, r.record.Result)
 		if !applied && err == nil && r.best.rival != nil {
 			applied, err = r.offerRival(ctx, end)
@@ -129,7 +130,7 @@ func (r *repair) applied(ctx context.Context) {
 	}
 }
 
-// Undo reverts a recorded repair through apply, unless its lines have changed since.
+// Undo reverts a recorded repair through apply, or with nil on disk, unless its lines have changed since.
 func (p *Project) Undo(record *journal.Record, buffers Buffers, apply func(patch.Patch) error) (patch.Patch, error) {
 	switch {
 	case record.Undone:
@@ -140,6 +141,9 @@ func (p *Project) Undo(record *journal.Record, buffers Buffers, apply func(patch
 	inverse, conflict := record.Undo.Open(p.current(buffers))
 	if conflict != "" {
 		return nil, fmt.Errorf("nothing was undone: the repaired lines of %s have %w", conflict, ErrChanged)
+	}
+	if apply == nil {
+		return inverse, p.target().Write(inverse, deliver.Receipt{Run: record.ID, Undoes: true})
 	}
 	if err := apply(inverse); err != nil {
 		return nil, err

@@ -12,7 +12,6 @@ import (
 	"sync/atomic"
 
 	"selfrepair/agent/internal/check"
-	"selfrepair/agent/internal/deliver"
 	"selfrepair/agent/internal/shadow"
 	"selfrepair/internal/config"
 	"selfrepair/internal/journal"
@@ -69,7 +68,8 @@ func Open(root string, options Options) (*Project, error) {
 			ErrNoProject, p.root, strings.Join(manifests(), ", "), config.ProjectFile)
 	}
 	p.openShadow()
-	return p, p.target().Recover()
+	_, err = p.target().Recover()
+	return p, err
 }
 
 func (p *Project) openShadow() {
@@ -149,5 +149,3 @@ func (p *Project) NewPath(dir, name string) (string, error) {
 }
 
 func (p *Project) journal() journal.Journal { return journal.In(p.dirs.State) }
-
-func (p *Project) target() deliver.Target { return deliver.Target{Root: p.root, State: p.dirs.State} }

@@ -14,6 +14,7 @@ import (
 
 	"github.com/spf13/cobra"
 
+	"selfrepair/agent"
 	"selfrepair/internal/lines"
 )
 
@@ -35,6 +36,7 @@ func (e exitStatus) Error() string { return fmt.Sprintf("exit status %d", int(e)
 func main() {
 	ctx, stop := signal.NotifyContext(context.Background(), os.Interrupt, syscall.SIGTERM, syscall.SIGHUP)
 	context.AfterFunc(ctx, stop) // a second signal kills
+	printWarnings(agent.Recover())
 	err := rootCommand().ExecuteContext(ctx)
 	if status, ok := errors.AsType[exitStatus](err); ok {
 		os.Exit(int(status))

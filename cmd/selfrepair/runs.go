@@ -121,7 +121,7 @@ func undoCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			inverse, err := project.Undo(record, nil, project.Write)
+			inverse, err := project.Undo(record, nil, nil)
 			if errors.Is(err, agent.ErrChanged) {
 				fmt.Fprintln(os.Stderr, "selfrepair:", lines.Plain(err.Error()))
 				return exitStatus(exitNotRepaired)

@@ -1,173 +1,124 @@
-// Package deliver writes a patch to the user's files, all of it or none.
+// Package deliver writes a patch, or a build's outputs, to the user's files: all or none.
 //
-// Files are written in place, which keeps their owner, mode and links. A note
-// of the whole patch is stored first and removed last, so that the next start
-// can put back what a killed process left half done.
+// A note of the whole delivery is on disk before the first write. One rename
+// commits it, and it is removed last. Whoever finds a note that a killed process
+// left takes the delivery back if it is not committed, and finishes it if it is.
 package deliver
 
 import (
-	"bytes"
-	"crypto/sha256"
-	"encoding/json"
 	"errors"
 	"fmt"
 	"io/fs"
 	"os"
 	"path/filepath"
 	"slices"
-
-	"github.com/gofrs/flock"
+	"syscall"
 
 	"selfrepair/internal/patch"
-	"selfrepair/internal/safefile"
 )
 
 // ErrChanged means that a file is no longer what the patch starts from.
 var ErrChanged = errors.New("changed in the meantime")
 
-const noteVersion = 1
-
-type note struct {
-	Version int    `json:"version"`
-	Files   []file `json:"files"`
-	// Folders are those that the patch makes, each before its parent.
-	Folders []string `json:"folders,omitempty"`
-}
-
-type file struct {
-	Path    string `json:"path"`
-	Before  []byte `json:"before"`
-	After   []byte `json:"after"`
-	Created bool   `json:"created"`
-	Deleted bool   `json:"deleted"`
-}
-
 // A Target is a project's folder, and the state folder that holds its notes.
-type Target struct{ Root, State string }
-
-func (t Target) notePath() string {
-	sum := sha256.Sum256([]byte(t.Root))
-	return filepath.Join(t.State, "deliveries", fmt.Sprintf("%x.json", sum[:8]))
+type Target struct {
+	Root, State string
+	// Record enters a written patch in its run's record. Until that has succeeded,
+	// every recovery calls it again.
+	Record func(Receipt, patch.Patch) error
 }
 
-func (t Target) locked(do func(*os.Root) error) error {
-	if err := os.MkdirAll(filepath.Dir(t.notePath()), 0o700); err != nil {
+// A Receipt names the run that a patch belongs to, if any, and says whether the patch undoes it.
+type Receipt struct {
+	Run    string `json:"run,omitempty"`
+	Undoes bool   `json:"undoes,omitempty"`
+}
+
+// Write applies p, if every file that it touches is still as p expects.
+func (t Target) Write(p patch.Patch, receipt Receipt) error {
+	return t.delivering(func(root *os.Root) error {
+		n := &note{Receipt: receipt, Folders: missingFolders(root, p.Paths())}
+		for _, c := range p {
+			f := file{Path: c.Path, Before: []byte(c.Before), After: []byte(c.After), Created: c.Created, Deleted: c.Deleted}
+			if !f.isOld(root) {
+				return fmt.Errorf("%s has %w", c.Path, ErrChanged)
+			}
+			if info, err := root.Stat(f.Path); err == nil {
+				if f.Mode = info.Mode().Perm(); f.Mode&0o200 == 0 {
+					return fmt.Errorf("%s is read-only, so nothing was changed; make it writable and try again", c.Path)
+				}
+			}
+			n.Files = append(n.Files, f)
+		}
+		if err := t.store(n); err != nil {
+			return err
+		}
+		if err := n.writeFiles(root); err != nil {
+			if _, stuck := n.takeBack(root); stuck != nil {
+				return fmt.Errorf("%w, and %w", err, stuck)
+			}
+			return fmt.Errorf("nothing was changed: %w%s", err, cure(err))
+		}
+		_ = t.finish(root, n) // the patch is in place, and the note waits for a record that can be saved
+		return nil
+	})
+}
+
+// delivering holds the lock for one delivery, after dealing with any that was cut off before it.
+func (t Target) delivering(do func(*os.Root) error) error {
+	unlock, err := t.lock()
+	if err != nil {
+		return fmt.Errorf("nothing was changed: %w%s", err, cure(err))
+	}
+	defer unlock()
+	if _, err := t.recoverLocked(); err != nil {
 		return err
 	}
-	lock := flock.New(filepath.Join(filepath.Dir(t.notePath()), "lock"))
-	if err := lock.Lock(); err != nil {
-		return err
-	}
-	defer func() { _ = lock.Unlock() }()
 	root, err := os.OpenRoot(t.Root)
 	if err != nil {
 		return err
 	}
-	return errors.Join(do(root), root.Close())
+	defer func() { _ = root.Close() }()
+	return do(root)
 }
 
-// Write applies p, if every file that it touches is still as p expects.
-func (t Target) Write(p patch.Patch) error {
-	return t.locked(func(root *os.Root) error {
-		n := note{Version: noteVersion}
-		for _, c := range p {
-			f := file{c.Path, []byte(c.Before), []byte(c.After), c.Created, c.Deleted}
-			if !f.holds(root, f.Before, f.Created) {
-				return fmt.Errorf("%s has %w", c.Path, ErrChanged)
-			}
-			if info, err := root.Stat(f.Path); err == nil && info.Mode().Perm()&0o200 == 0 {
-				return fmt.Errorf("%s is read-only, so nothing was changed; make it writable and try again", c.Path)
-			}
-			n.Files = append(n.Files, f)
-			for dir := filepath.Dir(f.Path); dir != "."; dir = filepath.Dir(dir) {
-				if _, err := root.Lstat(dir); errors.Is(err, fs.ErrNotExist) {
-					n.Folders = append(n.Folders, dir)
-				}
-			}
-		}
-		data, _ := json.Marshal(n)
-		if err := safefile.Write(t.notePath(), data); err != nil {
-			return fmt.Errorf("nothing was changed: %w", err)
-		}
-		for _, f := range n.Files {
-			if err := f.put(root, f.After, f.Deleted); err != nil {
-				return errors.Join(fmt.Errorf("writing %s failed, so the patch was taken back: %w", f.Path, err), t.rollBack(root, n))
-			}
-		}
-		return os.Remove(t.notePath())
-	})
-}
-
-// Recover finishes with a delivery that was cut off: the project ends up wholly old or wholly new.
-func (t Target) Recover() error {
-	if _, err := os.Stat(t.notePath()); err != nil {
-		return nil
-	}
-	return t.locked(func(root *os.Root) error {
-		data, err := os.ReadFile(t.notePath())
-		if errors.Is(err, fs.ErrNotExist) {
-			return nil // it was a live one
-		}
-		var n note
-		if err != nil || json.Unmarshal(data, &n) != nil || n.Version > noteVersion {
-			return fmt.Errorf("cannot read %s, the note of an unfinished repair; look at the project's files, then delete it", t.notePath())
-		}
-		if !slices.ContainsFunc(n.Files, func(f file) bool { return !f.holds(root, f.After, f.Deleted) }) {
-			return os.Remove(t.notePath())
-		}
-		return t.rollBack(root, n)
-	})
-}
-
-// rollBack restores the files that hold all or part of the patch. One that the user has edited since is theirs.
-func (t Target) rollBack(root *os.Root, n note) error {
+func (n *note) writeFiles(root *os.Root) error {
 	for _, f := range n.Files {
-		if !f.holds(root, f.Before, f.Created) && (f.holds(root, f.After, f.Deleted) || f.torn(root)) {
-			if err := f.put(root, f.Before, f.Created); err != nil {
-				return fmt.Errorf("cannot restore %s; selfrepair tries again at its next start: %w", f.Path, err)
+		if err := f.put(root, f.After, f.Deleted); err != nil {
+			return fmt.Errorf("cannot write %s: %w", f.Path, cause(err))
+		}
+	}
+	return n.setCommitted(true)
+}
+
+// missingFolders lists the folders that must be made for some paths, each before its parent.
+func missingFolders(root *os.Root, paths []string) (folders []string) {
+	for _, path := range paths {
+		for dir := filepath.Dir(path); dir != "."; dir = filepath.Dir(dir) {
+			if _, err := root.Lstat(dir); errors.Is(err, fs.ErrNotExist) {
+				folders = append(folders, dir)
 			}
 		}
 	}
-	for _, dir := range n.Folders {
-		if info, err := root.Lstat(dir); err == nil && info.IsDir() {
-			_ = root.Remove(dir) // one that is not empty has become the user's
-		}
-	}
-	return os.Remove(t.notePath())
+	slices.Sort(folders)
+	slices.Reverse(folders)
+	return slices.Compact(folders)
 }
 
-func (f file) holds(root *os.Root, content []byte, absent bool) bool {
-	data, err := root.ReadFile(f.Path)
-	if absent {
-		return errors.Is(err, fs.ErrNotExist)
+// cause strips the name of the system call, and the path that the message already has.
+func cause(err error) error {
+	if inner, ok := errors.AsType[*fs.PathError](err); ok {
+		return inner.Err
 	}
-	return err == nil && bytes.Equal(data, content)
+	return err
 }
 
-// torn reports whether a file is the start of After over the rest of Before.
-func (f file) torn(root *os.Root) bool {
-	data, err := root.ReadFile(f.Path)
-	written := 0
-	for written < len(data) && written < len(f.After) && data[written] == f.After[written] {
-		written++
+func cure(err error) string {
+	switch {
+	case errors.Is(err, fs.ErrPermission), errors.Is(err, syscall.EROFS):
+		return "; make it writable and try again"
+	case errors.Is(err, syscall.ENOSPC), errors.Is(err, syscall.EDQUOT):
+		return "; make room and try again"
 	}
-	return err == nil && bytes.Equal(data[written:], f.Before[min(written, len(f.Before)):])
-}
-
-func (f file) put(root *os.Root, content []byte, absent bool) error {
-	if absent {
-		return root.Remove(f.Path)
-	}
-	if err := root.MkdirAll(filepath.Dir(f.Path), 0o777); err != nil {
-		return err
-	}
-	// Truncating last keeps the file's blocks, which a full disk would not give back.
-	out, err := root.OpenFile(f.Path, os.O_WRONLY|os.O_CREATE, 0o666)
-	if err != nil {
-		return err
-	}
-	if _, err = out.Write(content); err == nil {
-		err = out.Truncate(int64(len(content)))
-	}
-	return errors.Join(err, out.Close())
+	return ""
 }

@@ -2,43 +2,130 @@ package deliver
 
 import (
 	"errors"
+	"fmt"
 	"io"
 	"io/fs"
 	"os"
 	"path"
+	"slices"
+	"strings"
 )
 
-// CopyOutputs replaces some files and folders under one folder by those under
-// another. Each is copied beside its place first, so a failure leaves the old one.
-// Links are left out: a check made them, and whoever serves the output would follow them.
-func CopyOutputs(from, to string, names []string) (err error) {
-	source, err := os.OpenRoot(from)
-	if err != nil {
-		return err
+// An output is a file or folder that is replaced whole: the new one is copied beside it, and the two are swapped.
+type output string
+
+func (o output) beside() string {
+	return path.Join(path.Dir(string(o)), ".selfrepair-"+path.Base(string(o)))
+}
+
+func (o output) fresh() string { return o.beside() + ".new" }
+func (o output) old() string   { return o.beside() + ".old" }
+
+// outermost drops the names that lie under another, and so go with it.
+func outermost(names []string) (outputs []output) {
+	for _, name := range names {
+		if !slices.ContainsFunc(names, func(other string) bool { return strings.HasPrefix(name, other+"/") }) {
+			outputs = append(outputs, output(name))
+		}
 	}
-	defer func() { _ = source.Close() }()
+	return outputs
+}
+
+// CopyOutputs copies some files and folders under one folder to an empty one.
+// Links are left out: a check made them, and whoever serves the output would follow them.
+func CopyOutputs(from, to string, names []string) error {
 	target, err := os.OpenRoot(to)
 	if err != nil {
 		return err
 	}
 	defer func() { _ = target.Close() }()
-	for _, name := range names {
-		beside := path.Join(path.Dir(name), ".selfrepair-"+path.Base(name))
-		fresh, old := beside+".new", beside+".old"
-		if err = errors.Join(target.MkdirAll(path.Dir(name), 0o777), target.RemoveAll(fresh), target.RemoveAll(old)); err == nil {
-			err = copyTree(source, target, name, fresh)
-		}
-		if err == nil {
-			if err = target.Rename(name, old); err == nil || errors.Is(err, fs.ErrNotExist) {
-				if err = target.Rename(fresh, name); err != nil {
-					_ = target.Rename(old, name)
-				}
+	return copyOutputs(from, target, outermost(names), func(o output) string { return string(o) })
+}
+
+// ReplaceOutputs replaces some of the project's files and folders by those under another folder: all or none.
+func (t Target) ReplaceOutputs(from string, names []string) error {
+	return t.delivering(func(root *os.Root) error {
+		n := &note{Outputs: outermost(names), Folders: missingFolders(root, names)}
+		for _, o := range n.Outputs {
+			if err := errors.Join(root.RemoveAll(o.fresh()), root.RemoveAll(o.old())); err != nil {
+				return err
 			}
 		}
-		if err = errors.Join(err, target.RemoveAll(fresh)); err != nil {
+		if err := t.store(n); err != nil {
 			return err
 		}
-		_ = target.RemoveAll(old) // the next copy tries again
+		err := copyOutputs(from, root, n.Outputs, output.fresh)
+		if err == nil {
+			err = n.setCommitted(true)
+		}
+		if err != nil {
+			_, stuck := n.takeBack(root)
+			return errors.Join(err, stuck)
+		}
+		return t.finish(root, n)
+	})
+}
+
+// swapOutputs puts each output in its place, from wherever an earlier call stopped.
+// If one cannot be, it takes the delivery back.
+func (n *note) swapOutputs(root *os.Root) error {
+	for i, o := range n.Outputs {
+		if err := swap(root, string(o), o.fresh(), o.old()); err != nil {
+			return errors.Join(err, n.swapBack(root, i))
+		}
+	}
+	for _, o := range n.Outputs {
+		_ = root.RemoveAll(o.old()) // the next copy tries again
+	}
+	return nil
+}
+
+func (n *note) swapBack(root *os.Root, failed int) error {
+	for i, o := range n.Outputs[:failed+1] {
+		if i < failed {
+			if err := root.Rename(string(o), o.fresh()); err != nil {
+				return err
+			}
+		}
+		if _, err := root.Lstat(o.old()); err == nil {
+			if err := root.Rename(o.old(), string(o)); err != nil {
+				return err
+			}
+		}
+	}
+	if err := n.setCommitted(false); err != nil {
+		return err
+	}
+	_, err := n.takeBack(root)
+	return err
+}
+
+func swap(root *os.Root, name, fresh, old string) error {
+	if _, err := root.Lstat(fresh); errors.Is(err, fs.ErrNotExist) {
+		return nil
+	}
+	if _, err := root.Lstat(name); err == nil {
+		// Both are there if the user has built again since a swap was cut off.
+		if err := errors.Join(root.RemoveAll(old), root.Rename(name, old)); err != nil {
+			return err
+		}
+	}
+	return root.Rename(fresh, name)
+}
+
+func copyOutputs(from string, target *os.Root, outputs []output, place func(output) string) error {
+	source, err := os.OpenRoot(from)
+	if err != nil {
+		return err
+	}
+	defer func() { _ = source.Close() }()
+	for _, o := range outputs {
+		if err = target.MkdirAll(path.Dir(string(o)), 0o777); err == nil {
+			err = copyTree(source, target, string(o), place(o))
+		}
+		if err != nil {
+			return fmt.Errorf("cannot copy %s: %w%s", o, cause(err), cure(err))
+		}
 	}
 	return nil
 }

@@ -1,0 +1,119 @@
+package deliver
+
+import (
+	"cmp"
+	"errors"
+	"fmt"
+	"io/fs"
+	"os"
+	"slices"
+	"strings"
+
+	"selfrepair/internal/patch"
+	"selfrepair/internal/safefile"
+)
+
+// Recover deals with the deliveries that were cut off, in every project if there
+// is no Root. Each ends up wholly old or wholly new. It returns what the user should hear.
+func (t Target) Recover() (news []string, err error) {
+	if len(t.notes()) == 0 {
+		return nil, nil
+	}
+	unlock, err := t.lock()
+	if err != nil {
+		return nil, err
+	}
+	defer unlock()
+	return t.recoverLocked()
+}
+
+func (t Target) recoverLocked() (news []string, err error) {
+	safefile.RemoveLitter(t.notesFolder())
+	for _, path := range t.notes() {
+		told, failure := t.recoverNote(path)
+		if err = errors.Join(err, failure); told != "" {
+			news = append(news, told)
+		}
+	}
+	return news, err
+}
+
+func (t Target) recoverNote(path string) (news string, err error) {
+	n, err := readNote(path)
+	if err != nil {
+		return "", err
+	}
+	root, err := os.OpenRoot(cmp.Or(n.Root, t.Root))
+	if errors.Is(err, fs.ErrNotExist) {
+		return "", nil // its disk may come back
+	} else if err != nil {
+		return "", err
+	}
+	defer func() { _ = root.Close() }()
+	if len(n.Files) > 0 && !n.isCommitted() && !slices.ContainsFunc(n.Files, func(f file) bool { return !f.isNew(root) }) {
+		if err := n.setCommitted(true); err != nil {
+			return "", err
+		}
+	}
+	if n.isCommitted() {
+		// The project is whole either way, so a failure must not keep it from being used.
+		if err := t.finish(root, n); err != nil {
+			return fmt.Sprintf("cannot finish an interrupted change to %s: %v", root.Name(), err), nil
+		}
+		return "finished an interrupted change to " + root.Name(), nil
+	}
+	edited, err := n.takeBack(root)
+	if err != nil {
+		return "", fmt.Errorf("a change to %s was interrupted, and %w", root.Name(), err)
+	}
+	news = "took back an interrupted change to " + root.Name()
+	if len(edited) > 0 {
+		news += ", except in what has been edited since: " + strings.Join(edited, ", ")
+	}
+	return news, nil
+}
+
+// finish does what remains of a committed delivery.
+func (t Target) finish(root *os.Root, n *note) error {
+	if err := n.swapOutputs(root); err != nil {
+		return err
+	}
+	if n.Run != "" {
+		var p patch.Patch
+		for _, f := range n.Files {
+			p = append(p, patch.Change{Path: f.Path, Before: string(f.Before), After: string(f.After), Created: f.Created, Deleted: f.Deleted})
+		}
+		if err := t.Record(n.Receipt, p); err != nil {
+			return err
+		}
+	}
+	return os.Remove(n.path)
+}
+
+// takeBack removes all of a delivery that is not committed. A file that the user has edited since is theirs.
+func (n *note) takeBack(root *os.Root) (edited []string, err error) {
+	// Last first: on a full disk, a later file may have taken the room that an earlier one gave up.
+	for _, f := range slices.Backward(n.Files) {
+		switch {
+		case f.isOld(root):
+		case !f.isNew(root) && !f.isTorn(root):
+			edited = append(edited, f.Path)
+		default:
+			if failure := f.put(root, f.Before, f.Created); failure != nil {
+				err = fmt.Errorf("%s cannot be restored: %w; selfrepair tries again at its next start, from %s", f.Path, cause(failure), n.path)
+			}
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	for _, o := range n.Outputs {
+		_ = root.RemoveAll(o.fresh()) // the next copy tries again
+	}
+	for _, dir := range n.Folders {
+		if info, err := root.Lstat(dir); err == nil && info.IsDir() {
+			_ = root.Remove(dir) // one that is not empty has become the user's
+		}
+	}
+	return edited, os.Remove(n.path)
+}
