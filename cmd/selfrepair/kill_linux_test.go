@@ -2,6 +2,7 @@ package main
 
 import (
 	"bufio"
+	"errors"
 	"fmt"
 	"io"
 	"maps"
@@ -9,6 +10,8 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
+	"reflect"
+	"slices"
 	"strings"
 	"syscall"
 	"testing"
@@ -58,10 +61,10 @@ func (v victim) run(args ...string) {
 	}
 }
 
-// files describes the project, without folders, since an undo leaves an empty one.
+// files describes the project, without the folder that an undo leaves empty.
 func files(root string) string {
 	all, _ := testkit.Contents(root)
-	maps.DeleteFunc(all, func(name, _ string) bool { return name == "lib" })
+	delete(all, "lib")
 	return fmt.Sprintf("%q", all)
 }
 
@@ -69,109 +72,146 @@ func (v victim) is(want map[string]string) bool {
 	return files(v.root) == files(testkit.Folder(v.t, want))
 }
 
-// look changes with every write to the project, and every step of a run or a delivery.
-func (v victim) look() string {
-	project, _ := testkit.Contents(v.root)
-	state, _ := testkit.Contents(filepath.Join(v.home, "state"))
-	maps.DeleteFunc(state, func(name, _ string) bool { return strings.Contains(name, ".tmp-") || filepath.Ext(name) == "" })
-	return fmt.Sprint(project, state)
+// A moment is the project and the state folder, as testkit.Contents describes them.
+type moment [2]map[string]string
+
+func (v victim) folders() [2]string { return [2]string{v.root, filepath.Join(v.home, "state")} }
+
+// moments runs a command, and returns what a kill would leave before each of its writes, and after the last.
+func (v victim) moments(cmd *exec.Cmd, started func()) (all []moment) {
+	note := func() (kill bool) {
+		var now moment
+		for i, dir := range v.folders() {
+			now[i], _ = testkit.Contents(dir)
+		}
+		// Nothing reads a record that is half written, or a run's events.
+		maps.DeleteFunc(now[1], func(name, _ string) bool { return strings.HasPrefix(name, "runs/") && filepath.Ext(name) != ".json" })
+		if len(all) == 0 || !reflect.DeepEqual(now, all[len(all)-1]) {
+			all = append(all, now)
+		}
+		return false
+	}
+	trace(v.t, cmd, note, started)
+	note()
+	return all
 }
 
-// restart starts a command that has no business with the project. If that has work to do, it is killed once too.
-func (v victim) restart(mixed bool, args ...string) {
-	first, second := v.command(args...), v.command(args...)
-	first.Dir, second.Dir = v.home, v.home
-	if mixed {
-		killAtChange(v.t, first, 1, v.look, nil)
-	}
-	_ = second.Run()
-	if left, _ := filepath.Glob(filepath.Join(v.home, "state/deliveries/*.*")); len(left) > 0 {
-		v.t.Fatalf("left behind: %s", left)
-	}
-}
-
-// everyMoment tries n = 1, 2, … until there is nothing left to kill. Some kill must have left a mix, or the test proves nothing.
-func everyMoment(t *testing.T, try func(n int) (killed, mixed bool)) {
-	t.Parallel()
-	mixes := 0
-	for n, killed := 1, true; killed; n++ {
-		var mixed bool
-		if killed, mixed = try(n); mixed {
-			mixes++
+func (v victim) goBackTo(m moment) {
+	for i, dir := range v.folders() {
+		err := os.RemoveAll(dir)
+		for _, name := range slices.Sorted(maps.Keys(m[i])) {
+			if mode, text, _ := strings.Cut(m[i][name], " "); mode[0] == 'd' {
+				err = errors.Join(err, os.MkdirAll(filepath.Join(dir, name), 0o777))
+			} else {
+				testkit.Write(v.t, dir, map[string]string{name: text})
+			}
+		}
+		if err != nil {
+			v.t.Fatal(err)
 		}
 	}
-	if mixes < 3 {
-		t.Errorf("only %d kills fell inside the delivery", mixes)
+}
+
+// elsewhere is a command that has no business with the project.
+func (v victim) elsewhere(args ...string) *exec.Cmd {
+	cmd := v.command(args...)
+	cmd.Dir = v.home
+	return cmd
+}
+
+// restartFrom starts some command after each moment, and then wants the project in one of two states. It calls isNew in the second.
+func (v victim) restartFrom(moments []moment, old, fresh map[string]string, isNew func()) (mixed []moment) {
+	v.t.Helper()
+	for i, m := range moments {
+		if v.goBackTo(m); !v.is(old) && !v.is(fresh) {
+			mixed = append(mixed, m)
+		}
+		_ = v.elsewhere([]string{"lsp", "--version", "runs"}[i%3]).Run()
+		if left, _ := filepath.Glob(filepath.Join(v.home, "state/deliveries/*-*.*")); len(left) > 0 {
+			v.t.Fatalf("moment %d leaves %s", i, left)
+		}
+		if v.is(fresh) {
+			isNew()
+		} else if !v.is(old) {
+			v.t.Fatalf("after moment %d the project is %s", i, files(v.root))
+		}
 	}
+	if len(mixed) < 2 {
+		v.t.Fatalf("only %d moments fell inside the delivery", len(mixed))
+	}
+	return mixed
 }
 
 func TestKilledAtEveryStepOfARepair(t *testing.T) {
-	everyMoment(t, func(n int) (killed, mixed bool) {
-		v := newVictim(t, unrepaired)
-		killed = killAtChange(t, v.command("fix"), n, v.look, nil)
-		mixed = !v.is(unrepaired) && !v.is(repaired)
-		v.restart(mixed, []string{"lsp", "--version"}[n%2])
-		if v.is(repaired) {
-			v.run("runs", "undo")
-		} else if !killed {
-			t.Fatal("the repair fails by itself")
+	t.Parallel()
+	v := newVictim(t, unrepaired)
+	undo := func() {
+		if v.run("runs", "undo"); !v.is(unrepaired) {
+			t.Fatalf("the undo left %s", files(v.root))
 		}
-		if !v.is(unrepaired) {
-			t.Fatalf("killed at change %d, the project is %s", n, files(v.root))
-		}
-		return killed, mixed
-	})
+	}
+	mixed := v.restartFrom(v.moments(v.command("fix"), nil), unrepaired, repaired, undo)
+
+	// The recovery is killed in its turn.
+	v.goBackTo(mixed[len(mixed)-1])
+	v.restartFrom(v.moments(v.elsewhere("runs"), nil), unrepaired, repaired, undo)
+}
+
+func TestKilledBetweenTwoFiles(t *testing.T) {
+	t.Parallel()
+	v := newVictim(t, unrepaired)
+	halfway := func() bool {
+		text, _ := os.ReadFile(filepath.Join(v.root, "a.sh"))
+		return string(text) == repaired["a.sh"]
+	}
+	if !trace(t, v.command("fix"), halfway, nil) || v.is(repaired) {
+		t.Fatal("the kill missed")
+	}
+	// Not even settings that cannot be read stand in the way.
+	testkit.Write(t, v.home, map[string]string{"config.toml": "["})
+	if out, _ := v.command("check").CombinedOutput(); !v.is(unrepaired) || !strings.Contains(string(out), "took back an interrupted change to "+v.root) {
+		t.Errorf("the project is %s after: %s", files(v.root), out)
+	}
 }
 
 func TestKilledAtEveryStepOfAnUndo(t *testing.T) {
+	t.Parallel()
 	v := newVictim(t, unrepaired)
 	v.run("fix")
 	records, _ := filepath.Glob(filepath.Join(v.home, "state/runs/*.json"))
-	record, _ := os.ReadFile(records[0])
-	everyMoment(t, func(n int) (killed, mixed bool) {
-		testkit.Write(t, v.root, repaired)
-		testkit.Write(t, "", map[string]string{records[0]: string(record)})
-		killed = killAtChange(t, v.command("runs", "undo"), n, v.look, nil)
-		mixed = !v.is(unrepaired) && !v.is(repaired)
-		if v.restart(mixed, "runs", "list"); v.is(repaired) {
-			v.run("runs", "undo")
+	mixed := v.restartFrom(v.moments(v.command("runs", "undo"), nil), repaired, unrepaired, func() {
+		if record, _ := os.ReadFile(records[0]); !strings.Contains(string(record), `"undone":true`) {
+			t.Fatalf("the record is %s", record)
 		}
-		if now, _ := os.ReadFile(records[0]); !v.is(unrepaired) || !strings.Contains(string(now), `"undone":true`) {
-			t.Fatalf("killed at change %d, the project is %s and the record %s", n, files(v.root), now)
-		}
-		return killed, mixed
 	})
+	v.goBackTo(mixed[0])
+	if v.run("runs", "undo"); !v.is(unrepaired) {
+		t.Errorf("a second undo left %s", files(v.root))
+	}
 }
 
 func TestKilledAtEveryStepOfCopyingArtifacts(t *testing.T) {
+	t.Parallel()
 	source := map[string]string{".gitignore": "site\napp\n", "app": "old",
 		".selfrepair.toml": "[[check]]\ncommand = 'mkdir -p site; echo new > site/new; echo new > app'\nartifacts = ['site', 'app']\n"}
 	stale, built := with(source, map[string]string{"site/old": "old"}), with(source, map[string]string{"site/new": "new\n", "app": "new\n"})
-	everyMoment(t, func(n int) (killed, mixed bool) {
-		v := newVictim(t, stale)
-		cmd := v.command("serve", "--listen", ":0", "--artifacts", v.root)
-		cmd.Env = append(cmd.Env, "SELFREPAIR_TOKEN="+strings.Repeat("t", 32))
-		said, _ := cmd.StderrPipe()
-		killed = killAtChange(t, cmd, n, func() string { return files(v.root) }, func() {
-			defer func() { _ = cmd.Process.Kill() }()
-			for lines := bufio.NewScanner(said); lines.Scan(); {
-				if url, ok := strings.CutPrefix(lines.Text(), "listening on "); ok {
-					request, _ := http.NewRequest(http.MethodPost, url+"/v1/repairs", strings.NewReader("{}"))
-					request.Header = http.Header{"Authorization": {"Bearer " + strings.Repeat("t", 32)}, "Accept": {"text/event-stream"}, "Content-Type": {"application/json"}}
-					if response, err := http.DefaultClient.Do(request); err == nil {
-						_, _ = io.Copy(io.Discard, response.Body)
-						_ = response.Body.Close()
-					}
-					return
+	v, token := newVictim(t, stale), strings.Repeat("t", 32)
+	cmd := v.command("serve", "--listen", ":0", "--artifacts", v.root)
+	cmd.Env = append(cmd.Env, "SELFREPAIR_TOKEN="+token)
+	said, _ := cmd.StderrPipe()
+	v.restartFrom(v.moments(cmd, func() {
+		defer func() { _ = cmd.Process.Kill() }()
+		for lines := bufio.NewScanner(said); lines.Scan(); {
+			if url, ok := strings.CutPrefix(lines.Text(), "listening on "); ok {
+				request, _ := http.NewRequest(http.MethodPost, url+"/v1/repairs", nil)
+				request.Header = http.Header{"Authorization": {"Bearer " + token}, "Content-Type": {"application/json"}}
+				if response, err := http.DefaultClient.Do(request); err == nil {
+					_ = response.Body.Close()
 				}
+				return
 			}
-		})
-		mixed = !v.is(stale) && !v.is(built)
-		if v.restart(mixed, "runs", "list"); !v.is(built) && (!killed || !v.is(stale)) {
-			t.Fatalf("killed at change %d, the project is %s", n, files(v.root))
 		}
-		return killed, mixed
-	})
+	}), stale, built, func() {})
 }
 
 func TestNoCheckOutlivesAKill(t *testing.T) {

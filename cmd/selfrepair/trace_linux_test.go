@@ -13,13 +13,11 @@ import (
 	"selfrepair/internal/testkit"
 )
 
-// killAtChange runs a command under ptrace, and kills it once what look returns
-// has changed n times. So the command needs no hook, and no moment is missed.
-// started, if set, runs beside it. The result is false if the command ended first.
-func killAtChange(t *testing.T, cmd *exec.Cmd, n int, look func() string, started func()) (killed bool) {
+// trace runs a command under ptrace, so that it needs no hook and no moment is missed.
+// Before each of its writes it is held while kill is asked. started, if set, runs beside it.
+func trace(t *testing.T, cmd *exec.Cmd, kill func() bool, started func()) (killed bool) {
 	runtime.LockOSThread() // a tracer is a thread
 	defer runtime.UnlockOSThread()
-	last := look()
 	cmd.SysProcAttr = &syscall.SysProcAttr{Ptrace: true}
 	if err := cmd.Start(); err != nil {
 		testkit.Lacks(t, "the right to trace its own child ("+err.Error()+")")
@@ -48,10 +46,7 @@ func killAtChange(t *testing.T, cmd *exec.Cmd, n int, look func() string, starte
 		}
 		signal := status.StopSignal()
 		if signal == unix.SIGTRAP|0x80 && !killed && aboutToWrite(thread) {
-			if now := look(); now != last {
-				last, n = now, n-1
-			}
-			if killed = n == 0; killed {
+			if killed = kill(); killed {
 				_ = unix.Kill(pid, unix.SIGKILL)
 			}
 		}
