@@ -5,6 +5,7 @@ import (
 	"math"
 	"net/url"
 	"reflect"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -133,6 +134,8 @@ func (k Key) assign(target, value any) error {
 	return nil
 }
 
+var doubledSlash = regexp.MustCompile(`([^:/])//+`)
+
 func (k Key) assignText(target *string, value any) error {
 	text, ok := value.(string)
 	if !ok {
@@ -145,8 +148,8 @@ func (k Key) assignText(target *string, value any) error {
 		}
 	}
 	if k.Name == "model.base_url" && text != "" {
-		text = strings.TrimRight(text, "/")
-		if u, err := url.Parse(text); err != nil || u.Host == "" || u.Scheme != "http" && u.Scheme != "https" {
+		text = doubledSlash.ReplaceAllString(strings.TrimRight(text, "/ "), "$1/")
+		if u, err := url.Parse(text); err != nil || u.Host == "" || strings.Contains(text, " ") || u.Scheme != "http" && u.Scheme != "https" {
 			return fmt.Errorf("must be a URL that starts with http:// or https://, not %s", show(value))
 		}
 	}
