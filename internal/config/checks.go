@@ -80,6 +80,9 @@ func (l Layer) readTable(kind string, keys []CheckKey, value any, c *Check) erro
 	if !ok {
 		return l.errorf(kind, "must be a list of tables, each written [[%s]]", kind)
 	}
+	if err := l.spelledOnce(kind+".", table); err != nil {
+		return err
+	}
 	for _, name := range slices.Sorted(maps.Keys(table)) {
 		i := slices.IndexFunc(keys, func(k CheckKey) bool { return fold(k.Name) == fold(name) })
 		if i < 0 {
@@ -152,9 +155,12 @@ func (l Layer) readCheck(value any) (Check, error) {
 }
 
 // HasChecks reports whether a project's settings file names checks of its own.
-// A file that cannot be read has none; Load reports why.
+// A mistake in the file must not move the project's root; Load reports it.
 func HasChecks(file string) bool {
 	layer, err := fileLayer(file, true)
 	s := Defaults()
-	return err == nil && layer.apply(&s, "", layer.Values) == nil && len(s.Checks) > 0
+	if err != nil || layer.apply(&s, "", layer.Values) != nil {
+		return layer.lineOf("check") > 0
+	}
+	return len(s.Checks) > 0
 }

@@ -31,7 +31,7 @@ type Layer struct {
 	Repository bool
 
 	text string // the file's content, for line numbers
-	// nth counts from 1 the [[check]] table that is being read.
+	// nth counts from 1 the [[check]] or [[adjust]] table that is being read.
 	nth int
 }
 
@@ -61,12 +61,7 @@ func fileLayer(path string, repository bool) (Layer, error) {
 		return layer, fmt.Errorf("%s:1: the file looks like UTF-16; save it as UTF-8", path)
 	}
 	if err := toml.Unmarshal([]byte(layer.text), &layer.Values); err != nil {
-		message := strings.TrimPrefix(err.Error(), "toml: ")
-		if decode, ok := errors.AsType[*toml.DecodeError](err); ok {
-			line, _ := decode.Position()
-			return layer, fmt.Errorf("%s:%d: %s", path, line, message)
-		}
-		return layer, fmt.Errorf("%s: %s", path, message)
+		return layer, layer.syntaxError(err)
 	}
 	return layer, nil
 }
@@ -98,8 +93,13 @@ func Load(dirs Dirs, projectFile string, editor []Layer, flags Layer) (Settings,
 }
 
 func (l Layer) apply(s *Settings, prefix string, values map[string]any) error {
-	if version, ok := values["version"]; ok && prefix == "" && fmt.Sprint(version) != fmt.Sprint(fileVersion) {
-		return l.errorf("version", "is %v, and this selfrepair reads version %d; upgrade selfrepair", version, fileVersion)
+	for name, version := range values {
+		if fold(prefix+name) == "version" && fmt.Sprint(version) != fmt.Sprint(fileVersion) {
+			return l.errorf(name, "is %v, and this selfrepair reads version %d; upgrade selfrepair", version, fileVersion)
+		}
+	}
+	if err := l.spelledOnce(prefix, values); err != nil {
+		return err
 	}
 	for _, name := range slices.Sorted(maps.Keys(values)) {
 		value, full := values[name], prefix+name
@@ -108,7 +108,7 @@ func (l Layer) apply(s *Settings, prefix string, values map[string]any) error {
 		table, isTable := value.(map[string]any)
 		var err error
 		switch {
-		case value == nil || full == "version":
+		case value == nil || fold(full) == "version":
 		case i >= 0:
 			err = l.set(s, Keys[i], full, value)
 		case isList && len(list) == 0:
@@ -118,12 +118,27 @@ func (l Layer) apply(s *Settings, prefix string, values map[string]any) error {
 			err = l.setAdjustments(s, value)
 		case isTable:
 			err = l.apply(s, full+".", table)
+		case isList && slices.ContainsFunc(Keys, func(k Key) bool { return strings.HasPrefix(k.Name, fold(full)+".") }):
+			err = l.errorf(full, "is one table; write it [%s]", fold(full))
 		default:
 			err = l.errorf(full, "is not a setting; the nearest is %s", nearestKey(full))
 		}
 		if err != nil {
 			return err
 		}
+	}
+	return nil
+}
+
+// spelledOnce refuses a file that has one key in two spellings, where one would silently win.
+func (l Layer) spelledOnce(prefix string, values map[string]any) error {
+	seen := map[string]string{}
+	for _, name := range slices.Sorted(maps.Keys(values)) {
+		key := plainKey(prefix + name)
+		if other, twice := seen[key]; twice && l.text != "" {
+			return l.errorf(prefix+name, "is also written as %s; keep one spelling", other)
+		}
+		seen[key] = prefix + name
 	}
 	return nil
 }
@@ -147,12 +162,20 @@ func (l Layer) set(s *Settings, k Key, spelt string, value any) error {
 
 // nearestKey also finds a key that stands under the wrong table, or under none.
 func nearestKey(name string) string {
-	var names []string
+	names := []string{"version", "check", "adjust"}
 	for _, k := range Keys {
 		if fold(lastPart(k.Name)) == fold(lastPart(name)) {
 			return k.Name
 		}
 		names = append(names, k.Name)
+	}
+	for _, k := range CheckKeys {
+		if fold(k.Name) == fold(lastPart(name)) {
+			return "check." + k.Name
+		}
+	}
+	if fold(lastPart(name)) == "model" {
+		return "model.name"
 	}
 	if fold(lastPart(name)) == "apikey" {
 		return "model.api_key_env: keys are read from the environment, never from a file"
@@ -171,20 +194,16 @@ func (l Layer) errorf(key, format string, args ...any) error {
 // lineOf returns the line that sets a key, or failing that the one that opens
 // its table, or 0. The parser keeps no positions for what it accepts.
 func (l Layer) lineOf(key string) (found int) {
-	plain := func(name string) string {
-		name = fold(strings.NewReplacer(`"`, "", "'", "").Replace(strings.Trim(name, "[] \t\r\n"))) + "."
-		return strings.Replace(name, "checks.", "check.", 1)
-	}
-	key = plain(key)
+	key = plainKey(key)
 	table, nth := "", 0
 	for i, line := range lines.Split(l.text) {
 		line, _, _ = strings.Cut(strings.TrimSpace(line), "#")
 		name, _, assigns := strings.Cut(line, "=")
-		if name = plain(name); assigns {
+		if name = plainKey(name); assigns {
 			name = table + name
 		} else if !strings.HasPrefix(line, "[") {
 			continue
-		} else if table = name; table == "check." {
+		} else if table = name; strings.HasPrefix(key, table) && strings.Count(table, ".") == 1 {
 			nth++
 		}
 		switch {
@@ -196,6 +215,12 @@ func (l Layer) lineOf(key string) (found int) {
 		}
 	}
 	return found
+}
+
+// plainKey is equal for all spellings of a key or a table's header, and ends with a dot.
+func plainKey(name string) string {
+	name = fold(strings.NewReplacer(`"`, "", "'", "").Replace(strings.Trim(name, "[] \t\r\n"))) + "."
+	return strings.Replace(name, "checks.", "check.", 1)
 }
 
 func lastPart(key string) string { return key[strings.LastIndexByte(key, '.')+1:] }
