@@ -61,6 +61,9 @@ func choiceKey(choice rules.Choice) string { return choice[0].Patch.Diff() }
 func (r *repair) propose(ctx context.Context) []rules.Choice {
 	tree := r.snap.With(r.best.patch)
 	in := rules.Input{Tree: tree, Goal: slices.Concat(r.best.open, r.best.unseen), Everything: len(r.record.Task.Goal.Problems) == 0}
+	if in.Goal = slices.DeleteFunc(in.Goal, func(p problem.Problem) bool { return r.misencoded(p) != "" }); len(in.Goal) == 0 {
+		return nil
+	}
 	in.Recent = sync.OnceValue(func() patch.Patch { return r.recent(false) })
 	var choices []rules.Choice
 	for _, t := range all.Toolchains {

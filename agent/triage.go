@@ -22,6 +22,8 @@ func (r *repair) triage(ctx context.Context) ([]problem.Problem, error) {
 			blocked = cmp.Or(blocked, &stop{run.NotRepairable, run.Environment, cure + r.sandboxAdvice(cure)})
 		} else if why := r.withheld.why(r.snap.With(r.best.patch), p.Path); why != "" && p.Path != "" && r.client != nil {
 			blocked = cmp.Or(blocked, &stop{run.GaveUp, run.NoModel, fmt.Sprintf("No rule fixes %s, and %s %s.", p.Where(), p.Path, why)})
+		} else if cure := r.misencoded(p); cure != "" {
+			blocked = cmp.Or(blocked, &stop{run.NotRepairable, run.Environment, cure})
 		} else {
 			worth = append(worth, p)
 		}
