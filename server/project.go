@@ -28,6 +28,8 @@ type project struct {
 
 	// agent has the last settings that could be read, or is nil.
 	agent *agent.Project
+	// complaint is what the user was told of newer ones.
+	complaint string
 	// pending is the weightiest cause since the last background check began, and interrupt ends that check.
 	pending   cause
 	interrupt context.CancelFunc
@@ -174,7 +176,11 @@ func (p *project) open(ctx context.Context) (*agent.Project, error) {
 	if last == nil {
 		now, err = agent.Open(p.root, options)
 	} else if now, err = last.Reopen(options); err != nil && !errors.Is(err, agent.ErrNoProject) {
-		s.showOnce(protocol.MessageTypeError, err.Error()+". The last good settings stay in use.")
+		complaint := err.Error() + ". The last good settings stay in use."
+		s.showOnce(protocol.MessageTypeError, complaint)
+		s.mu.Lock()
+		defer s.mu.Unlock()
+		p.complaint = complaint
 		return last, nil
 	}
 	if err != nil {
@@ -182,7 +188,8 @@ func (p *project) open(ctx context.Context) (*agent.Project, error) {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	p.agent = now
+	delete(s.said, p.complaint) // the same mistake may be made again
+	p.agent, p.complaint = now, ""
 	p.folder.settingsMayDiffer()
 	return now, nil
 }
