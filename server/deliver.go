@@ -72,31 +72,51 @@ func (s *server) apply(ctx context.Context, project *agent.Project, label string
 	if err := ctx.Err(); err != nil {
 		return err
 	}
-	if !s.editor.applyEdit {
-		for _, c := range p {
-			if _, isOpen := open[filepath.Join(project.Root(), c.Path)]; isOpen {
-				return fmt.Errorf("this editor takes no edits from a server; save and close %s, so that it can be changed on disk", c.Path)
-			}
-		}
-		return project.Write(p)
+	inEditor, onDisk, err := s.divide(project.Root(), p, open)
+	if err != nil {
+		return err
 	}
-	edit, onDisk := s.workspaceEdit(project.Root(), p, open)
-	if len(onDisk) < len(p) {
-		// Once the edit is out it cannot be cancelled, so the answer is awaited either way.
-		asked, cancel := context.WithTimeout(s.ctx, time.Minute)
-		defer cancel()
-		answer, err := s.client.ApplyEdit(asked, &protocol.ApplyWorkspaceEditParams{Label: new(inert(label)), Edit: edit})
-		if err != nil {
-			return fmt.Errorf("the editor did not take the edit: %w", err)
-		}
-		if err := s.confirmEdit(project, p, open, answer); err != nil {
+	// The disk comes first, since only that can be taken back.
+	if len(onDisk) > 0 {
+		if err := project.Write(onDisk); err != nil || len(inEditor) == 0 {
 			return err
 		}
 	}
-	if len(onDisk) > 0 {
-		return project.Write(onDisk)
+	if err = s.sendEdit(project, label, inEditor, open); err != nil && len(onDisk) > 0 {
+		if stuck := project.Write(onDisk.Inverse()); stuck != nil {
+			return fmt.Errorf("only %s got the repair (%s): %s", strings.Join(onDisk.Paths(), ", "), err.Error(), stuck.Error())
+		}
 	}
-	return nil
+	return err
+}
+
+// divide says which changes go through the editor, and which it cannot be trusted with.
+func (s *server) divide(root string, p patch.Patch, open documents.Set) (inEditor, onDisk patch.Patch, err error) {
+	for _, c := range p {
+		document, isOpen := open[filepath.Join(root, c.Path)]
+		switch {
+		case isOpen && !s.editor.applyEdit:
+			return nil, nil, fmt.Errorf("this editor takes no edits from a server; save and close %s, so that it can be changed on disk", c.Path)
+		case isOpen && !c.Deleted && document.Misread():
+			return nil, nil, fmt.Errorf("%s is not UTF-8, and saving it as the editor has read it would lose characters; close it, or reopen it in its own encoding", c.Path)
+		case !s.editor.applyEdit, (c.Created || c.Deleted) && !s.editor.fileOperations, !isOpen && !documents.SurvivesOpening(c.Before):
+			onDisk = append(onDisk, c)
+		default:
+			inEditor = append(inEditor, c)
+		}
+	}
+	return inEditor, onDisk, nil
+}
+
+func (s *server) sendEdit(project *agent.Project, label string, p patch.Patch, open documents.Set) error {
+	// Once the edit is out it cannot be cancelled, so the answer is awaited either way.
+	asked, cancel := context.WithTimeout(s.ctx, time.Minute)
+	defer cancel()
+	answer, err := s.client.ApplyEdit(asked, &protocol.ApplyWorkspaceEditParams{Label: new(inert(label)), Edit: s.workspaceEdit(project.Root(), p, open)})
+	if err != nil {
+		return fmt.Errorf("the editor did not take the edit: %w", err)
+	}
+	return s.confirmEdit(project, p, open, answer)
 }
 
 // confirmEdit goes by the text that results, not by the answer alone: Neovim
@@ -144,16 +164,11 @@ func (s *server) confirmEdit(project *agent.Project, p patch.Patch, before docum
 	return nil
 }
 
-// workspaceEdit converts a patch. It leaves out the files that are to be created
-// or deleted where the editor cannot do that, for the caller to write.
-func (s *server) workspaceEdit(root string, p patch.Patch, open documents.Set) (edit protocol.WorkspaceEdit, onDisk patch.Patch) {
+func (s *server) workspaceEdit(root string, p patch.Patch, open documents.Set) (edit protocol.WorkspaceEdit) {
 	for _, c := range p {
 		path := filepath.Join(root, c.Path)
 		u := s.uriOf(path, open)
 		switch {
-		case (c.Created || c.Deleted) && !s.editor.fileOperations:
-			onDisk = append(onDisk, c)
-			continue
 		case c.Deleted:
 			edit.DocumentChanges = append(edit.DocumentChanges, &protocol.DeleteFile{Kind: "delete", URI: u})
 			continue
@@ -180,5 +195,5 @@ func (s *server) workspaceEdit(root string, p patch.Patch, open documents.Set) (
 		}
 		edit.Changes[u] = plain
 	}
-	return edit, onDisk
+	return edit
 }
