@@ -119,6 +119,7 @@ func TestAnEncodingThatTheLanguageForbidsIsRefusedWithTheCause(t *testing.T) {
 	}{
 		"go UTF-16":     {"go", testkit.UTF16, "a.go is saved as UTF-16"},
 		"python UTF-16": {"python", testkit.UTF16, "a.py is saved as UTF-16"},
+		"go CR":         {"go", strings.NewReplacer("\n", "\r").Replace, "a.go ends its lines with CR alone"},
 		"go cp1252":     {"go", testkit.SavedForms["cp1252"], "a.go is not saved as UTF-8"},
 		"python cp1252": {"python", testkit.SavedForms["cp1252"], "a.py is not saved as UTF-8"},
 	} {

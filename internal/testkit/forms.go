@@ -11,7 +11,7 @@ var SavedForms = map[string]func(text string) string{
 	"unended": func(text string) string { return strings.TrimSuffix(text, "\n") },
 	"tabs":    func(text string) string { return strings.ReplaceAll(text, "    ", "\t") },
 	"long": func(text string) string {
-		return strings.Replace(text, "the end", strings.Repeat("on and ", 30000)+"the end", 1)
+		return strings.Replace(text, "the end", strings.Repeat("on", 35000)+" the end", 1)
 	},
 	"naïve 名前": func(text string) string { return text },
 	"cp1252":   func(text string) string { return strings.ReplaceAll(text, "é", "\xe9") },
