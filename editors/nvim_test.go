@@ -53,6 +53,7 @@ func neovimScenarios() map[string]neovimScenario {
 		"stale_edits":                     {line: good, files: second},
 		"attaching":                       {line: good, files: map[string]string{"web/package.json": "{}\n", "node_modules/x/package.json": "{}\n"}},
 		"positions":                       {line: good},
+		"hostile_names":                   {line: good},
 		"bad_options":                     {line: good},
 		"binary":                          {line: good},
 		"checkhealth":                     {line: good},

@@ -76,6 +76,15 @@ function S.positions()
   T.equal({ range.start.character, range["end"].character }, { 3, 4 })
 end
 
+function S.hostile_names()
+  T.open(quiet)
+  local buf = vim.fn.bufadd("\27[31mré\7d\194\155 %{x}.go")
+  vim.fn.bufload(buf)
+  vim.api.nvim_buf_set_lines(buf, 0, -1, true, { "edited" })
+  require("selfrepair.edit").report_hidden({ { uri = vim.uri_from_bufnr(buf) } })
+  T.await_message("hidden buffers: réd %{x}.go (")
+end
+
 function S.bad_options()
   T.load()
   vim.cmd.edit(".")

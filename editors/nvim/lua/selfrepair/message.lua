@@ -20,11 +20,18 @@ local function can_notify()
   return not builtin or #vim.api.nvim_list_uis() == 0
 end
 
+---Removes terminal escapes, as from a file's name: vim.notify may be any plugin's, and may print them.
+---@param text string
+---@return string
+local function plain(text)
+  return (text:gsub("\27%[[0-?]*[ -/]*[@-~]", ""):gsub("[%z\1-\8\11-\31\127]", ""):gsub("\194[\128-\159]", ""))
+end
+
 ---Tells the user something, without a prompt.
 ---@param text string
 ---@param level? integer One of vim.log.levels.
 function M.show(text, level)
-  text, level = text:gsub("^Self%-repair: ", ""), level or levels.INFO
+  text, level = plain(text):gsub("^Self%-repair: ", ""), level or levels.INFO
   table.insert(M.history, os.date("%H:%M:%S ") .. text)
   M.history = vim.list_slice(M.history, #M.history - kept + 1)
   if can_notify() then
