@@ -110,16 +110,22 @@ type schema struct {
 	Properties  map[string]schema `json:"properties,omitempty"`
 }
 
-func vscodeSettings(t *testing.T) map[string]schema {
-	check := schema{Type: "object", Required: []string{"command"}, Properties: map[string]schema{}}
-	for _, k := range config.CheckKeys {
-		check.Properties[k.Camel()] = schema{Enum: k.Choices, Description: k.Doc}
+func tableSchema(keys []config.CheckKey, required string) *schema {
+	table := schema{Type: "object", Required: []string{required}, Properties: map[string]schema{}}
+	for _, k := range keys {
+		table.Properties[k.Camel()] = schema{Enum: k.Choices, Description: k.Doc}
 	}
+	return &table
+}
+
+func vscodeSettings(t *testing.T) map[string]schema {
 	settings := map[string]schema{
 		"selfrepair.server.path": {Type: "string", Default: "", Scope: "machine",
 			Description: "The absolute path of a `selfrepair` program to use instead of the one in the extension."},
-		"selfrepair.checks": {Type: "array", Default: []any{}, Scope: "resource", Items: &check,
+		"selfrepair.checks": {Type: "array", Default: []any{}, Scope: "resource", Items: tableSchema(config.CheckKeys, "command"),
 			Description: "Commands that replace the detected checks."},
+		"selfrepair.adjust": {Type: "array", Default: []any{}, Scope: "resource", Items: tableSchema(config.AdjustKeys, "name"),
+			Description: "Flags, variables and timing for the detected checks."},
 	}
 	defaults := config.Defaults()
 	for i, k := range config.Keys {

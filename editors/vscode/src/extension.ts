@@ -38,7 +38,7 @@ export function activate(context: ExtensionContext): void {
     let forwarding: Disposable | undefined;
     client.onDidChangeState(({ newState }) => {
       forwarding?.dispose();
-      previews.answer(false);
+      previews.rejectAll();
       forwarding = newState === State.Running ? forwardDiagnostics(client) : undefined;
       status.show({ state: newState === State.Running ? "idle" : newState === State.Starting ? "starting" : "stopped" });
     });

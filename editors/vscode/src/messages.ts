@@ -6,11 +6,16 @@ export type Actions = Record<string, () => unknown>;
 
 const shows = { info: window.showInformationMessage, warning: window.showWarningMessage, error: window.showErrorMessage };
 
+const terminalEscapes = /\p{Cc}(?<![\t\n])(?:\[[0-?]*[ -/]*[@-~])?/gu;
+
+/** Makes a name or a tool's words safe to show. VS Code would turn "[label](command:…)" into a link. */
+export function inert(text: string): string {
+  return text.replace(terminalEscapes, "").replaceAll("](", "] (");
+}
+
 /** Shows a message without waiting for it to be closed. */
 export function tell(level: keyof typeof shows, text: string, actions: Actions = {}): void {
-  // VS Code would turn "[label](command:…)" in a task's name or a tool's error into a link.
-  const inert = text.replaceAll("](", "] (");
-  void shows[level](`Self-repair: ${inert}`, ...Object.keys(actions)).then((label) => label && actions[label]?.());
+  void shows[level](`Self-repair: ${inert(text)}`, ...Object.keys(actions)).then((label) => label && actions[label]?.());
 }
 
 export function describe(error: unknown): string {

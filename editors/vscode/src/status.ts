@@ -35,7 +35,7 @@ export class StatusItem implements Disposable {
   // The priority puts it just before passing messages, so that it reads as their heading.
   private readonly item = window.createStatusBarItem("status", StatusBarAlignment.Left, 1);
   private now: Shown = { state: "starting" };
-  private reviewing = false;
+  private reviews = 0;
 
   show(now: Shown): void {
     this.now = now;
@@ -44,19 +44,19 @@ export class StatusItem implements Disposable {
 
   /** To the server a run that waits for a preview's answer is still at work, but a spinner would tell the user to wait. */
   async whileReviewing<T>(review: Promise<T>): Promise<T> {
-    this.reviewing = true;
+    this.reviews++;
     this.draw();
     try {
       return await review;
     } finally {
-      this.reviewing = false;
+      this.reviews--;
       this.draw();
     }
   }
 
   private draw(): void {
     const { state, problems = 0, prepared } = this.now;
-    let look = looks[this.reviewing ? "reviewing" : state];
+    let look = looks[this.reviews > 0 ? "reviewing" : state];
     if (state === "idle" && prepared) {
       look = { icon: "lightbulb-autofix", word: "fix ready", tooltip: `The lightbulb has a verified fix: ${prepared}` };
     } else if (state === "idle" && problems > 0) {

@@ -23,6 +23,7 @@ const usualSettings = {
   "files.autoSave": "off",
   "selfrepair.trusted": true,
   "selfrepair.server.path": null,
+  "selfrepair.adjust": null,
   "selfrepair.model.provider": null,
   "selfrepair.model.baseUrl": process.env.MODEL,
   "selfrepair.model.name": "scripted",

@@ -2,6 +2,7 @@
 import assert from "node:assert/strict";
 import fs from "node:fs";
 import path from "node:path";
+import { fileURLToPath } from "node:url";
 import { eventually } from "./editor.mjs";
 import * as model from "./model.mjs";
 
@@ -235,6 +236,37 @@ export const scenarios = {
     await editor.palette("Self-repair: Repair This File");
     await editor.text("lm.go", good);
     assert.match((await editor.helper("prompts")).join(), /mismatched types/);
+  },
+
+  async adjusted_check(editor) {
+    const tagged = `//go:build extra\n\n${typo}`;
+    await editor.begin({ "plain.go": "package shop\n", "tagged.go": tagged }, { "selfrepair.adjust": [{ name: "go", flags: ["-tags=extra"] }] });
+    await editor.diagnostics("tagged.go", /Prinln/);
+  },
+
+  async hostile_names(editor) {
+    const label = "\u001b[31m[run](command:workbench.action.closePanel)";
+    const task = { label, type: "process", command: "false", group: { kind: "build", isDefault: true }, problemMatcher: [] };
+    await editor.begin({ "names.go": good, ".vscode/tasks.json": JSON.stringify({ version: "2.0.0", tasks: [task] }) });
+    await eventually(async () => assert.equal((await editor.helper("setting", "tasks.tasks"))?.[0]?.label, label));
+    await editor.helper("command", "workbench.action.tasks.build");
+    await editor.notification('the task "[run] (command:workbench.action.closePanel)" failed');
+    await editor.helper("command", "notifications.clearAll");
+  },
+
+  async two_previews(editor) {
+    const server = path.join(editor.dir, "two-previews");
+    fs.writeFileSync(server, `#!/bin/sh\nexec '${process.execPath}' '${fileURLToPath(new URL("previews.mjs", import.meta.url))}'\n`, { mode: 0o755 });
+    await editor.begin({ "two.go": good });
+    await editor.helper("configure", { "selfrepair.server.path": server });
+    for (const [text, button] of [["first fix", "Accept the Repair"], ["second fix", "Reject the Repair"]]) {
+      await previewShows(editor, text);
+      await editor.status(/review/);
+      await editor.page.getByRole("button", { name: button }).click();
+    }
+    await editor.notification("answers: true, false");
+    await previewCloses(editor);
+    await editor.helper("configure", { "selfrepair.server.path": null });
   },
 
   async pause_and_server_path(editor) {
