@@ -26,6 +26,8 @@ type sarifRegion struct {
 }
 
 type sarifRun struct {
+	Tool               sarifTool
+	Invocations        []struct{ ExecutionSuccessful *bool }
 	ColumnKind         string
 	OriginalURIBaseIDs map[string]sarifArtifact
 	Artifacts          []struct{ Location sarifArtifact }
@@ -34,9 +36,16 @@ type sarifRun struct {
 
 type sarifResult struct {
 	RuleID, Level, Kind string
-	Message             struct{ Text string }
-	Suppressions        []json.RawMessage
-	Locations           []struct {
+	BaselineState       string
+	RuleIndex           *int
+	Rule                struct {
+		ID            string
+		Index         *int
+		ToolComponent struct{ Index *int }
+	}
+	Message      sarifMessage
+	Suppressions []sarifSuppression
+	Locations    []struct {
 		PhysicalLocation struct {
 			ArtifactLocation sarifArtifact
 			Region           sarifRegion
@@ -64,8 +73,11 @@ func ReadSARIF(s *Session, report string, found *Findings) error {
 		return errors.New("its report is JSON with no SARIF runs")
 	}
 	for _, run := range log.Runs {
+		for _, call := range run.Invocations {
+			found.Failed = found.Failed || call.ExecutionSuccessful != nil && !*call.ExecutionSuccessful
+		}
 		for _, r := range run.Results {
-			if r.Level != "note" && r.Level != "none" && cmp.Or(r.Kind, "fail") == "fail" && len(r.Suppressions) == 0 {
+			if r = run.Tool.complete(r); r.stands() {
 				found.Failed = found.Failed || r.Level == "error"
 				found.Add(run.problem(s, r))
 			}
@@ -106,8 +118,10 @@ func (run sarifRun) file(s *Session, a sarifArtifact) string {
 		a = run.Artifacts[*a.Index].Location
 	}
 	name := a.URI
-	if !strings.Contains(name, "://") && !strings.HasPrefix(name, "/") {
-		name = run.OriginalURIBaseIDs[a.URIBaseID].URI + name
+	// A base may rest on another. The bound is for a circle of them.
+	for depth := 0; depth < 8 && !strings.Contains(name, "://") && !strings.HasPrefix(name, "/"); depth++ {
+		a = run.OriginalURIBaseIDs[a.URIBaseID]
+		name = a.URI + name
 	}
 	if u, err := url.Parse(name); err == nil && u.Path != "" {
 		if name = u.Path; len(name) > 2 && name[2] == ':' {
