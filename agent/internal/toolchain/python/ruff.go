@@ -3,6 +3,7 @@ package python
 import (
 	"context"
 	"encoding/json"
+	"fmt"
 	"strings"
 
 	"selfrepair/agent/internal/check"
@@ -19,6 +20,7 @@ type ruffSpan struct {
 type ruffFinding struct {
 	ruffSpan
 	Filename, Code, Message string
+	Cell                    *int
 	Fix                     *struct {
 		Message, Applicability string
 		Edits                  []struct {
@@ -59,6 +61,12 @@ func (f ruffFinding) problem(file, text string) problem.Problem {
 	p := problem.Problem{Path: file, Unit: file, Code: f.Code, Message: f.Message}
 	if f.Code == "" || f.Code == "invalid-syntax" {
 		p.Stage, p.Code = problem.Syntax, "syntax"
+	}
+	// In a notebook, rows and edits count from the start of a cell, not of the file.
+	if f.Cell != nil && strings.HasSuffix(file, ".ipynb") {
+		p.Message = fmt.Sprintf("%s (cell %d, line %d)", p.Message, *f.Cell, f.Start.Row)
+		p.SetPosition(text, 1, 0)
+		return p
 	}
 	p.SetSpan(text, lines.CodePoints, f.Start.Row, f.Start.Column, f.End.Row, f.End.Column)
 	if f.Fix == nil || f.Fix.Applicability == "displayonly" {
