@@ -15,3 +15,11 @@ func TestAFindingInANotebookNamesItsCellAndHasNoFix(t *testing.T) {
 		t.Errorf("got %+v", p)
 	}
 }
+
+func TestMypyMayLeaveOutTheColumnOrTheEnd(t *testing.T) {
+	for _, place := range []string{"a.py:3", "a.py:3:5", "a.py:3:5:3:9"} {
+		if m := mypyError.FindStringSubmatch(place + ": error: wrong  [misc]"); m == nil || m[1] != "a.py" || m[2] != "3" {
+			t.Errorf("%s: %q", place, m)
+		}
+	}
+}

@@ -17,7 +17,7 @@ import (
 // mypy holds what to check, where the project's settings do not say.
 type mypy []string
 
-var mypyError = regexp.MustCompile(`^(.+?):(\d+)(?::(\d+):(\d+):(\d+))?: error: (.*?)(?:  \[([\w-]+)\])?$`)
+var mypyError = regexp.MustCompile(`^(.+?):(\d+)(?::(\d+)(?::(\d+):(\d+))?)?: error: (.*?)(?:  \[([\w-]+)\])?$`)
 
 func (m mypy) run(ctx context.Context, s *check.Session) (check.Findings, error) {
 	args := []string{"--show-column-numbers", "--show-error-end", "--show-error-codes", "--no-pretty", "--no-color-output", "--cache-dir=" + s.Scratch("mypy")}
