@@ -37,3 +37,15 @@ func TestNoFolderIsWatchedUntilTheSettingsSaySo(t *testing.T) {
 		e.diagnostic("more.go", name)
 	}
 }
+
+func TestIgnoredFoldersAreNotWatched(t *testing.T) {
+	files := complaining(t, "a.txt:1:1: wrong", "a\n")
+	files[".gitignore"], files["out/a"], files["node_modules/x/a"], files["src/a"] = "out/\n", "", "", ""
+	e := start(t, setup{files: files})
+	e.diagnostic("a.txt", "wrong")
+	for name, want := range map[string]bool{"src": true, "out": false, "node_modules": false, "node_modules/x": false} {
+		if watched(t, filepath.Join(e.root, name)) != want {
+			t.Errorf("%s: want watched %t", name, want)
+		}
+	}
+}

@@ -6,6 +6,7 @@ import (
 	"net/http/httptest"
 	"strings"
 	"testing"
+	"time"
 
 	"selfrepair/internal/config"
 	"selfrepair/internal/run"
@@ -166,5 +167,27 @@ func TestStalledReply(t *testing.T) {
 		if _, err := ask(c); err == nil || !strings.Contains(err.Error(), "model.timeout_seconds") {
 			t.Errorf("%s, timed out: %v", provider, err)
 		}
+	}
+}
+
+// waiting is a provider that asks for a long wait, and then has the caller give up.
+type waiting struct {
+	calls  int
+	cancel func()
+}
+
+func (p *waiting) Stream(ctx context.Context, _ []Message, _ int, _ func(string)) (Response, error) {
+	p.calls++
+	context.AfterFunc(ctx, p.cancel) // this try's context ends as it returns
+	return Response{}, passing{errors.New("busy"), longestWait}
+}
+
+func TestAWaitForARetryCanBeCancelled(t *testing.T) {
+	ctx, cancel := context.WithCancel(t.Context())
+	defer cancel()
+	p, began := &waiting{cancel: cancel}, time.Now()
+	c := &Client{Provider: p, Settings: config.Model{TimeoutSeconds: 60, MaxRetries: 1}}
+	if _, err := c.Ask(ctx, question, 50, func(string) {}); !errors.Is(err, context.Canceled) || p.calls != 1 || time.Since(began) >= longestWait {
+		t.Errorf("%d calls, and %v", p.calls, err)
 	}
 }
