@@ -68,6 +68,7 @@ end
 
 function S.positions()
   T.open(quiet)
+  client_of(0)
   vim.fn.setline(1, "é😀x")
   vim.diagnostic.set(vim.api.nvim_create_namespace("other"), 0, { { lnum = 0, col = 6, end_col = 99, message = "x" } })
   local range = require("selfrepair.diagnostics").get(vim.fn.bufnr(), function()
@@ -78,6 +79,7 @@ end
 
 function S.hostile_names()
   T.open(quiet)
+  client_of(0)
   local buf = vim.fn.bufadd("\27[31mré\7d\194\155 %{x}.go")
   vim.fn.bufload(buf)
   vim.api.nvim_buf_set_lines(buf, 0, -1, true, { "edited" })
