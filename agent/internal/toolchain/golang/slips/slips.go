@@ -189,13 +189,19 @@ func (v *version) follow(after *version, shift patch.Shift) []int {
 		first, last := shift.Follow(e.line)
 		followed[i] = -1
 		for j, other := range after.errors {
-			if other.message == e.message && first <= other.line && other.line <= last && !slices.Contains(followed[:i], j) {
+			if first <= other.line && other.line <= last && sameComplaint(other.message, e.message) && !slices.Contains(followed[:i], j) {
 				followed[i] = j
 				break
 			}
 		}
 	}
 	return followed
+}
+
+// sameComplaint ignores the depth of pointers. Otherwise each * that is added to
+// a declaration would seem to cure the errors at its uses, without end.
+func sameComplaint(a, b string) bool {
+	return a == b || strings.ReplaceAll(a, "*", "") == strings.ReplaceAll(b, "*", "")
 }
 
 // wants are the errors of one version that are the goal. Nil means all of them.
