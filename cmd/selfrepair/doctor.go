@@ -69,7 +69,7 @@ func doctor(ctx context.Context, dir string) error {
 }
 
 func describeProject(dirs config.Dirs, project *agent.Project) error {
-	say("Project: %s\nChecks (%s):\n  %s", project.Root(), cmp.Or(project.Settings().Sources["check"], "detected"), strings.Join(project.Commands(), "\n  "))
+	say("Project: %s\nChecks (%s):\n  %s", project.Root(), cmp.Or(project.Settings().Sources["check"], "detected"), listCommands(project.Commands()))
 	say("Isolation: %s", project.Isolation())
 	trusted, err := dirs.Trusts(project.Root(), project.Commands())
 	if trusted || project.Settings().Trusted {

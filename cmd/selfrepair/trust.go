@@ -10,6 +10,7 @@ import (
 
 	"selfrepair/agent"
 	"selfrepair/internal/config"
+	"selfrepair/internal/lines"
 )
 
 func trustCommand() *cobra.Command {
@@ -75,6 +76,15 @@ func trust(dirs config.Dirs, dir string) error {
 	if err := dirs.Trust(dir, commands); err != nil {
 		return err
 	}
-	say("Trusted %s to run:\n  %s", dir, strings.Join(commands, "\n  "))
+	say("Trusted %s to run:\n  %s", dir, listCommands(commands))
 	return nil
+}
+
+// listCommands gives each command an indented line, with nothing of it hidden.
+func listCommands(commands []string) string {
+	var shown []string
+	for _, command := range commands {
+		shown = append(shown, lines.Visible(command))
+	}
+	return strings.Join(shown, "\n  ")
 }
