@@ -41,7 +41,8 @@ type server struct {
 	ctx   context.Context
 	calls sync.WaitGroup
 	// turn is held by the one call that may write files.
-	turn chan struct{}
+	turn   chan struct{}
+	keeper agent.Keeper
 }
 
 const instructions = "When a build, a linter or a test fails, call repair instead of reading the log. " +
@@ -53,6 +54,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) er
 	s := &server{Options: options, ctx: calls, turn: make(chan struct{}, 1)}
 	defer s.calls.Wait()
 	defer cancel()
+	_, _ = s.keeper.Open(agent.RootFor(s.Folder, s.Project), s.Project) // so that there are good settings to keep; a call gets any error
 	tools := sdk.NewServer(&sdk.Implementation{Name: "selfrepair", Version: options.Version}, &sdk.ServerOptions{Instructions: instructions})
 	sdk.AddTool(tools, &sdk.Tool{Name: "repair", Title: "Repair the build", InputSchema: schema[repairInput](), OutputSchema: schema[run.Done](),
 		Description: "Repair failing builds, lint and tests with the smallest fix that passes. Files are written only if the outcome is `fixed` with no doubts."}, s.repair)
@@ -104,7 +106,7 @@ func (s *server) begin(ctx context.Context, dir string, empty bool) (_ context.C
 	}
 	options := s.Project
 	options.Empty = empty
-	project, err := agent.Open(agent.RootFor(folder, options), options)
+	project, err := s.keeper.Open(agent.RootFor(folder, options), options)
 	return ctx, project, folder, end, err
 }
 

@@ -97,7 +97,7 @@ func (s *server) open(name string) (*agent.Project, error) {
 func (s *server) openAt(root string, empty bool) (*agent.Project, error) {
 	options := s.Project
 	options.Empty = empty
-	project, err := agent.Open(root, options)
+	project, err := s.keeper.Open(root, options)
 	if err != nil {
 		return nil, refusal{http.StatusUnprocessableEntity, err}
 	}

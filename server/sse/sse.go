@@ -42,6 +42,7 @@ type Options struct {
 type server struct {
 	Options
 	journal journal.Journal
+	keeper  agent.Keeper
 	// ctx is that of the runs, which outlive the requests that start them.
 	ctx  context.Context
 	work sync.WaitGroup
@@ -65,6 +66,9 @@ func Serve(ctx context.Context, listener net.Listener, options Options) error {
 	runs, cancelRuns := context.WithCancel(context.WithoutCancel(ctx))
 	defer cancelRuns()
 	s := &server{Options: options, journal: journal.In(dirs.State), ctx: runs, lines: map[string][]*job{}, live: map[string]*job{}}
+	for _, folder := range s.Folders {
+		_, _ = s.open(folder) // so that there are good settings to keep; a request gets any error
+	}
 	web := &http.Server{Handler: s.admit(s.routes()), ReadHeaderTimeout: patience, IdleTimeout: 2 * time.Minute, MaxHeaderBytes: 64 << 10}
 	failed := make(chan error, 1)
 	go func() { failed <- web.Serve(listener) }()

@@ -1,6 +1,7 @@
 package sse
 
 import (
+	"fmt"
 	"maps"
 	"os"
 	"os/exec"
@@ -205,5 +206,16 @@ func TestArtifactsAreOfTheFilesAsTheyAreNow(t *testing.T) {
 	events := s.rest()
 	if built := must(testkit.Contents(filepath.Join(root, "dist"))); !strings.HasSuffix(built["page"], " new") || built["link"] != "" {
 		t.Errorf("dist holds %q after %v", built, events[len(events)-1])
+	}
+}
+
+func TestABadEditLeavesTheLastGoodSettings(t *testing.T) {
+	root := testkit.Folder(t, project(".", "hello'"))
+	c := serve(t, Options{Folders: []string{root}})
+	c.object(404, "GET", "/v1/repairs/none", "") // it has started
+	testkit.Write(t, root, map[string]string{".selfrepair.toml": "[[check]]\ncomand = 'false'\n"})
+	result := c.object(200, "POST", "/v1/repairs", "")
+	if expect(t, result, "outcome", "clean"); !strings.Contains(fmt.Sprint(result["warnings"]), ".selfrepair.toml:2: check.comand") {
+		t.Errorf("the warnings are %v", result["warnings"])
 	}
 }
