@@ -86,7 +86,7 @@ type forwardedParams struct {
 func (s *server) forwardedDiagnostics(params *forwardedParams) error {
 	path := s.docs.Path(params.URI)
 	diagnostics := slices.DeleteFunc(params.Diagnostics, func(d diagnostic) bool { return !d.serious() || d.Source == source })
-	diagnostics = diagnostics[:min(len(diagnostics), maxPerFile)]
+	diagnostics = slices.Clone(diagnostics[:min(len(diagnostics), maxPerFile)]) // a mere slice would keep them all
 	s.publishing.Lock()
 	defer s.publishing.Unlock()
 	s.mu.Lock()
