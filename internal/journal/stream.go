@@ -8,6 +8,7 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"strings"
 
 	"selfrepair/internal/run"
 )
@@ -19,6 +20,11 @@ const streamVersion = 1
 type Event struct {
 	Kind string          `json:"event"`
 	Data json.RawMessage `json:"data"`
+}
+
+// sound reports whether an event that was read can be sent as one, and does not end the stream.
+func (e Event) sound() bool {
+	return e.Kind != "" && e.Kind != (run.Done{}).Kind() && len(e.Data) > 0 && !strings.ContainsAny(e.Kind+string(e.Data), "\r\n")
 }
 
 // Stored returns an event in the form in which it is stored and sent.
@@ -58,7 +64,7 @@ func (s *Stream) Close() {
 }
 
 // Replay returns the events of a run that has ended: those that were stored, up
-// to any line that a crash tore, and then `done`.
+// to any line that a crash tore or that is damaged, and then `done`.
 func (j Journal) Replay(r *Record) (events []Event, err error) {
 	file, err := os.Open(j.streamPath(r.ID))
 	if err != nil && !errors.Is(err, fs.ErrNotExist) {
@@ -70,7 +76,7 @@ func (j Journal) Replay(r *Record) (events []Event, err error) {
 		if decoder.Decode(&head) == nil && head.Version > streamVersion {
 			return nil, fmt.Errorf("the events of run %s were stored by a newer selfrepair (format %d); upgrade this one", r.ID, head.Version)
 		}
-		for e := (Event{}); decoder.Decode(&e) == nil; e = (Event{}) {
+		for e := (Event{}); decoder.Decode(&e) == nil && e.sound(); e = (Event{}) {
 			events = append(events, e)
 		}
 	}
