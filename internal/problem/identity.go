@@ -57,9 +57,15 @@ func Follow(before, after []Problem, step patch.Patch) []int {
 	return found
 }
 
-// Same reports whether two problems say the same thing about the same file or
+// A Kind is equal for problems that say the same thing about the same file or
 // test, on whatever line.
-func Same(a, b Problem) bool {
-	a.Unit, b.Unit = "", "" // a problem that came through an editor or a record has none
-	return a.Path == b.Path && a.kind() == b.kind()
+type Kind struct {
+	path string
+	says [4]string
+}
+
+// Kind returns p's kind.
+func (p Problem) Kind() Kind {
+	p.Unit = "" // a problem that came through an editor or a record has none
+	return Kind{p.Path, p.kind()}
 }

@@ -8,14 +8,19 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"selfrepair/internal/config"
+	"selfrepair/internal/lines"
 	"selfrepair/internal/problem"
 )
 
-// maxProblems is the most that one check reports.
-const maxProblems = 10_000
+// MaxProblems is the most that one check reports.
+const MaxProblems = 10_000
+
+// maxMessage is where the message of a problem is cut.
+const maxMessage = 16 << 10
 
 // The codes of problems that say nothing about the source.
 const (
@@ -64,6 +69,8 @@ type Findings struct {
 	// NotRun is set when the check had nothing to run on.
 	NotRun bool
 	Log    string
+
+	added map[identity]bool
 }
 
 // Record notes how far a unit got. A failure is not forgotten for a later pass.
@@ -78,7 +85,7 @@ func (f *Findings) Record(stage problem.Stage, name, test string, status problem
 
 // Add notes a problem, up to the limit.
 func (f *Findings) Add(p problem.Problem) {
-	if len(f.Problems) < maxProblems {
+	if len(f.Problems) < MaxProblems {
 		f.Problems = append(f.Problems, p)
 	}
 }
@@ -201,6 +208,8 @@ func merge(report *problem.Report, c Check, found Findings) problem.CheckResult 
 	}
 	for _, p := range found.Problems {
 		p.Check, p.Stage, p.Severity = c.Name, cmp.Or(p.Stage, c.Stage), cmp.Or(p.Severity, problem.Error)
+		// A part of a line would keep the whole of it, and of the output around it, for as long as the report.
+		p.Message, p.Code = strings.Clone(lines.Clip(p.Message, maxMessage)), strings.Clone(p.Code)
 		report.Problems = append(report.Problems, p)
 	}
 	return result

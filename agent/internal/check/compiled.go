@@ -2,7 +2,6 @@ package check
 
 import (
 	"regexp"
-	"slices"
 	"strings"
 
 	"selfrepair/internal/lines"
@@ -42,9 +41,19 @@ func (f *Findings) Conclude(stage problem.Stage, exit Exit) {
 	}
 }
 
+// An identity is the same for a problem that a tool has reported twice.
+type identity struct {
+	path, message string
+	start         int
+}
+
 // AddOnce is Add for tools that repeat themselves, as when one file is compiled twice.
 func (f *Findings) AddOnce(p problem.Problem) {
-	if !slices.ContainsFunc(f.Problems, func(q problem.Problem) bool { return q.Start == p.Start && q.Path == p.Path && q.Message == p.Message }) {
+	if f.added == nil {
+		f.added = map[identity]bool{}
+	}
+	if id := (identity{p.Path, p.Message, p.Start}); len(f.Problems) < MaxProblems && !f.added[id] {
+		f.added[id] = true
 		f.Add(p)
 	}
 }

@@ -48,10 +48,6 @@ type Exit struct {
 func (s *Session) Exec(ctx context.Context, c Cmd) (Exit, error) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
-	cmd, err := s.command(ctx, c)
-	if err != nil {
-		return Exit{}, err
-	}
 	var log Log
 	out := output{overflow: stop}
 	toLog := func(line string) {
@@ -66,26 +62,35 @@ func (s *Session) Exec(ctx context.Context, c Cmd) (Exit, error) {
 	if c.Stdout != nil {
 		stdout = out.stream(c.Stdout)
 	}
-	cmd.Stdout, cmd.Stderr = io.Writer(stdout), io.Writer(stderr)
-	// A child that outlives the command may hold the pipes open.
-	cmd.WaitDelay = time.Second
-
-	err = runGroup(cmd, s.Scope.Background)
+	code, err := s.run(ctx, c, stdout, stderr)
 	stdout.flush()
 	stderr.flush()
 	if out.total > maxOutput {
 		s.stopped = fmt.Sprintf("printed more than %d MB and was stopped", maxOutput>>20)
 	}
-	exit := Exit{Code: -1, Log: s.Users(log.String())}
-	if cmd.ProcessState != nil {
-		exit.Code = cmd.ProcessState.ExitCode()
-	} else if ctx.Err() == nil {
-		return exit, &EnvironmentError{fmt.Sprintf("cannot start %s: %s", cmd.Args[0], s.Users(err.Error()))}
-	}
+	exit := Exit{Code: code, Log: s.Users(log.String())}
 	if complaint, ok := strings.CutPrefix(exit.Log, "bwrap: "); ok && s.Sandbox != nil && exit.Code == 1 {
 		return exit, &EnvironmentError{fmt.Sprintf(`the sandbox could not start the check (%s); mend that, or set repair.sandbox = "off"`, lines.First(complaint))}
 	}
-	return exit, nil
+	return exit, err
+}
+
+// run returns the command's exit status, or -1 if it has none.
+func (s *Session) run(ctx context.Context, c Cmd, stdout, stderr io.Writer) (int, error) {
+	if s.StandIn != nil {
+		return s.StandIn(ctx, c, stdout, stderr), nil
+	}
+	cmd, err := s.command(ctx, c)
+	if err != nil {
+		return -1, err
+	}
+	cmd.Stdout, cmd.Stderr = stdout, stderr
+	// A child that outlives the command may hold the pipes open.
+	cmd.WaitDelay = time.Second
+	if err = runGroup(cmd, s.Scope.Background); cmd.ProcessState == nil && ctx.Err() == nil {
+		return -1, &EnvironmentError{fmt.Sprintf("cannot start %s: %s", cmd.Args[0], s.Users(err.Error()))}
+	}
+	return cmd.ProcessState.ExitCode(), nil
 }
 
 func (s *Session) command(ctx context.Context, c Cmd) (*exec.Cmd, error) {

@@ -26,7 +26,7 @@ type LineReader struct {
 
 // Read takes the next line of output.
 func (r *LineReader) Read(line string) {
-	if len(r.Problems) >= maxProblems {
+	if len(r.Problems) >= MaxProblems {
 		return
 	}
 	if p, ok := r.parse(line); ok {

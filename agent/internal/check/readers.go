@@ -18,8 +18,8 @@ import (
 	"selfrepair/internal/problem"
 )
 
-// maxReport is the most of a tool's structured output that is read.
-const maxReport = 64 << 20
+// MaxReport is the most of a tool's structured output that is read.
+const MaxReport = 64 << 20
 
 // readers run a command and read its output, by the name of a check's `reader`.
 var readers = map[string]func(context.Context, *Session, Cmd) (Findings, error){
@@ -47,7 +47,7 @@ func (s *Session) Capture(ctx context.Context, cmd Cmd) (string, Exit, error) {
 
 func collect(out *strings.Builder) func(string) {
 	return func(line string) {
-		if out.Len() < maxReport {
+		if out.Len() < MaxReport {
 			out.WriteString(line + "\n")
 		}
 	}
@@ -63,7 +63,7 @@ func ReadReport(file string) (string, error) {
 		return "", err
 	}
 	defer func() { _ = f.Close() }()
-	data, err := io.ReadAll(io.LimitReader(f, maxReport))
+	data, err := io.ReadAll(io.LimitReader(f, MaxReport))
 	return string(data), err
 }
 

@@ -1,8 +1,10 @@
 package check
 
 import (
+	"context"
 	"crypto/sha256"
 	"fmt"
+	"io"
 	"os"
 	"path"
 	"path/filepath"
@@ -28,6 +30,9 @@ type Session struct {
 	Env []string
 	// Sandbox is nil where commands run in the plain copy.
 	Sandbox *sandbox.Plan
+	// StandIn, when set, runs in place of every process and returns its exit
+	// status, so that tests can give the readers any output.
+	StandIn func(ctx context.Context, c Cmd, stdout, stderr io.Writer) int
 
 	// Check is the one that is running, and Earlier the report so far.
 	Check   Check

@@ -11,15 +11,21 @@ import (
 // One of our own, which names one of our checks or none, is simply gone then.
 func Match(given []problem.Problem, report *problem.Report) (open, unseen []problem.Problem) {
 	chosen := map[int]bool{}
+	// Working out a kind is slow, so it is done once for each problem and not for each pair.
+	byPath, kinds := map[string][]int{}, make([]problem.Kind, len(report.Problems))
+	for i, p := range report.Problems {
+		byPath[p.Path], kinds[i] = append(byPath[p.Path], i), p.Kind()
+	}
 	for _, g := range given {
-		nearest := -1
+		nearest, kind := -1, g.Kind()
 		var sameLine []int
-		for i, p := range report.Problems {
-			if p.Path == g.Path && p.Line <= max(g.EndLine, g.Line) && g.Line <= max(p.EndLine, p.Line) {
+		for _, i := range byPath[g.Path] {
+			p := &report.Problems[i]
+			if p.Line <= max(g.EndLine, g.Line) && g.Line <= max(p.EndLine, p.Line) {
 				sameLine = append(sameLine, i)
 			}
-			same := problem.Same(g, p) || p.Path == g.Path && p.Message == g.Message
-			if same && (nearest < 0 || distance(g, p) < distance(g, report.Problems[nearest])) {
+			same := kinds[i] == kind || p.Message == g.Message
+			if same && (nearest < 0 || distance(g, *p) < distance(g, report.Problems[nearest])) {
 				nearest = i
 			}
 		}

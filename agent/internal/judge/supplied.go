@@ -27,10 +27,13 @@ func MatchLog(log string, report *problem.Report, sources []string) (open, unsee
 		return nil, nil
 	}
 	all := strings.Split(log, "\n")
+	// The log is searched once, and not for each of what may be thousands of problems.
+	mentioned := mentionsIn(log)
+	alarms := slices.DeleteFunc(slices.Clone(all), func(line string) bool { return len(line) <= 20 || !check.Alarming.MatchString(line) })
 	var known strings.Builder
 	for _, p := range report.Problems {
 		if message := strings.TrimSpace(lines.First(p.Message)); strings.Contains(log, message) && (p.Path == "" || len(message) > 20 || strings.Contains(log, p.Path)) ||
-			p.Path != "" && mentions(log, p) || p.Path == "" && sharesError(all, p.Detail) {
+			p.Path != "" && mentioned(p) || p.Path == "" && sharesError(alarms, p.Detail) {
 			open = append(open, p)
 			known.WriteString(p.Message + "\n" + p.Detail + "\n")
 		}
@@ -43,7 +46,7 @@ func MatchLog(log string, report *problem.Report, sources []string) (open, unsee
 		// Beside errors that a check has too, only an exception or one that points into the project is another error, and not a wrapper's echo.
 		entry := strings.Join(all[i:min(i+2, len(all))], "\n")
 		if len(open) == 0 || !strings.Contains(known.String(), line) && (exception.MatchString(line) || pointsInto(entry, sources)) &&
-			!slices.ContainsFunc(open, func(p problem.Problem) bool { return mentions(entry, p) }) {
+			!slices.ContainsFunc(open, mentionsIn(entry)) {
 			headline = line
 			break
 		}
@@ -60,11 +63,16 @@ func names(name, file string) bool {
 	return strings.HasSuffix(name, "/"+file) || strings.HasSuffix("/"+file, name)
 }
 
-func mentions(text string, p problem.Problem) bool {
-	return slices.ContainsFunc(place.FindAllStringSubmatch(text, 1000), func(m []string) bool {
+// mentionsIn returns a test of whether text names a problem's file and line.
+func mentionsIn(text string) func(problem.Problem) bool {
+	files := map[int][]string{}
+	for _, m := range place.FindAllStringSubmatch(text, 1000) {
 		line, _ := strconv.Atoi(m[2])
-		return line == p.Line && names(m[1], p.Path)
-	})
+		files[line] = append(files[line], m[1])
+	}
+	return func(p problem.Problem) bool {
+		return slices.ContainsFunc(files[p.Line], func(name string) bool { return names(name, p.Path) })
+	}
 }
 
 func pointsInto(text string, sources []string) bool {
@@ -73,8 +81,6 @@ func pointsInto(text string, sources []string) bool {
 	})
 }
 
-func sharesError(log []string, output string) bool {
-	return slices.ContainsFunc(log, func(line string) bool {
-		return len(line) > 20 && check.Alarming.MatchString(line) && strings.Contains(output, strings.TrimSpace(line))
-	})
+func sharesError(alarms []string, output string) bool {
+	return slices.ContainsFunc(alarms, func(line string) bool { return strings.Contains(output, strings.TrimSpace(line)) })
 }

@@ -55,11 +55,12 @@ var operators = []string{"===", "!==", "...", "==", "!=", "<=", ">=", "&&", "||"
 // Scan returns all tokens of text, comments included.
 func (s Syntax) Scan(text string) []Token {
 	var tokens []Token
+	sc := scanner{Syntax: s}
 	for at := 0; at < len(text); {
 		r, size := utf8.DecodeRuneInString(text[at:])
 		if !unicode.IsSpace(r) && r != '\ufeff' {
 			var kind Kind
-			kind, size = s.next(text[at:])
+			kind, size = sc.next(text[at:])
 			tokens = append(tokens, Token{kind, text[at : at+size], at})
 		}
 		at += size
@@ -82,7 +83,31 @@ func (s Syntax) Code(text string) []Token {
 // IsName reports whether r can be part of a name.
 func IsName(r rune) bool { return r == '_' || r == '$' || unicode.IsLetter(r) || unicode.IsDigit(r) }
 
-func (s Syntax) next(rest string) (Kind, int) {
+// A scanner cuts one text.
+type scanner struct {
+	Syntax
+	// unclosed holds, for each closing quote that was looked for in vain, how much text
+	// was left where the search ended. Looking again at each opening one would take quadratic time.
+	unclosed map[string]int
+}
+
+// closes returns the length of the string that starts rest, or 0 if it never ends. search says how far it read.
+func (s *scanner) closes(rest, quote string, search func() (n int, closed bool)) int {
+	if left, failed := s.unclosed[quote]; failed && len(rest) > left {
+		return 0
+	}
+	n, closed := search()
+	if closed {
+		return n
+	}
+	if s.unclosed == nil {
+		s.unclosed = map[string]int{}
+	}
+	s.unclosed[quote] = len(rest) - n
+	return 0
+}
+
+func (s *scanner) next(rest string) (Kind, int) {
 	upTo := func(i int) int {
 		if i < 0 {
 			return len(rest)
@@ -91,7 +116,7 @@ func (s Syntax) next(rest string) (Kind, int) {
 	}
 	first, size := utf8.DecodeRuneInString(rest)
 	if s.Lifetimes {
-		if kind, n := lifetimeOrRaw(rest); n > 0 {
+		if kind, n := s.lifetimeOrRaw(rest); n > 0 {
 			return kind, n
 		}
 	}
@@ -110,13 +135,13 @@ func (s Syntax) next(rest string) (Kind, int) {
 	}
 	for _, quote := range s.LongQuotes {
 		if strings.HasPrefix(rest, quote) {
-			if n := closing(rest, quote, !strings.Contains(s.RawQuotes, quote)); n > 0 {
+			if n := s.closes(rest, quote, func() (int, bool) { return closing(rest, quote, !strings.Contains(s.RawQuotes, quote), false) }); n > 0 {
 				return String, n
 			}
 		}
 	}
 	if strings.ContainsRune(s.Quotes, first) {
-		if n := closing(rest[:upTo(strings.IndexByte(rest, '\n'))], rest[:1], true); n > 0 {
+		if n := s.closes(rest, rest[:1]+"\n", func() (int, bool) { return closing(rest, rest[:1], true, true) }); n > 0 {
 			return String, n
 		}
 	}
@@ -129,7 +154,7 @@ func (s Syntax) next(rest string) (Kind, int) {
 }
 
 // lifetimeOrRaw measures the tokens whose quotes do not pair up as those of a string do.
-func lifetimeOrRaw(rest string) (Kind, int) {
+func (s *scanner) lifetimeOrRaw(rest string) (Kind, int) {
 	if after, ok := strings.CutPrefix(rest, "'"); ok {
 		if r, size := utf8.DecodeRuneInString(after); IsName(r) && !strings.HasPrefix(after[size:], "'") {
 			return Mark, 1
@@ -137,24 +162,28 @@ func lifetimeOrRaw(rest string) (Kind, int) {
 	} else if after, ok := strings.CutPrefix(strings.TrimPrefix(rest, "b"), "r"); ok {
 		quoted := strings.TrimLeft(after, "#")
 		if body, ok := strings.CutPrefix(quoted, `"`); ok {
-			if _, beyond, closed := strings.Cut(body, `"`+after[:len(after)-len(quoted)]); closed {
-				return String, len(rest) - len(beyond)
-			}
+			quote := `"` + after[:len(after)-len(quoted)]
+			return String, s.closes(rest, "r"+quote, func() (int, bool) {
+				_, beyond, closed := strings.Cut(body, quote)
+				return len(rest) - len(beyond), closed
+			})
 		}
 	}
 	return Mark, 0
 }
 
-// closing returns the length of the string that starts text, or 0 if it never ends.
-func closing(text, quote string, escapes bool) int {
-	for i := len(quote); i < len(text); i++ {
-		if escapes && text[i] == '\\' {
-			i++
-		} else if strings.HasPrefix(text[i:], quote) {
-			return i + len(quote)
+// closing returns the length of the string that starts text or, if it never ends, of its line or the text.
+func closing(text, quote string, escapes, oneLine bool) (n int, closed bool) {
+	for i, escaped := len(quote), false; i < len(text); i++ {
+		switch {
+		case oneLine && text[i] == '\n':
+			return i, false
+		case !escaped && strings.HasPrefix(text[i:], quote):
+			return i + len(quote), true
 		}
+		escaped = escapes && !escaped && text[i] == '\\'
 	}
-	return 0
+	return len(text), false
 }
 
 // Texts returns the text of each token.

@@ -12,7 +12,7 @@ import (
 )
 
 // Session returns a session for a check at the build stage, on a copy of the project in root.
-func Session(t *testing.T, root string) *check.Session {
+func Session(t testing.TB, root string) *check.Session {
 	t.Helper()
 	s := shadow.Open(t.TempDir(), root, shadow.Options{})
 	snap, err := s.Snapshot(t.Context(), nil)

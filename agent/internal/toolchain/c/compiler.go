@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"selfrepair/agent/internal/check"
+	"selfrepair/agent/internal/lex"
 	"selfrepair/agent/internal/rules"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
@@ -34,12 +35,26 @@ var (
 	quotes     = strings.NewReplacer("‘", "'", "’", "'")
 )
 
+const (
+	// maxNesting is how many of the folders that make entered, and of the places that led to a message, are kept.
+	maxNesting = 200
+	// maxMessages leaves room for the warnings, which are not problems.
+	maxMessages = 2 * check.MaxProblems
+	// maxFixIts is how many fixes one message gets, and how many edits of a file one fix.
+	maxFixIts = 100
+)
+
 // A compiler reads what gcc, clang and the linker print during a build.
 type compiler struct {
 	session *check.Session
 	// dirs are the folders that make has entered.
 	dirs     []string
 	problems []*problem.Problem
+	// undeclared holds the first message about each function that was called without a declaration.
+	undeclared map[string]*problem.Problem
+	// lexed is the file that the linker last named, and tokens its code.
+	lexed  string
+	tokens []lex.Token
 	// open is the error or warning that the next lines belong to, and from the places that led to the next one.
 	open *problem.Problem
 	from []problem.Place
@@ -88,7 +103,7 @@ func (c *compiler) read(line string) {
 	line = lines.Clip(line, 4000)
 	if m := directory.FindStringSubmatch(line); m != nil {
 		if m[1] == "Entering" {
-			c.dirs = append(c.dirs, m[2])
+			c.dirs = append(c.dirs[max(len(c.dirs)-maxNesting, 0):], m[2])
 		} else {
 			c.dirs = c.dirs[:max(len(c.dirs)-1, 0)]
 		}
@@ -98,7 +113,7 @@ func (c *compiler) read(line string) {
 		c.addUnlinked(m)
 	} else if m := including.FindStringSubmatch(line); m != nil {
 		if file, ok := c.find(m[1] + m[3]); ok {
-			c.from = append(c.from, problem.Place{Path: file, Line: number(m[2] + m[4])})
+			c.from = append(c.from[max(len(c.from)-maxNesting, 0):], problem.Place{Path: file, Line: number(m[2] + m[4])})
 		}
 		return
 	} else if c.caretLine > 0 && underline(c.open, c.session.Text(c.open.Path), c.caretLine, line) {
@@ -142,8 +157,16 @@ func (c *compiler) addDiagnostic(m []string) {
 	} else {
 		p.Message += " (in " + c.session.Users(m[1]) + ":" + m[2] + ")"
 	}
-	if c.open = p; len(c.problems) < 20_000 {
-		c.problems = append(c.problems, p)
+	if c.open = p; len(c.problems) >= maxMessages {
+		return
+	}
+	c.problems = append(c.problems, p)
+	if rest, ok := strings.CutPrefix(message, "implicit declaration of function '"); ok {
+		if c.undeclared == nil {
+			c.undeclared = map[string]*problem.Problem{}
+		}
+		name, _, _ := strings.Cut(rest, "'")
+		c.undeclared[name] = cmp.Or(c.undeclared[name], p)
 	}
 }
 
@@ -152,7 +175,7 @@ func (c *compiler) addFixIt(m []string) {
 	name, _ := strconv.Unquote(m[1])
 	replacement, err := strconv.Unquote(m[6])
 	file, own := c.find(name)
-	if c.open == nil || err != nil || !own || strings.Contains(c.title, "silence") {
+	if c.open == nil || err != nil || !own || strings.Contains(c.title, "silence") || len(c.open.Fixes) >= maxFixIts {
 		return
 	}
 	if !c.fixing {
@@ -167,6 +190,9 @@ func (c *compiler) addFixIt(m []string) {
 		c.open.Fixes, c.fixing = append(c.open.Fixes, problem.Fix{Title: title, Edits: map[string][]patch.Edit{}}), true
 	}
 	text, fix := c.session.Text(file), &c.open.Fixes[len(c.open.Fixes)-1]
+	if len(fix.Edits[file]) >= maxFixIts {
+		return // the check rejects a fix that is cut short
+	}
 	fix.Edits[file] = append(fix.Edits[file], patch.Edit{New: replacement,
 		Start: lines.Offset(text, number(m[2]), number(m[3]), lines.Bytes), End: lines.Offset(text, number(m[4]), number(m[5]), lines.Bytes)})
 	fix.Doubt = cmp.Or(c.session.DeletionDoubt(*fix), rules.StrangerDoubt(*fix, c.session.Text))
@@ -175,20 +201,24 @@ func (c *compiler) addFixIt(m []string) {
 // addUnlinked places a linker's error at a use of its symbol. In C, a misspelt
 // call gets only a warning from the compiler, which has the place and the fix.
 func (c *compiler) addUnlinked(m []string) {
+	if len(c.problems) >= maxMessages {
+		return
+	}
 	p := &problem.Problem{Stage: problem.Build, Code: "link", Message: m[3]}
 	symbol, _, _ := strings.Cut(m[4], "(")
 	symbol = symbol[strings.LastIndexByte(symbol, ':')+1:]
-	if i := slices.IndexFunc(c.problems, func(w *problem.Problem) bool {
-		return strings.HasPrefix(w.Message, "implicit declaration of function '"+symbol+"'")
-	}); i >= 0 {
-		p.Fixes = c.problems[i].Fixes
+	if warning := c.undeclared[symbol]; warning != nil {
+		p.Fixes = warning.Fixes
 	}
 	if file, own := c.find(m[1]); own {
 		text := c.session.Text(file)
 		p.Path = file
 		p.SetPosition(text, max(number(m[2]), 1), 0)
-		for _, t := range language.Syntax.Code(text) {
-			if t.Text == symbol && t.Start >= p.Start {
+		if c.lexed != file {
+			c.lexed, c.tokens = file, language.Syntax.Code(text)
+		}
+		for _, t := range lex.Between(c.tokens, p.Start, len(text)) {
+			if t.Text == symbol {
 				p.SetRange(text, t.Start, t.End())
 				break
 			}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"selfrepair/agent/internal/check"
+	"selfrepair/internal/lines"
 	"selfrepair/internal/problem"
 )
 
@@ -26,14 +27,15 @@ type testReader struct {
 	unit    string
 	results []check.TestCase
 	// output is what has been printed since the last result.
-	output string
+	output []byte
 }
 
 func (r *testReader) read(line string) {
+	line = lines.Clip(line, 32<<10)
 	if strings.HasPrefix(line, "[ RUN ") || len(r.output) > 32<<10 {
-		r.output = ""
+		r.output = r.output[:0]
 	}
-	r.output += line + "\n"
+	r.output = append(append(r.output, line...), '\n')
 	var name, word string
 	if m := googleResult.FindStringSubmatch(line); m != nil {
 		name, word = m[2], m[1]
@@ -50,8 +52,8 @@ func (r *testReader) read(line string) {
 	}
 	t := check.TestCase{Unit: r.unit, Name: name, Status: cmp.Or(statuses[word], problem.Passed)}
 	if t.Status == problem.Failed {
-		t.Detail = withoutCompiler(r.output)
+		t.Detail = withoutCompiler(string(r.output))
 		t.Message = cmp.Or(gist(t.Detail), "failed")
 	}
-	r.results, r.output = append(r.results, t), ""
+	r.results, r.output = append(r.results, t), r.output[:0]
 }

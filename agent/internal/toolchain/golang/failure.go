@@ -18,20 +18,26 @@ func (r *testReader) explain(pkg string, run *packageRun) {
 	// A test that never ended was running when the binary died. It is a suspect,
 	// unless the testing package caught the panic and so has named the culprit.
 	named := strings.Contains(run.crash, " [recovered")
+	ended := map[string]bool{}
+	for _, test := range run.failed {
+		ended[test] = true
+	}
 	for _, test := range slices.Sorted(maps.Keys(run.output)) {
-		if test != "" && !named && !run.paused[test] && !slices.Contains(run.failed, test) {
+		if test != "" && !named && !run.paused[test] && !ended[test] {
 			r.count(pkg, test, problem.Failed)
 			run.failed = append(run.failed, test)
 		}
 	}
+	sorted := slices.Sorted(slices.Values(run.failed))
 	innermost := slices.DeleteFunc(slices.Clone(run.failed), func(test string) bool {
-		return slices.ContainsFunc(run.failed, func(other string) bool { return strings.HasPrefix(other, test+"/") })
+		i, _ := slices.BinarySearch(sorted, test+"/")
+		return i < len(sorted) && strings.HasPrefix(sorted[i], test+"/")
 	})
 	if len(innermost) == 0 {
 		innermost = []string{""}
 	}
 	for i, test := range innermost {
-		output, crash := run.output[test], ""
+		output, crash := string(run.output[test]), ""
 		if i == len(innermost)-1 {
 			crash = run.crash
 		}

@@ -67,7 +67,7 @@ const maxTestOutput = 32 << 10
 // A packageRun is the state of one test binary.
 type packageRun struct {
 	// output is what each unfinished or failed test printed. The key "" is the package itself.
-	output map[string]string
+	output map[string][]byte
 	failed []string
 	// paused are the parallel tests that wait for their turn.
 	paused map[string]bool
@@ -100,13 +100,13 @@ func (r *testReader) read(line string) {
 	}
 	run := r.running[e.Package]
 	if run == nil {
-		run = &packageRun{output: map[string]string{}, paused: map[string]bool{}}
+		run = &packageRun{output: map[string][]byte{}, paused: map[string]bool{}}
 		r.running[e.Package] = run
 	}
 	status := map[string]problem.Status{"pass": problem.Passed, "fail": problem.Failed, "skip": problem.Skipped}[e.Action]
 	switch {
 	case e.Action == "run":
-		run.output[e.Test] = ""
+		run.output[e.Test] = nil
 	case e.Action == "pause" || e.Action == "cont":
 		run.paused[e.Test] = e.Action == "pause"
 	case e.Action == "output":
@@ -139,8 +139,8 @@ func (run *packageRun) add(test, text string) {
 		if _, open := run.output[test]; !open {
 			test = ""
 		}
-		if run.output[test] += text; len(run.output[test]) > 2*maxTestOutput {
-			run.output[test] = lines.Clip(run.output[test], maxTestOutput)
+		if run.output[test] = append(run.output[test], text...); len(run.output[test]) > 2*maxTestOutput {
+			run.output[test] = []byte(lines.Clip(string(run.output[test]), maxTestOutput))
 		}
 	}
 }

@@ -36,7 +36,9 @@ func (m module) vet(ctx context.Context, s *check.Session) (check.Findings, erro
 			readVet(s, g, object.String()+line, &found)
 			object.Reset()
 		case line == "{" || object.Len() > 0:
-			object.WriteString(line)
+			if object.Len() < check.MaxReport {
+				object.WriteString(line)
+			}
 		default:
 			out.read(line)
 		}

@@ -58,6 +58,7 @@ type reader struct {
 }
 
 func (r *reader) read(line string) {
+	line = lines.Clip(line, 4000)
 	if r.open != nil && lines.Indent(line) != "" && len(r.open.Message) < 2000 {
 		// Problems are told apart by their first lines, and this one would not say which symbol.
 		if symbol, ok := strings.CutPrefix(strings.TrimSpace(line), "symbol:"); ok {
@@ -77,6 +78,7 @@ func (r *reader) read(line string) {
 		for _, p := range r.warnings {
 			r.found.AddOnce(p)
 		}
+		r.warnings = nil
 	} else if m := located.FindStringSubmatch(line); m != nil && !r.summary {
 		r.begin(m)
 	}
@@ -113,7 +115,7 @@ func (r *reader) begin(m []string) {
 
 func (r *reader) flush() {
 	switch {
-	case r.open == nil:
+	case r.open == nil, r.open.Severity == problem.Warning && len(r.warnings) >= check.MaxProblems:
 	case r.open.Severity == problem.Warning:
 		r.warnings = append(r.warnings, *r.open)
 	default:

@@ -54,7 +54,7 @@ func checks(root, dir string) (all []check.Check) {
 func (p pkg) plan() (steps []step) {
 	for _, entry := range entries {
 		for _, name := range entry.names {
-			for _, s := range p.steps(name, entry.stage, nil, nil) {
+			for _, s := range (&expansion{pkg: p}).steps(name, entry.stage, nil, nil) {
 				if !slices.ContainsFunc(steps, func(other step) bool { return other.String() == s.String() }) {
 					steps = append(steps, s)
 				}

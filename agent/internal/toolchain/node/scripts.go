@@ -49,11 +49,23 @@ var (
 		"eslint": problem.Lint, "vitest": problem.Test, "jest": problem.Test, "node --test": problem.Test}
 )
 
+// maxCalls is how many scripts are followed. Where each calls the next twice, their number doubles with each.
+const maxCalls = 1000
+
+// An expansion takes the scripts of one package apart.
+type expansion struct {
+	pkg
+	calls int
+}
+
 // steps takes a script apart, following the scripts that it calls.
-func (p pkg) steps(name string, stage problem.Stage, extra, callers []string) (all []step) {
+func (p *expansion) steps(name string, stage problem.Stage, extra, callers []string) (all []step) {
 	text := p.Scripts[name]
 	if text == "" || slices.Contains(callers, name) || strings.Contains(text, "no test specified") {
 		return nil
+	}
+	if p.calls++; p.calls > maxCalls {
+		return []step{{words: slices.Concat([]string{p.manager, "run"}, quoted(name)), script: name, stage: stage}}
 	}
 	if callers = append(slices.Clip(callers), name); strings.HasPrefix(name, "lint") {
 		stage = problem.Lint
@@ -74,7 +86,7 @@ func (p pkg) steps(name string, stage problem.Stage, extra, callers []string) (a
 }
 
 // command returns the steps that one command stands for.
-func (p pkg) command(s step, callers []string) []step {
+func (p *expansion) command(s step, callers []string) []step {
 	// The members of a workspace have checks of their own.
 	if installs.MatchString(s.String()) || p.hasMembers && fansOut.MatchString(s.String()) {
 		return nil

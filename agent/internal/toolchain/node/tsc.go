@@ -70,7 +70,12 @@ type tscReader struct {
 }
 
 func (r *tscReader) read(line string) {
+	line = lines.Clip(line, 64<<10)
 	if m := tscError.FindStringSubmatch(line); m != nil && (r.paragraphs != 1 || !gutter.MatchString(line)) {
+		if len(r.problems) >= check.MaxProblems {
+			r.paragraphs = 0
+			return
+		}
 		p := problem.Problem{Code: "TS" + m[6], Message: r.s.Users(m[7])}
 		r.line, r.column, r.paragraphs = number(m[2]+m[4]), number(m[3]+m[5]), 2
 		if file, ok := r.s.Resolve(m[1]); ok {

@@ -53,7 +53,7 @@ func mendColumns(p *problem.Problem, text string) {
 	}
 	column := 0
 	if parts := strings.Split(p.Message, `"`); p.Code == "name-defined" && len(parts) > 2 {
-		if at := strings.Index(line[p.Column-1:], parts[1]); at >= 0 {
+		if at := strings.Index(line[min(p.Column-1, len(line)):], parts[1]); at >= 0 {
 			column = p.Column + at
 		}
 	}

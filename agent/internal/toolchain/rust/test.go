@@ -68,6 +68,7 @@ type testReader struct {
 }
 
 func (r *testReader) read(line string) {
+	line = lines.Clip(line, 32<<10)
 	if m := binaryStart.FindStringSubmatch(line); m != nil && r.current == "" {
 		r.finish()
 		r.unit = cmp.Or(r.binaries[filepath.Base(m[1])], "tests")
@@ -135,7 +136,10 @@ func (r *testReader) describe(t *check.TestCase, output string) {
 		return
 	}
 	modules := strings.Split(t.Name, "::")
-	declared := regexp.MustCompile(`\bfn ` + regexp.QuoteMeta(modules[len(modules)-1]) + `\b`)
+	declared, err := regexp.Compile(`\bfn ` + regexp.QuoteMeta(modules[len(modules)-1]) + `\b`)
+	if err != nil {
+		return // a harness of the project's own may print anything for a name
+	}
 	for n := len(modules) - 1; n >= 0; n-- {
 		base := path.Join(path.Dir(r.unit), path.Join(modules[:n]...))
 		files := []string{base + ".rs", base + "/mod.rs"}
