@@ -2,6 +2,7 @@ package patch
 
 import (
 	"encoding/json"
+	"fmt"
 	"math/rand/v2"
 	"slices"
 	"strings"
@@ -94,5 +95,32 @@ func TestCarry(t *testing.T) {
 	}
 	if _, conflict := Of(Change{Path: "f", After: "new", Created: true}).Carry(holding("theirs")); conflict != "f" {
 		t.Error("a new file replaced the user's")
+	}
+}
+
+// Typing in other lines never conflicts, and gives what the two edits give in either order.
+func TestCarryOverRandomTyping(t *testing.T) {
+	r := rand.New(rand.NewPCG(3, 4))
+	for range 2000 {
+		var before, ours, theirs, both string
+		eol := []string{"\n", "\r\n"}[r.IntN(2)]
+		for i := range r.IntN(8) {
+			line := fmt.Sprint("line é", i, eol)
+			// The line is deleted, changed, split in two or followed by a new one.
+			edited := []string{"", "😀" + line, fmt.Sprint("li", i, eol, "ne", i, eol), fmt.Sprint(line, "new", i, eol)}[r.IntN(4)]
+			versions := [][3]string{{line, line, line}, {edited, line, edited}, {line, edited, edited}}[r.IntN(3)]
+			gap := fmt.Sprint("gap", i, eol)
+			before, ours, theirs, both = before+line+gap, ours+versions[0]+gap, theirs+versions[1]+gap, both+versions[2]+gap
+		}
+		p := Of(Change{Path: "f", Before: before, After: ours})
+		want := Of(Change{Path: "f", Before: theirs, After: both})
+		for name, carry := range map[string]func(func(string) (string, bool)) (Patch, string){"plain": p.Carry, "sealed": stored(t, p).Open} {
+			if got, conflict := carry(holding(theirs)); conflict != "" || !slices.Equal(got, want) {
+				t.Fatalf("%s: %#v onto %q gives %#v, %q", name, p, theirs, got, conflict)
+			}
+		}
+		if undone, _ := p.Inverse().Carry(holding(both)); !slices.Equal(undone, want.Inverse()) {
+			t.Fatalf("undoing %#v in %q gives %#v", p, both, undone)
+		}
 	}
 }
