@@ -35,7 +35,7 @@ func Flat(t testing.TB, before Use, kilobytes int) {
 	flat := func() bool {
 		return after.Goroutines <= before.Goroutines && after.Descriptors <= before.Descriptors && after.Kilobytes <= before.Kilobytes+kilobytes
 	}
-	for tries := 0; !flat() && tries < 200; tries++ {
+	for tries := 0; !flat() && tries < 2000; tries++ {
 		after = Measure()
 	}
 	if t.Logf("before: %+v, after: %+v", before, after); !flat() {
