@@ -50,14 +50,16 @@ func Open(goal run.Goal, report *problem.Report) []problem.Problem {
 // Judge decides a case.
 func Judge(c Case) Judgement {
 	j := Judgement{Open: Open(c.Goal, c.After)}
-	gone := false
-	for _, at := range problem.Follow(c.Open, c.After.Problems, c.Step) {
+	gone, fresh := false, c.fresh()
+	for i, at := range problem.Follow(c.Open, c.After.Problems, c.Step) {
+		if at < 0 {
+			at = c.reworded(c.Open[i], fresh)
+		}
 		gone = gone || at < 0
 		if at >= 0 && !c.Goal.Everything() && !slices.ContainsFunc(c.Goal.Only, c.After.Problems[at].Under) {
 			j.Open = append(j.Open, c.After.Problems[at])
 		}
 	}
-	fresh := c.fresh()
 	harm := cmp.Or(c.ownLines(fresh), c.setBack(fresh))
 	if harm == "" {
 		harm, j.Doubts = c.revealed(slices.DeleteFunc(fresh, func(p problem.Problem) bool {
@@ -75,6 +77,22 @@ func Judge(c Case) Judgement {
 		j.Verdict, j.Feedback = run.NoChange, "still failing: "+list(j.Open)
 	}
 	return j
+}
+
+// reworded finds, in After, a compiler's error that only names other types or
+// names than it did: it is in the same place of an untouched line, and begins alike. It returns -1 for none.
+func (c Case) reworded(was problem.Problem, fresh []problem.Problem) int {
+	change, _ := c.Step.Find(was.Path)
+	shift := change.Shift()
+	line, _ := shift.Follow(was.Line)
+	opening := func(p problem.Problem) string {
+		words := strings.Fields(p.Message)
+		return strings.Join(words[:min(len(words), 2)], " ")
+	}
+	return slices.IndexFunc(c.After.Problems, func(p problem.Problem) bool {
+		return was.Stage.Compiles() && was.Path != "" && p.Path == was.Path && p.Line == line && !shift.Wrote(line) && p.Column == was.Column &&
+			p.Code == was.Code && opening(p) == opening(was) && slices.ContainsFunc(fresh, func(f problem.Problem) bool { return f.String() == p.String() })
+	})
 }
 
 // fresh returns the problems that Before did not have.

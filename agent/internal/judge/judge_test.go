@@ -118,3 +118,14 @@ func TestMatch(t *testing.T) {
 		}
 	}
 }
+
+func TestAnErrorThatIsOnlyRewordedHasNotGone(t *testing.T) {
+	step := patch.Of(patch.Change{Path: "a/x.go", Before: "1\n2\n3\n", After: "x\n2\n3\n"})
+	was := fault("a", 3, "cannot use n (int) as string")
+	for message, want := range map[string]run.Verdict{"cannot use n (*int) as string": run.NoChange, "too many arguments": run.Progress} {
+		c := Case{Before: report("!a", was), After: report("!a", fault("a", 3, message)), Open: []problem.Problem{was}, Step: step}
+		if got := Judge(c).Verdict; got != want {
+			t.Errorf("%q is %s, want %s", message, got, want)
+		}
+	}
+}
