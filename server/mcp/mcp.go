@@ -131,7 +131,8 @@ func (s *server) check(ctx context.Context, call *sdk.CallToolRequest, in checkI
 	if err != nil {
 		return nil, nil, err
 	}
-	return reportOf(report)
+	text, structured := reportOf(report)
+	return text, structured, nil
 }
 
 func (s *server) repair(ctx context.Context, call *sdk.CallToolRequest, in repairInput) (*sdk.CallToolResult, any, error) {
@@ -194,5 +195,6 @@ func (s *server) run(ctx context.Context, call *sdk.CallToolRequest, in runInput
 	case <-ctx.Done():
 		return nil, nil, ctx.Err()
 	}
-	return resultOf(project.Repair(ctx, request))
+	text, structured := resultOf(project.Repair(ctx, request))
+	return text, structured, nil
 }

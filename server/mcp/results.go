@@ -68,7 +68,7 @@ func describe(text *strings.Builder, problems []problem.Problem, warnings []stri
 	}
 }
 
-func resultOf(r run.Result) (*sdk.CallToolResult, any, error) {
+func resultOf(r run.Result) (*sdk.CallToolResult, run.Done) {
 	done := run.Done{Result: r, Success: r.Success()}
 	done.Summary, done.Advice, done.Doubts, done.Warnings = brief(r.Summary), lines.Clip(secret.Redact(r.Advice), 2*maxLine), briefs(r.Doubts), briefs(r.Warnings)
 	done.Checks, done.Remaining = fewChecks(r.Checks), few(r.Remaining, maxItems, &done.Warnings)
@@ -87,10 +87,10 @@ func resultOf(r run.Result) (*sdk.CallToolResult, any, error) {
 		text.WriteString(done.Advice + "\n")
 	}
 	text.WriteString(done.Diff)
-	return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: text.String()}}, IsError: r.Outcome == run.Error}, done, nil
+	return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: text.String()}}, IsError: r.Outcome == run.Error}, done
 }
 
-func reportOf(r *problem.Report) (*sdk.CallToolResult, any, error) {
+func reportOf(r *problem.Report) (*sdk.CallToolResult, checked) {
 	out := checked{Report: problem.Report{Checks: fewChecks(r.Checks), Warnings: briefs(r.Warnings)}, Success: r.Green()}
 	out.Problems = few(r.Problems, maxProblems, &out.Warnings)
 	var text strings.Builder
@@ -98,5 +98,5 @@ func reportOf(r *problem.Report) (*sdk.CallToolResult, any, error) {
 		fmt.Fprintf(&text, "%s: %s\n", c.Name, c.Status)
 	}
 	describe(&text, out.Problems, out.Warnings)
-	return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: text.String()}}}, out, nil
+	return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: text.String()}}}, out
 }
