@@ -7,6 +7,7 @@ import (
 	"path/filepath"
 	"strings"
 	"testing"
+	"time"
 
 	"selfrepair/internal/patch"
 	"selfrepair/internal/testkit"
@@ -68,7 +69,7 @@ func cutOff(t *testing.T, a, b string) Target {
 func TestRecover(t *testing.T) {
 	for name, c := range map[string][5]string{
 		"half done":       {"new a", "old b, long", "old a", "old b, long", "took back"},
-		"torn":            {"new a", "ned b, long", "old a", "old b, long", "took back"},
+		"torn":            {"new a", "ned b, long", "old a", "old b, long", "b looked half written, and what it held is in"},
 		"not truncated":   {"new a", "new b, long", "old a", "old b, long", "took back"},
 		"torn going back": {"olw a", "old b, ", "old a", "old b, long", "took back"},
 		"zeros":           {"new a", "old b\x00\x00", "old a", "old b, long", "took back"},
@@ -116,5 +117,17 @@ func TestADamagedNoteStopsOnlyItsOwnProject(t *testing.T) {
 	}
 	if _, err := killed.Recover(); err == nil || !strings.Contains(err.Error(), filepath.Base(killed.notes()[0])) {
 		t.Errorf("got %v", err)
+	}
+}
+
+func TestRecoveryLeavesAnOutputThatWasBuiltSince(t *testing.T) {
+	killed := Target{Root: testkit.Folder(t, map[string]string{".selfrepair-dist.new/page": "stale", "dist/page": "mine"}), State: t.TempDir()}
+	n, earlier := &note{Outputs: []output{"dist"}}, time.Now().Add(-time.Hour)
+	if err := errors.Join(killed.store(n), n.setCommitted(true)); err != nil || os.Chtimes(n.path, earlier, earlier) != nil {
+		t.Fatal(err)
+	}
+	_, err := killed.Recover()
+	if got, _ := testkit.Contents(killed.Root); err != nil || len(got) != 3 || !strings.HasSuffix(got["dist/page"], "mine") {
+		t.Errorf("%q, %v", got, err)
 	}
 }

@@ -6,8 +6,10 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
+	"path/filepath"
 	"slices"
 	"strings"
+	"time"
 
 	"selfrepair/internal/patch"
 	"selfrepair/internal/safefile"
@@ -56,13 +58,18 @@ func (t Target) recoverNote(path string) (news string, err error) {
 		}
 	}
 	if n.isCommitted() {
+		n.spareRebuilt(root)
 		// The project is whole either way, so a failure must not keep it from being used.
 		if err := t.finish(root, n); err != nil {
 			return fmt.Sprintf("cannot finish an interrupted change to %s: %v", root.Name(), err), nil
 		}
 		return "finished an interrupted change to " + root.Name(), nil
 	}
-	edited, err := n.takeBack(root)
+	kept, err := t.keepTorn(root, n)
+	var edited []string
+	if err == nil {
+		edited, err = n.takeBack(root)
+	}
 	if err != nil {
 		return "", fmt.Errorf("a change to %s was interrupted, and %w", root.Name(), err)
 	}
@@ -70,7 +77,36 @@ func (t Target) recoverNote(path string) (news string, err error) {
 	if len(edited) > 0 {
 		news += ", except in what has been edited since: " + strings.Join(edited, ", ")
 	}
-	return news, nil
+	return news + kept, nil
+}
+
+// keepTorn saves the files that look half written, and says where: a small edit of the user's can look the same.
+func (t Target) keepTorn(root *os.Root, n *note) (told string, err error) {
+	for _, f := range n.Files {
+		if f.isOld(root) || f.isNew(root) || !f.isTorn(root) {
+			continue
+		}
+		data, err := root.ReadFile(f.Path)
+		kept := filepath.Join(t.State, "half-written", fmt.Sprintf("%d-%s", time.Now().UnixNano(), filepath.Base(f.Path)))
+		if err == nil {
+			err = safefile.WriteSynced(kept, data)
+		}
+		if err != nil {
+			return "", fmt.Errorf("%s, which looks half written, cannot be set aside: %w", f.Path, err)
+		}
+		told += fmt.Sprintf("; %s looked half written, and what it held is in %s", f.Path, kept)
+	}
+	return told, nil
+}
+
+// spareRebuilt drops the outputs that the user has built anew since the delivery was cut off.
+func (n *note) spareRebuilt(root *os.Root) {
+	written, err := os.Stat(n.path)
+	for _, o := range n.Outputs {
+		if info, statErr := root.Lstat(string(o)); err == nil && statErr == nil && info.ModTime().After(written.ModTime()) {
+			_ = root.RemoveAll(o.fresh()) // what stays is swapped in, and is only a build's output
+		}
+	}
 }
 
 // finish does what remains of a committed delivery.
