@@ -8,7 +8,6 @@ import (
 
 	"selfrepair/internal/journal"
 	"selfrepair/internal/run"
-	"selfrepair/internal/secret"
 )
 
 func (r *repair) emit(e run.Event) {
@@ -30,7 +29,7 @@ func (r *repair) note(format string, args ...any) {
 	step.Note = strings.TrimSpace(step.Note + "\n" + r.redact(fmt.Sprintf(format, args...)))
 }
 
-func (r *repair) redact(text string) string { return secret.Redact(text, r.withheld.values...) }
+func (r *repair) redact(text string) string { return r.withheld.redact(text) }
 
 // checkpoint saves the record, without secrets. A run that cannot be recorded is still worth finishing.
 func (r *repair) checkpoint() {

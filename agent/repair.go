@@ -118,7 +118,7 @@ func (p *Project) newRepair(request Request) *repair {
 	was := r.record.Result
 	r.record.State = journal.Running
 	r.record.Result = run.Result{RunID: r.record.ID, Attempts: was.Attempts, CheckRuns: was.CheckRuns, ModelCalls: was.ModelCalls, Tokens: was.Tokens}
-	r.withheld = newWithheld(p.settings.Model.KeyVariables(), p.settings.Repair.Exclude)
+	r.withheld = p.newWithheld()
 	if p.settings.Model.Name != "" && !r.record.Task.NoModel {
 		r.client = newClient(p.settings.Model, request.EditorModel)
 	}

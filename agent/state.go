@@ -2,8 +2,6 @@ package agent
 
 import (
 	"context"
-	"path"
-	"path/filepath"
 	"slices"
 	"strings"
 
@@ -104,11 +102,7 @@ func (r *repair) look(ctx context.Context) (err error) {
 	if r.snap, err = r.snapshot(ctx, r.request.Buffers); err != nil {
 		return err
 	}
-	var envFiles []string
-	for _, c := range r.checks {
-		envFiles = append(envFiles, path.Clean(filepath.ToSlash(c.Settings.EnvFile)))
-	}
-	r.withheld.learn(r.snap.With(nil), envFiles)
+	r.withheld.learn(r.snap.With(nil))
 	return nil
 }
 

@@ -1,13 +1,16 @@
 package agent
 
 import (
+	"context"
 	"os"
 	"path"
+	"path/filepath"
 	"slices"
 	"strings"
 
 	"selfrepair/agent/internal/shadow"
 	"selfrepair/internal/ignore"
+	"selfrepair/internal/safefile"
 	"selfrepair/internal/secret"
 )
 
@@ -22,31 +25,53 @@ type withheld struct {
 	// values are secrets that are known by heart, and files the contents of secret files, whatever else they are named.
 	values []string
 	files  map[shadow.Hash]bool
-	// targets are what secret files link to.
+	// targets are what secret files link to, and what checks take variables from.
 	targets []string
 	exclude ignore.Rules
 }
 
-func newWithheld(keyVariables, exclude []string) withheld {
-	w := withheld{values: secret.Values(strings.Join(os.Environ(), "\n")), files: map[shadow.Hash]bool{}, exclude: ignore.Patterns(exclude)}
-	for _, name := range keyVariables {
+// newWithheld knows the secrets in the environment, the server's own and its checks'.
+func (p *Project) newWithheld() withheld {
+	w := withheld{files: map[shadow.Hash]bool{}, exclude: ignore.Patterns(p.settings.Repair.Exclude)}
+	for _, name := range p.settings.Model.KeyVariables() {
 		w.values = append(w.values, strings.TrimSpace(os.Getenv(name)))
+	}
+	variables := os.Environ()
+	for _, c := range p.checks {
+		for name, value := range c.Settings.Env {
+			variables = append(variables, name+"="+value)
+		}
+		if file := filepath.ToSlash(c.Settings.EnvFile); file != "" {
+			data, _ := safefile.Read(filepath.Join(p.root, file)) // the check says so if it cannot
+			variables, w.targets = append(variables, string(data)), append(w.targets, path.Clean(file))
+		}
+	}
+	for _, text := range variables {
+		w.values = append(w.values, secret.Values(text)...)
 	}
 	return w
 }
 
-// learn reads the secret files of a tree, and those that checks take variables from.
-func (w *withheld) learn(tree *shadow.Tree, envFiles []string) {
+// Redactor returns a function that takes the project's secrets out of a text, for a door whose caller is a model.
+func (p *Project) Redactor(ctx context.Context) func(string) string {
+	w := p.newWithheld()
+	if snap, err := p.snapshot(ctx, nil); err == nil {
+		w.learn(snap.With(nil))
+	}
+	return w.redact
+}
+
+func (w *withheld) redact(text string) string { return secret.Redact(text, w.values...) }
+
+// learn reads the secret files of a tree.
+func (w *withheld) learn(tree *shadow.Tree) {
 	read := 0
 	for name, f := range tree.Files() {
-		if read == maxSecretFiles || !secret.File(name) && !slices.Contains(envFiles, name) {
+		if read == maxSecretFiles || !secret.File(name) {
 			continue
 		}
 		if read++; f.Link != "" {
-			name = path.Join(path.Dir(name), f.Link)
-			if path.IsAbs(f.Link) {
-				name = strings.TrimPrefix(f.Link, tree.Root()+"/")
-			}
+			name = tree.Target(name)
 			w.targets = append(w.targets, name)
 			f, _ = tree.Stat(name)
 		}

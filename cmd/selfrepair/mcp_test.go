@@ -127,3 +127,12 @@ func TestAnMCPCallIsCancelled(t *testing.T) {
 		t.Errorf("the project now holds %q", after)
 	}
 }
+
+func TestMCPResultsHoldNoSecret(t *testing.T) {
+	t.Parallel()
+	root := testkit.Folder(t, map[string]string{".env": "APP_SECRET=Zk3madeUp91xQ\n", "a.txt": "a\n"})
+	d := startMCP(t, scripted(t), "--no-model", "--check", `. ./.env; echo "a.txt:1:1: refused $APP_SECRET"; false`, root)
+	if got := d.expect("check", `{}`, "refused [redacted]") + d.expect("repair", `{}`, "refused [redacted]"); strings.Contains(got, "Zk3") {
+		t.Error(got)
+	}
+}

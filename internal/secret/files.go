@@ -40,17 +40,17 @@ func hasPrefix(text string, prefixes ...string) bool {
 }
 
 var (
-	setting    = regexp.MustCompile(`([\w.-]+)["']?[ \t]*[=:][ \t]*(?:"([^"\n]*)"|'([^'\n]*)'|([^\s,]+))`)
-	secretName = regexp.MustCompile(`(?i)key$|secret|token|passw|pass$|_pwd|credential|private`)
-	// word is a value, such as "development" or a placeholder, that source may hold by chance.
-	word = regexp.MustCompile(`^([a-z_-]+|[A-Z_]+|[~.]?/.*|\$.*)$`)
+	setting    = regexp.MustCompile(`(?m)([\w.-]+)["']?[ \t]*[=:][ \t]*(?:"([^"\n]*)"|'([^'\n]*)'|([^\s"'{\[].*?)(?:[ \t]+#.*)?[ \t\r]*$)`)
+	secretName = regexp.MustCompile(`(?i)key$|secret|token|passw|pass$|passphrase|_pwd|credential|private_?key|webhook|dsn$|salt$`)
+	// ordinary is a path, a reference or a short word, such as "postgres" or a placeholder, which source may hold by chance.
+	ordinary = regexp.MustCompile(`^(?i:[a-z_-]{0,9}|development|production|placeholder|your[_-].*|[~.]?/.*|\$[{(].*)$`)
 )
 
 // Values returns the secrets among the settings in a text, such as a dotenv file or an environment.
 // A log may print one with nothing around it to say what it is.
 func Values(text string) (values []string) {
 	for _, m := range setting.FindAllStringSubmatch(text, 1000) {
-		if value := m[2] + m[3] + m[4]; secretName.MatchString(m[1]) && len(value) >= minKnown && (!word.MatchString(value) || len(value) >= 20 && value[0] != '/') {
+		if value := m[2] + m[3] + m[4]; secretName.MatchString(m[1]) && len(value) >= minKnown && !ordinary.MatchString(value) {
 			values = append(values, value)
 		}
 	}

@@ -44,3 +44,26 @@ func Redact(text string, known ...string) string {
 	}
 	return urlPassword.ReplaceAllString(text, "${1}"+Mark+"@")
 }
+
+// Restore puts the secrets of original back into an edit of its redacted form.
+// It fails unless the edit has a mark for each, and each would be redacted again.
+func Restore(edited, original string, known ...string) (string, bool) {
+	around := strings.Split(Redact(original, known...), Mark)
+	parts := strings.Split(edited, Mark)
+	for i := range around {
+		around[i] = regexp.QuoteMeta(around[i])
+	}
+	pattern, err := regexp.Compile(`^` + strings.Join(around, "(.+?)") + `$`)
+	if err != nil || len(parts) != len(around) {
+		return "", false
+	}
+	values := pattern.FindStringSubmatch(original)
+	if values == nil {
+		return "", false
+	}
+	restored := parts[0]
+	for i, value := range values[1:] {
+		restored += value + parts[i+1]
+	}
+	return restored, !strings.Contains(restored, Mark) && Redact(restored, known...) == edited
+}

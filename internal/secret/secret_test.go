@@ -36,8 +36,9 @@ func TestRedact(t *testing.T) {
 
 func TestValues(t *testing.T) {
 	text := "export DB_PASS=hunter2hunter2\nNODE_ENV=development\nSECRET=changeme\nKEY=/etc/tls/a.key\nPWD=/home/me/Project\n" +
-		`{"private_key_id": "0a1b2c3d4e", "name": "Shop Front 1"}` + "\npassword: 'two Words 3'\n"
-	if got := strings.Join(Values(text), "|"); got != "hunter2hunter2|0a1b2c3d4e|two Words 3" {
+		`{"private_key_id": "0a1b2c3d4e", "name": "Shop Front 1"}` + "\npassword: 'two Words 3'\n" +
+		"GOPRIVATE=example.com/acme\nA_PASSWORD=sunflowerpie # ours\r\nB_PASSWORD=one,two;3\nWEBHOOK_URL=https://example.com/a1\n"
+	if got := strings.Join(Values(text), "|"); got != "hunter2hunter2|0a1b2c3d4e|two Words 3|sunflowerpie|one,two;3|https://example.com/a1" {
 		t.Errorf("got %s", got)
 	}
 }

@@ -131,7 +131,7 @@ func (s *server) check(ctx context.Context, call *sdk.CallToolRequest, in checkI
 	if err != nil {
 		return nil, nil, err
 	}
-	text, structured := reportOf(report)
+	text, structured := redactor(project.Redactor(ctx)).reportOf(report)
 	return text, structured, nil
 }
 
@@ -195,6 +195,7 @@ func (s *server) run(ctx context.Context, call *sdk.CallToolRequest, in runInput
 	case <-ctx.Done():
 		return nil, nil, ctx.Err()
 	}
-	text, structured := resultOf(project.Repair(ctx, request))
+	result := project.Repair(ctx, request)
+	text, structured := redactor(project.Redactor(context.WithoutCancel(ctx))).resultOf(result)
 	return text, structured, nil
 }

@@ -10,7 +10,6 @@ import (
 	"selfrepair/internal/lines"
 	"selfrepair/internal/problem"
 	"selfrepair/internal/run"
-	"selfrepair/internal/secret"
 )
 
 // What a caller gets is bounded, whatever the project printed.
@@ -22,24 +21,27 @@ const (
 	maxCheckList = 40
 )
 
-// brief makes a line of a text. The caller is a model too, so it is shown no secret.
-func brief(text string) string {
-	return lines.Clip(lines.First(secret.Redact(lines.Plain(text))), maxLine)
+// A redactor takes the secrets out of a text. The caller is a model too, so it is shown none.
+type redactor func(string) string
+
+// brief makes a line of a text.
+func (redact redactor) brief(text string) string {
+	return lines.Clip(lines.First(redact(lines.Plain(text))), maxLine)
 }
 
-func briefs(texts []string) []string {
+func (redact redactor) briefs(texts []string) []string {
 	short := []string{}
 	for _, text := range texts[:min(len(texts), maxItems)] {
-		short = append(short, brief(text))
+		short = append(short, redact.brief(text))
 	}
 	return short
 }
 
 // few keeps the first problems, each in one line, and adds a warning for the rest.
-func few(all []problem.Problem, limit int, warnings *[]string) []problem.Problem {
+func (redact redactor) few(all []problem.Problem, limit int, warnings *[]string) []problem.Problem {
 	kept := append([]problem.Problem{}, all[:min(len(all), limit)]...)
 	for i := range kept {
-		kept[i].Message, kept[i].Test = brief(kept[i].Message), brief(kept[i].Test)
+		kept[i].Message, kept[i].Test = redact.brief(kept[i].Message), redact.brief(kept[i].Test)
 	}
 	if len(all) > limit {
 		*warnings = append(*warnings, fmt.Sprintf("%d more problems are not listed", len(all)-limit))
@@ -68,11 +70,11 @@ func describe(text *strings.Builder, problems []problem.Problem, warnings []stri
 	}
 }
 
-func resultOf(r run.Result) (*sdk.CallToolResult, run.Done) {
+func (redact redactor) resultOf(r run.Result) (*sdk.CallToolResult, run.Done) {
 	done := run.Done{Result: r, Success: r.Success()}
-	done.Summary, done.Advice, done.Doubts, done.Warnings = brief(r.Summary), lines.Clip(secret.Redact(r.Advice), 2*maxLine), briefs(r.Doubts), briefs(r.Warnings)
-	done.Checks, done.Remaining = fewChecks(r.Checks), few(r.Remaining, maxItems, &done.Warnings)
-	if done.Diff = secret.Redact(r.Diff); len(done.Diff) > maxDiff {
+	done.Summary, done.Advice, done.Doubts, done.Warnings = redact.brief(r.Summary), lines.Clip(redact(r.Advice), 2*maxLine), redact.briefs(r.Doubts), redact.briefs(r.Warnings)
+	done.Checks, done.Remaining = fewChecks(r.Checks), redact.few(r.Remaining, maxItems, &done.Warnings)
+	if done.Diff = redact(r.Diff); len(done.Diff) > maxDiff {
 		done.Diff = done.Diff[:strings.LastIndexByte(done.Diff[:maxDiff], '\n')+1]
 		done.Warnings = append(done.Warnings, fmt.Sprintf("the diff is cut short; `selfrepair runs show %s` has all of it", r.RunID))
 	}
@@ -90,9 +92,9 @@ func resultOf(r run.Result) (*sdk.CallToolResult, run.Done) {
 	return &sdk.CallToolResult{Content: []sdk.Content{&sdk.TextContent{Text: text.String()}}, IsError: r.Outcome == run.Error}, done
 }
 
-func reportOf(r *problem.Report) (*sdk.CallToolResult, checked) {
-	out := checked{Report: problem.Report{Checks: fewChecks(r.Checks), Warnings: briefs(r.Warnings)}, Success: r.Green()}
-	out.Problems = few(r.Problems, maxProblems, &out.Warnings)
+func (redact redactor) reportOf(r *problem.Report) (*sdk.CallToolResult, checked) {
+	out := checked{Report: problem.Report{Checks: fewChecks(r.Checks), Warnings: redact.briefs(r.Warnings)}, Success: r.Green()}
+	out.Problems = redact.few(r.Problems, maxProblems, &out.Warnings)
 	var text strings.Builder
 	for _, c := range out.Checks {
 		fmt.Fprintf(&text, "%s: %s\n", c.Name, c.Status)

@@ -4,8 +4,10 @@ import (
 	"path"
 	"slices"
 	"strings"
+	"unicode"
 
 	"selfrepair/agent/internal/check"
+	"selfrepair/agent/internal/lex"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/secret"
 )
@@ -19,15 +21,16 @@ const (
 // scrub makes a tool's output fit for the model. Compilers and tracebacks quote
 // source, so the lines that come from a file which the model may not read go too.
 func (s Source) scrub(log string) string {
-	var withheld, quotes []string
+	var withheld, readable, quotes []string
 	for _, file := range s.mentioned(log) {
-		if s.Guard.Readable(file) == nil {
+		target := s.Guard.Tree.Target(file)
+		if s.Guard.Readable(target) == nil {
+			readable = append(readable, file)
 			continue
+		} else if s.Guard.Withholds(target) {
+			withheld = append(withheld, file)
 		}
-		if s.Guard.Withholds(file) {
-			withheld = append(withheld, path.Base(file))
-		}
-		text, _ := s.Guard.Tree.Read(file)
+		text, _ := s.Guard.Tree.Read(target)
 		for _, line := range lines.Split(text) {
 			if line = strings.TrimSpace(line); len(line) >= shortestQuote && strings.Contains(log, line) {
 				quotes = append(quotes, line)
@@ -36,24 +39,32 @@ func (s Source) scrub(log string) string {
 	}
 	all := strings.Split(log, "\n")
 	for i, line := range all {
-		if slices.ContainsFunc(append(withheld, quotes...), func(part string) bool { return strings.Contains(line, part) }) {
+		in := func(part string) bool { return strings.Contains(line, part) }
+		// A tool may name a file without its folder, so only another file's whole path clears a line.
+		names := slices.ContainsFunc(withheld, func(file string) bool {
+			return in(file) || in(path.Base(file)) && !slices.ContainsFunc(readable, func(other string) bool {
+				return path.Base(other) == path.Base(file) && path.Dir(other) != "." && in(other)
+			})
+		})
+		if names || slices.ContainsFunc(quotes, in) {
 			all[i] = withheldLine
 		}
 	}
 	return secret.Redact(strings.Join(all, "\n"), s.Secrets...)
 }
 
-// mentioned returns the project's files that a log may be naming.
+// mentioned returns the project's files whose own names are in a log.
 func (s Source) mentioned(log string) (files []string) {
-	names := map[string]bool{}
-	for _, m := range mention.FindAllStringSubmatch(log, -1) {
-		names[path.Base(s.relative(m[1]))] = true
-	}
-	if len(names) == 0 {
-		return nil
+	// A name may hold any character. Its last plain stretch is a quick first test.
+	odd := func(r rune) bool { return r > unicode.MaxASCII || r != '.' && !lex.IsName(r) }
+	stretches := map[string]bool{}
+	for stretch := range strings.FieldsFuncSeq(log, odd) {
+		stretches[strings.TrimRight(stretch, ".")] = true
 	}
 	for file := range s.Guard.Tree.Files() {
-		if names[path.Base(file)] && len(files) < 200 {
+		base := path.Base(file)
+		last := base[len(strings.TrimRightFunc(base, func(r rune) bool { return !odd(r) })):]
+		if (last == "" || stretches[last]) && strings.Contains(log, base) {
 			files = append(files, file)
 		}
 	}

@@ -117,7 +117,7 @@ func (b Block) splice(text string, problemLines []int, secrets []string) (string
 	original := lines.Split(body)
 	offset := len(strings.Join(original[:m.first], ""))
 	eol := lines.EndAt(body, offset)
-	middle, err := merge(original[m.first:m.end], shown[m.first:m.end], replace, eol, key)
+	middle, err := merge(original[m.first:m.end], shown[m.first:m.end], replace, eol, key, secrets)
 	if err != nil {
 		return "", err
 	}
@@ -152,7 +152,7 @@ func choose(found []match, problemLines []int, search, file []string) (match, er
 }
 
 // merge builds the new lines from the old ones, where those did not change, and from replace.
-func merge(original, shown, replace []string, eol string, key func(string) string) (string, error) {
+func merge(original, shown, replace []string, eol string, key func(string) string, secrets []string) (string, error) {
 	keys := func(all []string) []string {
 		out := make([]string, len(all))
 		for i, line := range all {
@@ -185,7 +185,10 @@ func merge(original, shown, replace []string, eol string, key func(string) strin
 		}
 		removed := strings.Join(original[d.Start:d.End], "")
 		if strings.Count(added, secret.Mark) > strings.Count(removed, secret.Mark) {
-			return "", errRedacted
+			var ok bool
+			if added, ok = secret.Restore(added, removed, secrets...); !ok {
+				return "", errRedacted
+			}
 		}
 		added, err := restoreBytes(added, removed)
 		if err != nil {

@@ -8,6 +8,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"selfrepair/internal/config"
 	"selfrepair/internal/patch"
 )
 
@@ -51,6 +52,12 @@ func (t *Tree) Hash(path string) Hash {
 	}
 	f, _ := t.Snapshot.folders.file(path)
 	return f.Hash
+}
+
+// Target returns the path that a file's links lead to, which may be none of the project's.
+func (t *Tree) Target(name string) string {
+	rel, _ := filepath.Rel(t.Root(), config.Canonical(filepath.Join(t.Root(), name)))
+	return filepath.ToSlash(rel)
 }
 
 // Files yields every file of the snapshot, in no order.
