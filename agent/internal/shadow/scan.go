@@ -35,44 +35,6 @@ var maxFiles = 500_000
 // followFrom is the number of files from which a follower is worth what it takes from the user's allowance.
 var followFrom = 500
 
-// Snapshot records the project as it is now, with buffers (text by relative
-// path) over it. It reads only the folders that may have changed since the last
-// one, and hashes only the files that have.
-func (s *Shadow) Snapshot(ctx context.Context, buffers map[string]string) (*Snapshot, error) {
-	disk, err := s.scan(ctx)
-	if err != nil {
-		return nil, err
-	}
-	snap := &Snapshot{Root: s.root, shadow: s, buffers: map[string]string{}, texts: map[string]string{}}
-	unsaved := map[string]*File{}
-	for name, text := range buffers {
-		f, onDisk := disk.file(name)
-		if f.Link != "" || disk[path.Dir(name)] == nil || disk[name] != nil {
-			continue
-		}
-		if !onDisk {
-			f.Mode = 0o644
-		}
-		if hash := hashOf(text); hash != f.Hash {
-			f.Hash, f.Size = hash, int64(len(text))
-			unsaved[name] = &f
-		}
-		snap.buffers[name] = text
-	}
-	snap.folders = disk.with(unsaved)
-	for dir, f := range disk {
-		snap.dependencies, snap.Warnings = append(snap.dependencies, f.dependencies...), append(snap.Warnings, f.warnings...)
-		if f.repository {
-			snap.repositories = append(snap.repositories, dir)
-		}
-	}
-	for _, list := range [][]string{snap.dependencies, snap.repositories, snap.Warnings} {
-		slices.Sort(list)
-	}
-	snap.Warnings = snap.Warnings[:min(len(snap.Warnings), maxWarnings)]
-	return snap, nil
-}
-
 // scanned is what one scan of the project hands on to the next.
 type scanned struct {
 	mu       sync.Mutex // guards all, for the length of a scan
