@@ -76,7 +76,7 @@ func (p *Project) inShadow(ctx context.Context, tree *shadow.Tree, scope check.S
 		return err
 	}
 	defer held.Close()
-	s := check.Session{Tree: tree, Copy: held, Scope: scope, Hidden: p.settings.Model.KeyVariables()}
+	s := check.Session{Tree: tree, Copy: held, Scope: scope, Hidden: p.settings.Model.KeyVariables(), Classify: all.Toolchains.Classify}
 	if mounted {
 		s.Sandbox = p.sandboxPlan(held)
 	}

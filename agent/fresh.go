@@ -43,8 +43,8 @@ func (r *repair) scaffold(files []string) patch.Patch {
 				return
 			}
 		}
-		if t.Fresh.Manifest != nil {
-			manifests = append(manifests, patch.Change{Path: t.Manifests[0], After: t.Fresh.Manifest(toolchain.ProjectName(r.root), own), Created: true})
+		if t.Scaffold.Manifest != nil {
+			manifests = append(manifests, patch.Change{Path: t.Manifests[0], After: t.Scaffold.Manifest(toolchain.ProjectName(r.root), own), Created: true})
 		}
 	})
 	return patch.Of(manifests...)
@@ -63,7 +63,7 @@ func (p *Project) withChecksFor(ctx context.Context, tree *shadow.Tree, files []
 				checks := freshChecks(t, s.Copy.Dir, file, own)
 				// A test is run as a program only where nothing else would run it.
 				hasRunner := slices.ContainsFunc(checks, func(c check.Check) bool { return c.Stage == problem.Test })
-				if found = append(found, checks...); t.Fresh.Smoke != nil && len(checks) > 0 && (!all.Toolchains.IsTest(file) || !hasRunner) {
+				if found = append(found, checks...); t.Scaffold.Smoke != nil && len(checks) > 0 && (!all.Toolchains.IsTest(file) || !hasRunner) {
 					smoke = append(smoke, smokeCheck(t, file, checks[0].Group))
 				}
 			}
@@ -112,13 +112,13 @@ func freshChecks(t *toolchain.Toolchain, root, file string, kind []string) []che
 			common = path.Dir(common)
 		}
 		return checksOf(toolchain.Set{t}, root, filepath.Join(root, common))
-	} else if t.Fresh.Compile == nil {
+	} else if t.Scaffold.Compile == nil {
 		return nil
 	}
 	name := "compile " + some(kind, ", ")
 	return []check.Check{{Name: name, Stage: problem.Build, Command: name, Dir: ".", Group: t.Name + " .",
 		Run: func(ctx context.Context, s *check.Session) (check.Findings, error) {
-			return t.Fresh.Compile(ctx, s, kind)
+			return t.Scaffold.Compile(ctx, s, kind)
 		}}}
 }
 
@@ -158,14 +158,14 @@ func smokeName(file string) string { return toolchain.SmokeRun + " of " + file }
 
 // smokeCheck runs a file, unless tests that cover it have run before it.
 func smokeCheck(t *toolchain.Toolchain, file, group string) check.Check {
-	return check.Check{Name: smokeName(file), Stage: problem.Test, Command: smokeName(file), Dir: ".", Group: group, Asked: true,
+	return check.Check{Name: smokeName(file), Stage: problem.Test, Command: smokeName(file), Dir: ".", Group: group, OnDemand: true,
 		Run: func(ctx context.Context, s *check.Session) (check.Findings, error) {
 			if testsRan(s.Earlier) && tested(s.Tree, file) {
 				return check.Findings{NotRun: true}, nil
 			}
 			brief, cancel := context.WithTimeout(ctx, smokeTime)
 			defer cancel()
-			found, err := t.Fresh.Smoke(brief, s, file)
+			found, err := t.Scaffold.Smoke(brief, s, file)
 			switch {
 			case brief.Err() != nil:
 				return check.Findings{Log: stillRunning}, nil

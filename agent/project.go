@@ -113,9 +113,9 @@ func (p *Project) Commands() []string {
 	return commands
 }
 
-// WaitsToBeAsked reports whether the check with this name stays out of the background.
-func (p *Project) WaitsToBeAsked(name string) bool {
-	return slices.ContainsFunc(p.checks, func(c check.Check) bool { return c.Name == name && c.Asked })
+// OnDemand reports whether the check with this name stays out of the background.
+func (p *Project) OnDemand(name string) bool {
+	return slices.ContainsFunc(p.checks, func(c check.Check) bool { return c.Name == name && c.OnDemand })
 }
 
 // Manifest is the absolute path of the file that stands for the project as a whole.

@@ -53,7 +53,7 @@ func (r *repair) verify(ctx context.Context, from *state, p proposal) (*state, e
 func (r *repair) meetTests(ctx context.Context, s *state) error {
 	scope := r.scope()
 	scope.Quick, scope.Eager, scope.Affected = false, true, s.patch.Paths()
-	if !slices.ContainsFunc(r.checks, func(c check.Check) bool { return c.Asked && scope.Selects(c) }) {
+	if !slices.ContainsFunc(r.checks, func(c check.Check) bool { return c.OnDemand && scope.Selects(c) }) {
 		return nil
 	}
 	after, j, err := r.harm(r.Project, s.patch, false, func(p patch.Patch) (*problem.Report, error) { return r.check(ctx, p, scope) })

@@ -83,7 +83,7 @@ func (s *server) codeAction(_ context.Context, params *codeActionParams) (any, e
 	case len(diagnostics) == 0:
 		return actions, nil
 	case fix != nil:
-		title = "Self-repair: " + inert(fix.Result.Title)
+		title = "Self-repair: " + escapeLinks(fix.Result.Title)
 	case len(diagnostics) > 1:
 		title = fmt.Sprintf("Self-repair these %d problems", len(diagnostics))
 	}

@@ -76,7 +76,7 @@ func (s *server) executeCommand(ctx context.Context, params *protocol.ExecuteCom
 	}
 	result, err := command(s, j, arg)
 	// A cancelled request gets the protocol's error. Cancelled progress gets a result.
-	return result, cmp.Or(ctx.Err(), inertError(err))
+	return result, cmp.Or(ctx.Err(), escapeError(err))
 }
 
 // target returns the project that a command is about, and the file.
@@ -126,7 +126,7 @@ func (s *server) check(j *job, arg argument) (any, error) {
 	}
 	p.publish(report, texts, false)
 	p.ranAllAt(began)
-	return inertReport(*report), nil
+	return escapeReport(*report), nil
 }
 
 func (s *server) cancel(self *job, arg argument) (any, error) {

@@ -48,7 +48,7 @@ func (p *project) preview(ctx context.Context, result run.Result) bool {
 	s := p.server
 	if s.editor.Preview {
 		var answer struct{ Accepted bool }
-		params := previewParams{result.RunID, inert(result.Line()), result.Outcome, inertAll(result.Doubts), result.Diff, p.filesOf(result.Patch, true)}
+		params := previewParams{result.RunID, escapeLinks(result.Line()), result.Outcome, escapeAll(result.Doubts), result.Diff, p.filesOf(result.Patch, true)}
 		return protocol.Call(ctx, s.conn, "selfrepair/preview", params, &answer) == nil && answer.Accepted
 	}
 	question := strings.Join(append([]string{"Self-repair: apply this? " + result.Line()}, result.Doubts...), "\n")
@@ -112,7 +112,7 @@ func (s *server) sendEdit(project *agent.Project, label string, p patch.Patch, o
 	// Once the edit is out it cannot be cancelled, so the answer is awaited either way.
 	asked, cancel := context.WithTimeout(s.ctx, time.Minute)
 	defer cancel()
-	answer, err := s.client.ApplyEdit(asked, &protocol.ApplyWorkspaceEditParams{Label: new(inert(label)), Edit: s.workspaceEdit(project.Root(), p, open)})
+	answer, err := s.client.ApplyEdit(asked, &protocol.ApplyWorkspaceEditParams{Label: new(escapeLinks(label)), Edit: s.workspaceEdit(project.Root(), p, open)})
 	if err != nil {
 		return fmt.Errorf("the editor did not take the edit: %w", err)
 	}

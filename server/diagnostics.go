@@ -33,11 +33,11 @@ type shown struct {
 }
 
 // message is never empty: VS Code would drop all of the file's diagnostics.
-func (sh shown) message() string { return cmp.Or(inert(sh.problem.Message), "failed") }
+func (sh shown) message() string { return cmp.Or(escapeLinks(sh.problem.Message), "failed") }
 
 func (sh shown) diagnostic() protocol.Diagnostic {
 	d := protocol.Diagnostic{Range: sh.at, Severity: protocol.DiagnosticSeverityError, Source: protocol.NewOptional(source),
-		Code: protocol.String(inert(cmp.Or(sh.problem.Code, sh.problem.Check))), Message: protocol.String(sh.message())}
+		Code: protocol.String(escapeLinks(cmp.Or(sh.problem.Code, sh.problem.Check))), Message: protocol.String(sh.message())}
 	if sh.problem.Severity == problem.Warning {
 		d.Severity = protocol.DiagnosticSeverityWarning
 	}
@@ -150,7 +150,7 @@ func (p *project) place(problems []problem.Problem, texts map[string]string) map
 				start, end = lines.Span(text, 1)
 			}
 			at := shifted(mapper.Range(start, end), shift)
-			placed[path] = append(placed[path], shown{one, at, project.WaitsToBeAsked(one.Check)})
+			placed[path] = append(placed[path], shown{one, at, project.OnDemand(one.Check)})
 		}
 	}
 	return placed

@@ -67,9 +67,9 @@ type resultParams struct {
 func (s *server) forward(runID string, e run.Event) {
 	switch event := e.(type) {
 	case run.Data:
-		e = run.Data{Text: inert(event.Text)}
+		e = run.Data{Text: escapeLinks(event.Text)}
 	case run.Build:
-		event.Message = inert(event.Message)
+		event.Message = escapeLinks(event.Message)
 		e = event
 	}
 	if _, done := e.(run.Done); s.editor.Events && !done {
@@ -201,7 +201,7 @@ func (s *server) announce() {
 			now.Problems += len(all)
 		}
 		if p.prepared != nil {
-			now.Prepared = max(now.Prepared, inert(p.prepared.Result.Title))
+			now.Prepared = max(now.Prepared, escapeLinks(p.prepared.Result.Title))
 		}
 	}
 	news := now != s.status

@@ -7,7 +7,7 @@ import (
 )
 
 func (s *server) show(kind protocol.MessageType, text string) {
-	_ = s.client.ShowMessage(s.ctx, &protocol.ShowMessageParams{Type: kind, Message: "Self-repair: " + inert(text)})
+	_ = s.client.ShowMessage(s.ctx, &protocol.ShowMessageParams{Type: kind, Message: "Self-repair: " + escapeLinks(text)})
 }
 
 // first reports whether this is the first time that key comes up.
@@ -30,14 +30,14 @@ func (s *server) showOnce(kind protocol.MessageType, text string) {
 
 func (s *server) logOnce(text string) {
 	if s.first(text) {
-		_ = s.client.LogMessage(s.ctx, &protocol.LogMessageParams{Type: protocol.MessageTypeWarning, Message: inert(text)})
+		_ = s.client.LogMessage(s.ctx, &protocol.LogMessageParams{Type: protocol.MessageTypeWarning, Message: escapeLinks(text)})
 	}
 }
 
 // confirm asks a question with two answers, and reports whether the first was chosen.
 func (s *server) confirm(ctx context.Context, question, yes, no string) bool {
 	answer, err := s.client.ShowMessageRequest(ctx, &protocol.ShowMessageRequestParams{
-		Type: protocol.MessageTypeInfo, Message: inert(question), Actions: []protocol.MessageActionItem{{Title: yes}, {Title: no}},
+		Type: protocol.MessageTypeInfo, Message: escapeLinks(question), Actions: []protocol.MessageActionItem{{Title: yes}, {Title: no}},
 	})
 	return err == nil && answer != nil && answer.Title == yes
 }

@@ -74,14 +74,14 @@ func (p *progress) flush() {
 }
 
 func (p *progress) report(message string) {
-	p.send(&protocol.WorkDoneProgressReport{Kind: "report", Cancellable: new(true), Message: new(inert(lines.Clip(message, 300)))})
+	p.send(&protocol.WorkDoneProgressReport{Kind: "report", Cancellable: new(true), Message: new(escapeLinks(lines.Clip(message, 300)))})
 }
 
 // end closes the progress. Only the first call counts, so a deferred one can stand guard.
 func (p *progress) end(message string) {
 	end := &protocol.WorkDoneProgressEnd{Kind: "end"}
 	if message != "" {
-		end.Message = new(inert(message))
+		end.Message = new(escapeLinks(message))
 	}
 	p.send(end)
 	p.token = nil

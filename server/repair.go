@@ -83,7 +83,7 @@ func (p *project) showResult(result run.Result, texts map[string]string, quick b
 
 // report tells the user how a run ended.
 func (p *project) report(result run.Result) *run.Result {
-	s, result := p.server, inertResult(result)
+	s, result := p.server, escapeResult(result)
 	kind, text := protocol.MessageTypeWarning, result.Line()
 	switch {
 	case result.Outcome == run.Cancelled:
@@ -99,7 +99,7 @@ func (p *project) report(result run.Result) *run.Result {
 		text += ". " + result.Advice
 	}
 	if s.editor.Events {
-		_ = s.conn.Notify(s.ctx, "selfrepair/result", resultParams{int(kind), inert(text), result, s.uriOf(p.root, nil), p.filesOf(result.Patch, false)})
+		_ = s.conn.Notify(s.ctx, "selfrepair/result", resultParams{int(kind), escapeLinks(text), result, s.uriOf(p.root, nil), p.filesOf(result.Patch, false)})
 	} else {
 		s.show(kind, text)
 	}

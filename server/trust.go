@@ -92,11 +92,11 @@ func trustQuestions(folder string, commands []string) []string {
 	for _, command := range commands {
 		shown = append(shown, lines.Visible(command))
 	}
-	folder = lines.Clip(inert(lines.Visible(folder)), longestQuestion/4)
+	folder = lines.Clip(escapeLinks(lines.Visible(folder)), longestQuestion/4)
 	// No character has more units than bytes.
 	room := longestQuestion - len(form) - len(folder) - len(" (part 1000 of 1000)")
 	parts := []string{""}
-	for _, r := range inert(strings.Join(shown, "; ")) {
+	for _, r := range escapeLinks(strings.Join(shown, "; ")) {
 		if len(parts[len(parts)-1])+utf8.RuneLen(r) > room {
 			parts = append(parts, "")
 		}

@@ -27,14 +27,14 @@ func (c Change) Hunks() []Edit {
 func (c Change) lineEdits() []Edit {
 	var edits []Edit
 	for _, h := range c.Hunks() {
-		old, fresh := lines.Split(c.Before[h.Start:h.End]), lines.Split(h.New)
-		if len(old) != len(fresh) {
+		old, now := lines.Split(c.Before[h.Start:h.End]), lines.Split(h.New)
+		if len(old) != len(now) {
 			edits = append(edits, h)
 			continue
 		}
 		for i, line := range old {
-			if line != fresh[i] {
-				edits = append(edits, Edit{h.Start, h.Start + len(line), fresh[i]})
+			if line != now[i] {
+				edits = append(edits, Edit{h.Start, h.Start + len(line), now[i]})
 			}
 			h.Start += len(line)
 		}

@@ -59,6 +59,10 @@ type Problem struct {
 	Message   string `json:"message"`
 	Test      string `json:"test,omitempty"`
 
+	// Category and Symbol, the name that the problem is about, are set once, by the reader.
+	Category Category `json:"-"`
+	Symbol   string   `json:"-"`
+
 	// Start and End are byte offsets into the file as it was checked.
 	Start int `json:"-"`
 	End   int `json:"-"`
@@ -81,7 +85,7 @@ type Place struct {
 // A Fix is a suggestion, as edits by path against the files as they were checked.
 type Fix struct {
 	Title string
-	Edits map[string][]patch.Edit
+	Edits patch.Edits
 	// Doubt, when set, is why a person should see the fix first.
 	Doubt string
 }

@@ -46,6 +46,10 @@ type CheckResult struct {
 	*TestCounts
 	// NotReached counts the packages left out because they do not compile.
 	NotReached int `json:"notReached,omitempty"`
+	// Cut is set when the tool stopped before it had listed all of its problems.
+	Cut bool `json:"-"`
+	// StillRunning is set for a program that had not failed when its time was up.
+	StillRunning bool `json:"-"`
 	// Took is how long the check ran.
 	Took time.Duration `json:"-"`
 	// Log is the check's output, bounded, with the project's own paths.

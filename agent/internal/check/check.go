@@ -42,8 +42,8 @@ type Check struct {
 	Dir string
 	// Group is the same for the checks of one detected project.
 	Group string
-	// Asked keeps it out of the background.
-	Asked bool
+	// OnDemand keeps it out of the background.
+	OnDemand bool
 	// Narrows is set when Run leaves out, by itself, what does not compile.
 	Narrows bool
 	// Covered is set when a later check finds the same problems. It then takes
@@ -68,7 +68,9 @@ type Findings struct {
 	NotReached int
 	// NotRun is set when the check had nothing to run on.
 	NotRun bool
-	Log    string
+	// Cut and StillRunning are those of a problem.CheckResult.
+	Cut, StillRunning bool
+	Log               string
 
 	added map[identity]bool
 }
@@ -111,7 +113,7 @@ func (s Scope) Selects(c Check) bool {
 	if len(s.Tests) > 0 && !c.Stage.Compiles() {
 		return slices.ContainsFunc(s.Tests, func(u problem.Unit) bool { return u.Check == c.Name })
 	}
-	return (s.Stage == "" || c.Stage.Rank() <= s.Stage.Rank()) && (!s.Quick || !c.Asked)
+	return (s.Stage == "" || c.Stage.Rank() <= s.Stage.Rank()) && (!s.Quick || !c.OnDemand)
 }
 
 // Pass runs the checks that the session's scope selects, stage by stage. A
@@ -141,6 +143,11 @@ func Pass(ctx context.Context, checks []Check, s Session) (*problem.Report, erro
 			result.Took = time.Since(began)
 		}
 		report.Checks = append(report.Checks, result)
+	}
+	for i := range report.Problems {
+		if p := &report.Problems[i]; s.Classify != nil && p.Category == problem.Other {
+			s.Classify(p, s.Tree.Read)
+		}
 	}
 	return report, nil
 }
@@ -186,7 +193,7 @@ func runOne(ctx context.Context, s *Session) (Findings, error) {
 
 func merge(report *problem.Report, c Check, found Findings) problem.CheckResult {
 	result := problem.CheckResult{Name: c.Name, Stage: c.Stage, Status: problem.Passed,
-		TestCounts: found.Tests, NotReached: found.NotReached, Log: found.Log}
+		TestCounts: found.Tests, NotReached: found.NotReached, Cut: found.Cut, StillRunning: found.StillRunning, Log: found.Log}
 	switch {
 	case found.NotRun:
 		return problem.CheckResult{Name: c.Name, Stage: c.Stage, Status: problem.NotRun}

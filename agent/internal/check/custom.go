@@ -30,7 +30,7 @@ func (c Check) Adjusted(by config.Check) Check {
 	by.Flags, by.Env, by.EnvFile = flags, env, cmp.Or(by.EnvFile, c.Settings.EnvFile)
 	c.Settings, c.Timeout = by, cmp.Or(time.Duration(by.TimeoutSeconds)*time.Second, c.Timeout)
 	if by.When != "" {
-		c.Asked = by.When == "asked"
+		c.OnDemand = by.When == "asked"
 	}
 	return c
 }

@@ -68,7 +68,7 @@ func (s *Session) Exec(ctx context.Context, c Cmd) (Exit, error) {
 	if out.total > maxOutput {
 		s.stopped = fmt.Sprintf("printed more than %d MB and was stopped", maxOutput>>20)
 	}
-	exit := Exit{Code: code, Log: s.Users(log.String())}
+	exit := Exit{Code: code, Log: s.ToUserPaths(log.String())}
 	if complaint, ok := strings.CutPrefix(exit.Log, "bwrap: "); ok && s.Sandbox != nil && exit.Code == 1 {
 		return exit, &EnvironmentError{fmt.Sprintf(`the sandbox could not start the check (%s); mend that, or set repair.sandbox = "off"`, lines.First(complaint))}
 	}
@@ -88,7 +88,7 @@ func (s *Session) run(ctx context.Context, c Cmd, stdout, stderr io.Writer) (int
 	// A child that outlives the command may hold the pipes open.
 	cmd.WaitDelay = time.Second
 	if err = runGroup(cmd, s.Scope.Background); cmd.ProcessState == nil && ctx.Err() == nil {
-		return -1, &EnvironmentError{fmt.Sprintf("cannot start %s: %s", cmd.Args[0], s.Users(err.Error()))}
+		return -1, &EnvironmentError{fmt.Sprintf("cannot start %s: %s", cmd.Args[0], s.ToUserPaths(err.Error()))}
 	}
 	return cmd.ProcessState.ExitCode(), nil
 }

@@ -43,8 +43,8 @@ func (f *Findings) AddTest(s *Session, t TestCase) {
 	if f.Tests.TestsRun++; t.Status != problem.Failed {
 		return
 	}
-	detail := s.Users(lines.Plain(lines.Clip(t.Detail, 32<<10)))
-	message := strings.TrimSpace(s.Users(lines.Plain(cmp.Or(t.Message, lines.First(detail), "failed"))))
+	detail := s.ToUserPaths(lines.Plain(lines.Clip(t.Detail, 32<<10)))
+	message := strings.TrimSpace(s.ToUserPaths(lines.Plain(cmp.Or(t.Message, lines.First(detail), "failed"))))
 	p := problem.Problem{Unit: t.Unit, Test: t.Name, Stage: problem.Test, Code: "test", Detail: detail, Message: t.Name + ": " + lines.Clip(message, 1000)}
 	places := s.Places(detail)
 	if file, ok := s.Find(t.File); ok && t.File != "" {

@@ -41,7 +41,7 @@ func (r *LineReader) Read(line string) {
 	}
 	if r.open = r.open && lines.Indent(line) != ""; r.open {
 		if last := &r.Problems[len(r.Problems)-1]; len(last.Message) < 2000 {
-			last.Message += "\n" + lines.Clip(r.Session.Users(line), 500)
+			last.Message += "\n" + lines.Clip(r.Session.ToUserPaths(line), 500)
 		}
 	}
 }
@@ -60,7 +60,7 @@ func (r *LineReader) parse(line string) (p problem.Problem, ok bool) {
 	number, _ := strconv.Atoi(m[2])
 	column, _ := strconv.Atoi(m[3])
 	p.SetPosition(r.Session.Text(p.Path), number, column)
-	p.Message = r.Session.Users(m[4])
+	p.Message = r.Session.ToUserPaths(m[4])
 	if word := severity.FindStringSubmatch(p.Message); word != nil {
 		p.Severity, p.Message = word[1], p.Message[len(word[0]):]
 	}

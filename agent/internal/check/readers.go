@@ -119,7 +119,7 @@ func reportReader(read func(*Session, string, *Findings) error) func(context.Con
 			return found, &EnvironmentError{fmt.Sprintf("%s passed, but %v; correct its reader or report setting", s.Check.Name, unread)}
 		}
 		if len(found.Problems) == 0 {
-			found.Problems, found.Log = logged, found.Log+lines.Clip(s.Users(out.String()), logHalf)
+			found.Problems, found.Log = logged, found.Log+lines.Clip(s.ToUserPaths(out.String()), logHalf)
 		}
 		return found, nil
 	}
@@ -137,7 +137,7 @@ func readErrorformat(ctx context.Context, s *Session, cmd Cmd) (Findings, error)
 		if kind := strings.ToLower(string(e.Type)); !e.Valid || !ok || kind == "i" || kind == "n" {
 			continue
 		}
-		p := problem.Problem{Path: file, Message: s.Users(strings.TrimSpace(e.Text))}
+		p := problem.Problem{Path: file, Message: s.ToUserPaths(strings.TrimSpace(e.Text))}
 		if e.Type == 'w' || e.Type == 'W' {
 			p.Severity = problem.Warning
 		}

@@ -87,7 +87,7 @@ func ReadSARIF(s *Session, report string, found *Findings) error {
 }
 
 func (run sarifRun) problem(s *Session, r sarifResult) problem.Problem {
-	p := problem.Problem{Code: r.RuleID, Message: s.Users(cmp.Or(r.Message.Text, r.RuleID)), Severity: problem.Warning}
+	p := problem.Problem{Code: r.RuleID, Message: s.ToUserPaths(cmp.Or(r.Message.Text, r.RuleID)), Severity: problem.Warning}
 	if r.Level == "error" {
 		p.Severity = problem.Error
 	}

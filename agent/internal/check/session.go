@@ -34,6 +34,8 @@ type Session struct {
 	// status, so that tests can give the readers any output.
 	StandIn func(ctx context.Context, c Cmd, stdout, stderr io.Writer) int
 
+	// Classify sets the category and the symbol of a problem whose reader knows no language.
+	Classify func(p *problem.Problem, read func(file string) (string, bool))
 	// Check is the one that is running, and Earlier the report so far.
 	Check   Check
 	Earlier *problem.Report
@@ -124,5 +126,5 @@ func (s *Session) Text(file string) string {
 	return string(data)
 }
 
-// Users rewrites the shadow's paths in a tool's words to the user's own.
-func (s *Session) Users(text string) string { return s.Copy.Users(text) }
+// ToUserPaths rewrites the shadow's paths in a tool's words to the user's own.
+func (s *Session) ToUserPaths(text string) string { return s.Copy.ToUserPaths(text) }

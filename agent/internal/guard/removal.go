@@ -13,9 +13,9 @@ import (
 )
 
 var (
-	// inert are the words of a body that computes nothing.
-	inert = regexp.MustCompile(`^(return|nil|null|nullptr|NULL|None|undefined|true|false|True|False|pass|_|Ok|Default|default|string|int|byte|void|map|any|error|bool|float64)$`)
-	stub  = regexp.MustCompile(`^(panic|todo|unimplemented|raise|throw|abort)$`)
+	// trivialWord matches the words of a body that computes nothing.
+	trivialWord = regexp.MustCompile(`^(return|nil|null|nullptr|NULL|None|undefined|true|false|True|False|pass|_|Ok|Default|default|string|int|byte|void|map|any|error|bool|float64)$`)
+	stub        = regexp.MustCompile(`^(panic|todo|unimplemented|raise|throw|abort)$`)
 	// excess matches the messages of problems that dropping one value cures.
 	excess = regexp.MustCompile(`too many (arguments|return values|values)`)
 )
@@ -24,7 +24,7 @@ var (
 func idle(body []lex.Token) bool {
 	for i, t := range body {
 		literalType := i+2 < len(body) && body[i+1].Text == "{" && body[i+2].Text == "}"
-		if t.Kind == lex.Name && !inert.MatchString(t.Text) && !literalType {
+		if t.Kind == lex.Name && !trivialWord.MatchString(t.Text) && !literalType {
 			return stub.MatchString(t.Text)
 		}
 	}
@@ -33,7 +33,7 @@ func idle(body []lex.Token) bool {
 
 func names(tokens []lex.Token) (n int) {
 	for _, t := range tokens {
-		if t.Kind == lex.Name && !inert.MatchString(t.Text) {
+		if t.Kind == lex.Name && !trivialWord.MatchString(t.Text) {
 			n++
 		}
 	}
@@ -93,7 +93,7 @@ func (r *review) inputs(text string, d toolchain.Definition) (all []string) {
 			}
 		case depth == 0:
 			named = named || t.Text == d.Name
-		case t.Kind == lex.Name && !inert.MatchString(t.Text) && tokens[i-1].Text != "." && (i+1 == len(tokens) || tokens[i+1].Text != "."):
+		case t.Kind == lex.Name && !trivialWord.MatchString(t.Text) && tokens[i-1].Text != "." && (i+1 == len(tokens) || tokens[i+1].Text != "."):
 			all = append(all, t.Text)
 		}
 	}
@@ -141,7 +141,7 @@ func (r *review) deletion() string {
 		// The line is gone if nothing took its place: its names are lost, and no new one came.
 		gained := syntax.Code(strings.Join(surplus(added, removed), " "))
 		kept := slices.ContainsFunc(line, func(t lex.Token) bool {
-			return t.Kind == lex.Name && !inert.MatchString(t.Text) && !slices.Contains(lost, t.Text)
+			return t.Kind == lex.Name && !trivialWord.MatchString(t.Text) && !slices.Contains(lost, t.Text)
 		})
 		switch {
 		case kept || names(gained) > 0 || names(line) == 1 && (len(gained) > 0 || excess.MatchString(p.Message)):

@@ -79,7 +79,7 @@ func (p *anthropic) read(stream *events, text func(string)) (Response, error) {
 		if _, reshaped := errors.AsType[*json.UnmarshalTypeError](err); reshaped {
 			err = nil
 		}
-		if _, known := errors.AsType[passing](err); known && stop == "" {
+		if _, known := errors.AsType[transient](err); known && stop == "" {
 			return Response{}, err
 		}
 		if err != nil || event.Type == "message_stop" {

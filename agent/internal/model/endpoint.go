@@ -57,7 +57,7 @@ func (e *endpoint) Do(request *http.Request) (*http.Response, error) {
 		if inner, ok := errors.AsType[*url.Error](err); ok {
 			err = inner.Err
 		}
-		return nil, passing{fmt.Errorf("cannot reach the model at %s: %w; check that it is running, and check model.base_url (SELFREPAIR_BASE_URL)", address, err), -1}
+		return nil, transient{fmt.Errorf("cannot reach the model at %s: %w; check that it is running, and check model.base_url (SELFREPAIR_BASE_URL)", address, err), -1}
 	}
 	body := bufio.NewReader(response.Body)
 	if response.StatusCode == http.StatusOK && !startsDocument(body) {
@@ -68,7 +68,7 @@ func (e *endpoint) Do(request *http.Request) (*http.Response, error) {
 	data, _ := io.ReadAll(io.LimitReader(body, 64<<10))
 	r := e.explain(address, response, data)
 	if mayPass(response) && !unpaid.Match(data) {
-		return nil, passing{r, retryAfter(response.Header)}
+		return nil, transient{r, retryAfter(response.Header)}
 	}
 	return nil, r
 }
@@ -165,7 +165,7 @@ func (e *endpoint) quote(words string) string {
 }
 
 // withheld is the error for a reply that the model or its provider's filter
-// refused. The same request would be refused again, so it is no passing fault.
+// refused. The same request would be refused again, so it is no transient fault.
 func (e *endpoint) withheld(why string) error {
 	if why = e.quote(why); why != "" {
 		why = " (" + why + ")"
@@ -187,7 +187,7 @@ func retryAfter(header http.Header) time.Duration {
 	return -1
 }
 
-var errBrokenOff = passing{errors.New("the model's reply broke off before its end"), -1}
+var errBrokenOff = transient{errors.New("the model's reply broke off before its end"), -1}
 
 // events reads a body of server-sent events as one "data: …" line for each. It
 // drops comments, keep-alives and empty data, and fails on an error event.
@@ -213,7 +213,7 @@ func (s *events) next() ([]byte, error) {
 		isData := string(name) == "data" || string(name) == "error"
 		if isData && (json.Valid(data) || string(data) == "[DONE]") {
 			if message, failed := s.endpoint.errorIn(data); failed {
-				return nil, passing{fmt.Errorf("the model's server failed in mid-reply: %s", message), -1}
+				return nil, transient{fmt.Errorf("the model's server failed in mid-reply: %s", message), -1}
 			}
 			return data, nil
 		}

@@ -99,7 +99,7 @@ func (p *openAI) send(ctx context.Context, base string, messages []Message, maxT
 	for {
 		chunk, err := stream.Recv()
 		if err != nil {
-			if _, known := errors.AsType[passing](err); finish == "" && !known {
+			if _, known := errors.AsType[transient](err); finish == "" && !known {
 				return Response{}, errBrokenOff
 			} else if finish == "" {
 				return Response{}, err

@@ -54,26 +54,26 @@ func NewClient(settings config.Model) *Client {
 	return &Client{Provider: providers[settings.Provider](newEndpoint(settings)), Settings: settings}
 }
 
-// A passing fault is one that a later try may not meet.
-type passing struct {
+// A transient fault is one that a later try may not meet.
+type transient struct {
 	error
 	// wait is how long the server asked for, or negative.
 	wait time.Duration
 }
 
-func (p passing) Unwrap() error { return p.error }
+func (p transient) Unwrap() error { return p.error }
 
 // longestWait is the longest Retry-After that is honoured. Past it, the person is told.
 const longestWait = 2 * time.Minute
 
-// Ask sends a request, and sends it again after a passing fault.
+// Ask sends a request, and sends it again after a transient fault.
 func (c *Client) Ask(ctx context.Context, messages []Message, maxTokens int, text func(string)) (Response, error) {
 	for try := 0; ; try++ {
 		response, err := c.once(ctx, messages, maxTokens, text)
 		if ctx.Err() != nil {
 			return Response{}, ctx.Err()
 		}
-		fault, again := errors.AsType[passing](err)
+		fault, again := errors.AsType[transient](err)
 		switch {
 		case !again:
 			return response, err
@@ -112,7 +112,7 @@ func (c *Client) once(ctx context.Context, messages []Message, maxTokens int, te
 	case received.Len() > maxReply:
 		return Response{Text: received.String(), Cut: true}, nil
 	case err != nil && ctx.Err() != nil:
-		return response, passing{fmt.Errorf("the model did not finish its reply in %s; raise model.timeout_seconds, or use a faster model", limit), -1}
+		return response, transient{fmt.Errorf("the model did not finish its reply in %s; raise model.timeout_seconds, or use a faster model", limit), -1}
 	}
 	return response, err
 }

@@ -179,7 +179,7 @@ type waiting struct {
 func (p *waiting) Stream(ctx context.Context, _ []Message, _ int, _ func(string)) (Response, error) {
 	p.calls++
 	context.AfterFunc(ctx, p.cancel) // this try's context ends as it returns
-	return Response{}, passing{errors.New("busy"), longestWait}
+	return Response{}, transient{errors.New("busy"), longestWait}
 }
 
 func TestAWaitForARetryCanBeCancelled(t *testing.T) {

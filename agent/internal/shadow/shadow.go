@@ -116,7 +116,7 @@ func (c *Copy) update(ctx context.Context) (err error) {
 		c.Dir, c.Visible, c.Original = filepath.Join(s.home, "fs"), s.root, filepath.Join(s.home, "original")
 		err = realFolder(c.Original)
 	} else {
-		c.Dir, err = s.surround()
+		c.Dir, err = s.linkSiblings()
 		c.Visible, c.Original = c.Dir, s.root
 	}
 	if err = errors.Join(err, realFolder(c.Scratch)); err == nil {

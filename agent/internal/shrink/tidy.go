@@ -58,28 +58,28 @@ func rows(text string, syntax lex.Syntax) (all []row, rest string) {
 
 func restore(c patch.Change, syntax lex.Syntax) string {
 	old, rest := rows(c.Before, syntax)
-	fresh, _ := rows(c.After, syntax)
+	after, _ := rows(c.After, syntax)
 	keys := func(all []row) (keys []string) {
 		for _, r := range all {
 			keys = append(keys, r.key)
 		}
 		return keys
 	}
-	diffs := lcs.DiffLines(keys(old), keys(fresh))
+	diffs := lcs.DiffLines(keys(old), keys(after))
 	// Where a block was opened or closed, the new indentation of the lines between is part of the fix.
 	reindented := slices.ContainsFunc(diffs, func(d lcs.Diff) bool {
-		return depth(old[d.Start:d.End]) != depth(fresh[d.ReplStart:d.ReplEnd])
+		return depth(old[d.Start:d.End]) != depth(after[d.ReplStart:d.ReplEnd])
 	})
 	var out []row
-	done, doneFresh, shifted := 0, 0, 0
-	for _, d := range append(diffs, lcs.Diff{Start: len(old), End: len(old), ReplStart: len(fresh), ReplEnd: len(fresh)}) {
+	done, doneAfter, shifted := 0, 0, 0
+	for _, d := range append(diffs, lcs.Diff{Start: len(old), End: len(old), ReplStart: len(after), ReplEnd: len(after)}) {
 		for i, r := range old[done:d.Start] {
 			if shifted != 0 && d.Start < len(old) {
-				r.code = lines.Indent(fresh[doneFresh+i].code) + strings.TrimLeft(r.code, " \t")
+				r.code = lines.Indent(after[doneAfter+i].code) + strings.TrimLeft(r.code, " \t")
 			}
 			out = append(out, r)
 		}
-		was, now := old[d.Start:d.End], slices.Clone(fresh[d.ReplStart:d.ReplEnd])
+		was, now := old[d.Start:d.End], slices.Clone(after[d.ReplStart:d.ReplEnd])
 		for i := range now {
 			if len(was) == len(now) {
 				now[i].above, now[i].comment, now[i].end = was[i].above, was[i].comment, was[i].end
@@ -91,18 +91,18 @@ func restore(c patch.Change, syntax lex.Syntax) string {
 			}
 		}
 		// What stood above a place stays there, once, when lines come or go below it.
-		followed := d.End < len(old) && d.ReplEnd < len(fresh)
+		followed := d.End < len(old) && d.ReplEnd < len(after)
 		switch {
 		case len(was) > 0 && len(now) == 0:
 			comment := strings.TrimSpace(was[0].above) != "" && strings.Contains(c.After, was[0].above)
-			if comment || followed && old[d.End].above == "" && fresh[d.ReplEnd].above == was[0].above {
+			if comment || followed && old[d.End].above == "" && after[d.ReplEnd].above == was[0].above {
 				out = append(out, row{above: was[0].above})
 			}
 		case len(was) == 0 && followed && now[0].above == old[d.End].above:
-			old[d.End].above = fresh[d.ReplEnd].above
+			old[d.End].above = after[d.ReplEnd].above
 		}
 		out, shifted = append(out, now...), shifted+depth(now)-depth(was)
-		done, doneFresh = d.End, d.ReplEnd
+		done, doneAfter = d.End, d.ReplEnd
 	}
 	var text strings.Builder
 	for i, r := range out {

@@ -40,8 +40,8 @@ type Toolchain struct {
 	Folders func(root string) Folders
 	// Rules offers fixes for the goal's problems in this language, beyond those
 	// that its tools suggest. Optional.
-	Rules func(context.Context, rules.Input) []rules.Choice
-	Fresh Fresh
+	Rules    func(context.Context, rules.Input) []rules.Choice
+	Scaffold Scaffold
 
 	Language
 }

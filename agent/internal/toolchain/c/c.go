@@ -20,7 +20,7 @@ var CMake = &toolchain.Toolchain{
 	Checks:    cmakeChecks,
 	Folders:   folders,
 	Rules:     propose,
-	Fresh:     fresh,
+	Scaffold:  scaffold,
 	Language:  language,
 }
 

@@ -20,7 +20,7 @@ import (
 func cmakeChecks(_, dir string) []check.Check {
 	return []check.Check{
 		{Name: "cmake build", Stage: problem.Build, Command: "cmake -B BUILD && cmake --build BUILD", Dir: dir, Run: runCMake},
-		{Name: "ctest", Stage: problem.Test, Command: "ctest --test-dir BUILD", Dir: dir, Asked: true, Selective: true, Run: runCTest},
+		{Name: "ctest", Stage: problem.Test, Command: "ctest --test-dir BUILD", Dir: dir, OnDemand: true, Selective: true, Run: runCTest},
 	}
 }
 

@@ -76,7 +76,7 @@ func (c *compiler) exec(ctx context.Context, cmd check.Cmd) (check.Exit, error) 
 		}
 	}
 	exit, err := c.session.Exec(ctx, cmd)
-	exit.Log = c.session.Users(c.log.String())
+	exit.Log = c.session.ToUserPaths(c.log.String())
 	return exit, err
 }
 
@@ -122,13 +122,13 @@ func (c *compiler) read(line string) {
 		c.open, c.caretLine = nil, 0
 	}
 	if c.open != nil && len(c.open.Detail) < 4000 {
-		c.open.Detail += c.session.Users(line) + "\n"
+		c.open.Detail += c.session.ToUserPaths(line) + "\n"
 	}
 }
 
 func (c *compiler) addDiagnostic(m []string) {
 	file, own := c.find(m[1])
-	line, kind, message := number(m[2]), m[4], quotes.Replace(c.session.Users(m[5]))
+	line, kind, message := number(m[2]), m[4], quotes.Replace(c.session.ToUserPaths(m[5]))
 	from := c.from
 	c.title, c.fixing, c.caretLine, c.from = option.ReplaceAllString(message, ""), false, 0, nil
 	if kind == "note" {
@@ -151,11 +151,11 @@ func (c *compiler) addDiagnostic(m []string) {
 		p.Path, c.caretLine = file, line
 		p.SetPosition(c.session.Text(file), line, number(m[3]))
 		// A compiler draws no second caret for the same place.
-		if last := c.open; last != nil && strings.HasPrefix(last.Detail, c.session.Users(m[1])+":"+m[2]+":"+m[3]+":") {
+		if last := c.open; last != nil && strings.HasPrefix(last.Detail, c.session.ToUserPaths(m[1])+":"+m[2]+":"+m[3]+":") {
 			p.SetRange(c.session.Text(file), last.Start, last.End)
 		}
 	} else {
-		p.Message += " (in " + c.session.Users(m[1]) + ":" + m[2] + ")"
+		p.Message += " (in " + c.session.ToUserPaths(m[1]) + ":" + m[2] + ")"
 	}
 	if c.open = p; len(c.problems) >= maxMessages {
 		return

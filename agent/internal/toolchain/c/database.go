@@ -84,7 +84,7 @@ func upToDate(s *check.Session, output string) bool {
 		if rel, err := filepath.Rel(s.Path("."), file); err == nil && filepath.IsLocal(rel) {
 			file = s.Made(rel)
 		} else {
-			file = s.Users(file)
+			file = s.ToUserPaths(file)
 		}
 		info, err := os.Stat(file)
 		return err != nil || !filepath.IsAbs(file) || !info.ModTime().Before(passed.ModTime())

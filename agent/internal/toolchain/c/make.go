@@ -20,7 +20,7 @@ func makeChecks(root, dir string) []check.Check {
 	all := []check.Check{{Name: "make", Stage: problem.Build, Command: "make", Dir: dir, Run: target("").run}}
 	for _, name := range []string{"test", "check", "tests"} {
 		if regexp.MustCompile(`(?m)^([\w-]+ +)*` + name + `( +[\w-]+)* *::?([^=]|$)`).MatchString(text) {
-			return append(all, check.Check{Name: "make " + name, Stage: problem.Test, Command: "make " + name, Dir: dir, Asked: true, Run: target(name).run})
+			return append(all, check.Check{Name: "make " + name, Stage: problem.Test, Command: "make " + name, Dir: dir, OnDemand: true, Run: target(name).run})
 		}
 	}
 	return all

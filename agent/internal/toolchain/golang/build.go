@@ -62,7 +62,7 @@ func (o *compilerOutput) read(line string) {
 		o.heading = strings.TrimSuffix(name, ".test")
 		o.headed[o.heading] += ""
 	} else if o.heading != "" && len(o.headed[o.heading]) < 4000 {
-		o.headed[o.heading] += o.Session.Users(line) + "\n"
+		o.headed[o.heading] += o.Session.ToUserPaths(line) + "\n"
 	}
 	o.Read(line)
 }

@@ -41,7 +41,7 @@ func (r *testReader) explain(pkg string, run *packageRun) {
 		if i == len(innermost)-1 {
 			crash = run.crash
 		}
-		p := r.failure(pkg, test, r.session.Users(lines.Plain(output)), r.session.Users(lines.Plain(crash)))
+		p := r.failure(pkg, test, r.session.ToUserPaths(lines.Plain(output)), r.session.ToUserPaths(lines.Plain(crash)))
 		for line := range strings.Lines("--- FAIL: " + cmp.Or(test, pkg) + "\n" + p.Detail) {
 			r.log.Add(strings.TrimRight(line, "\n"))
 		}

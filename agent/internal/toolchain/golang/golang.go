@@ -26,7 +26,7 @@ var Toolchain = &toolchain.Toolchain{
 	Requires:  replacements,
 	Folders:   folders,
 	Rules:     slips.Propose,
-	Fresh:     fresh,
+	Scaffold:  scaffold,
 	Language: toolchain.Language{
 		Extensions:  []string{".go"},
 		Syntax:      slips.Syntax,
@@ -94,6 +94,6 @@ func checks(root, dir string) []check.Check {
 		{Name: "go syntax", Stage: problem.Syntax, Command: "go build ./...", Dir: dir, Covered: true, Run: m.parse},
 		{Name: "go build", Stage: problem.Build, Command: "go build ./...", Dir: dir, Run: m.build},
 		{Name: "go vet", Stage: problem.Lint, Command: "go vet ./...", Dir: dir, Narrows: true, Run: m.vet},
-		{Name: "go test", Stage: problem.Test, Command: "go test ./...", Dir: dir, Narrows: true, Asked: true, Selective: true, Run: m.test},
+		{Name: "go test", Stage: problem.Test, Command: "go test ./...", Dir: dir, Narrows: true, OnDemand: true, Selective: true, Run: m.test},
 	}
 }

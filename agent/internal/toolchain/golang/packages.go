@@ -66,7 +66,7 @@ func (m module) list(ctx context.Context, s *check.Session) ([]*pkg, check.Exit,
 		if decoder.Decode(p) != nil {
 			return packages, exit, err
 		}
-		if dir, err := filepath.Rel(s.Tree.Root(), s.Users(p.Dir)); err == nil {
+		if dir, err := filepath.Rel(s.Tree.Root(), s.ToUserPaths(p.Dir)); err == nil {
 			p.Dir = filepath.ToSlash(dir)
 			packages = append(packages, p)
 		}

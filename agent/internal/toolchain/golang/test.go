@@ -92,7 +92,7 @@ func (r *testReader) read(line string) {
 		return
 	}
 	if e.Action == "build-output" {
-		r.log.Add(r.session.Users(strings.TrimRight(e.Output, "\n")))
+		r.log.Add(r.session.ToUserPaths(strings.TrimRight(e.Output, "\n")))
 		r.compiler.read(strings.TrimRight(e.Output, "\n"))
 	}
 	if e.Package == "" || e.FailedBuild != "" {

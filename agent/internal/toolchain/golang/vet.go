@@ -134,7 +134,7 @@ func readVet(s *check.Session, g *graph, object string, found *check.Findings) {
 }
 
 func (f vetFinding) problem(s *check.Session) problem.Problem {
-	p := problem.Problem{Severity: problem.Warning, Message: s.Users(f.Message)}
+	p := problem.Problem{Severity: problem.Warning, Message: s.ToUserPaths(f.Message)}
 	file, line, column := readPosition(f.Posn)
 	var ok bool
 	if p.Path, ok = s.Resolve(file); !ok {

@@ -22,7 +22,7 @@ var Toolchain = &toolchain.Toolchain{
 	Requires:  outside,
 	Folders:   folders,
 	Rules:     propose,
-	Fresh:     fresh,
+	Scaffold:  scaffold,
 	Language: toolchain.Language{
 		Extensions: []string{".java"},
 		Syntax:     syntax,
@@ -45,7 +45,7 @@ func checks(root, dir string) []check.Check {
 	}
 	return []check.Check{
 		{Name: "maven compile", Stage: problem.Build, Command: m.program + " test-compile", Dir: dir, Run: m.compile},
-		{Name: "maven test", Stage: problem.Test, Command: m.program + " test", Dir: dir, Asked: true, Selective: true, Run: m.test},
+		{Name: "maven test", Stage: problem.Test, Command: m.program + " test", Dir: dir, OnDemand: true, Selective: true, Run: m.test},
 	}
 }
 

@@ -85,14 +85,14 @@ func (r *reader) read(line string) {
 }
 
 func (r *reader) begin(m []string) {
-	p := problem.Problem{Unit: r.unit, Stage: problem.Build, Code: "compile", Message: r.session.Users(m[5])}
+	p := problem.Problem{Unit: r.unit, Stage: problem.Build, Code: "compile", Message: r.session.ToUserPaths(m[5])}
 	if m[1] == "WARNING" {
 		p.Severity = problem.Warning
 	}
 	r.open = &p
 	file, ok := r.session.Resolve(m[2])
 	if !ok {
-		p.Message = r.session.Users(m[2]) + ":" + m[3] + ": " + p.Message
+		p.Message = r.session.ToUserPaths(m[2]) + ":" + m[3] + ": " + p.Message
 		return
 	}
 	text := r.session.Text(file)

@@ -87,7 +87,7 @@ func (p pkg) plan() (steps []step) {
 func (p pkg) checks() (all []check.Check) {
 	used := map[string]int{}
 	for _, s := range p.plan() {
-		c := check.Check{Name: s.tool, Stage: s.stage, Command: s.String(), Asked: s.stage == problem.Test, Selective: s.tool == "vitest" || s.tool == "jest"}
+		c := check.Check{Name: s.tool, Stage: s.stage, Command: s.String(), OnDemand: s.stage == problem.Test, Selective: s.tool == "vitest" || s.tool == "jest"}
 		if s.tool == "" {
 			c.Name = p.manager + " run " + s.script
 		}

@@ -52,7 +52,7 @@ var thrown = regexp.MustCompile(`(?m)^\s*(\w*Error\b.*: .*|Cannot find .*)`)
 
 // crash makes a problem of what was printed when a file failed to load.
 func crash(s *check.Session, file, log string) problem.Problem {
-	log = s.Users(lines.Plain(lines.Clip(log, 32<<10)))
+	log = s.ToUserPaths(lines.Plain(lines.Clip(log, 32<<10)))
 	p := problem.Problem{Path: file, Code: "load", Message: strings.TrimSpace(cmp.Or(thrown.FindString(log), lines.First(log), "the file failed to load"))}
 	if exact := bundlerErrors(s, log); len(exact) > 0 {
 		p = exact[0]

@@ -19,7 +19,7 @@ var Toolchain = &toolchain.Toolchain{
 	Requires:  requires,
 	Folders:   folders,
 	Rules:     slips,
-	Fresh:     fresh,
+	Scaffold:  scaffold,
 	Language: toolchain.Language{
 		Extensions: extensions,
 		Syntax:     syntax,

@@ -104,7 +104,7 @@ func readSuites(s *check.Session, text string, found *check.Findings) {
 		file, inProject := s.Resolve(suite.Name)
 		if !inProject {
 			// A test that the build made.
-			file = s.Users(suite.Name)
+			file = s.ToUserPaths(suite.Name)
 		}
 		before := len(found.Problems)
 		for _, t := range suite.AssertionResults {

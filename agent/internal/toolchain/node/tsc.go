@@ -76,13 +76,13 @@ func (r *tscReader) read(line string) {
 			r.paragraphs = 0
 			return
 		}
-		p := problem.Problem{Code: "TS" + m[6], Message: r.s.Users(m[7])}
+		p := problem.Problem{Code: "TS" + m[6], Message: r.s.ToUserPaths(m[7])}
 		r.line, r.column, r.paragraphs = number(m[2]+m[4]), number(m[3]+m[5]), 2
 		if file, ok := r.s.Resolve(m[1]); ok {
 			p.Path = file
 			p.SetSpan(r.s.Text(file), lines.UTF16, r.line, r.column, 0, 0)
 		} else if m[1] != "" {
-			p.Message = r.s.Users(m[1]) + ": " + p.Message
+			p.Message = r.s.ToUserPaths(m[1]) + ": " + p.Message
 		}
 		if slices.Contains(parserCodes, number(m[6])) {
 			p.Stage, p.Code, p.Unit = problem.Syntax, "syntax", p.Path
@@ -98,7 +98,7 @@ func (r *tscReader) read(line string) {
 	case line == "":
 		r.paragraphs--
 	case r.paragraphs == 2 && line[0] == ' ' && len(p.Message) < 2000:
-		p.Message += "\n" + r.s.Users(line)
+		p.Message += "\n" + r.s.ToUserPaths(line)
 	case r.paragraphs == 2 || p.Path == "":
 	case m != nil:
 		r.sourceLine, r.gutterAt = number(m[1]), len(m[0])

@@ -37,9 +37,9 @@ func checks(root, dir string) []check.Check {
 		all = append(all, check.Check{Name: "pyright", Stage: problem.Lint, Command: "pyright", Run: pyright})
 	}
 	if r, ok := runnerOf(top); ok {
-		all = append(all, check.Check{Name: r[0], Stage: problem.Test, Command: "python -m " + strings.Join(r, " "), Asked: true, Selective: true, Run: r.run})
+		all = append(all, check.Check{Name: r[0], Stage: problem.Test, Command: "python -m " + strings.Join(r, " "), OnDemand: true, Selective: true, Run: r.run})
 	} else if script := loneScript(top); script != "" {
-		all = append(all, check.Check{Name: toolchain.SmokeRun, Stage: problem.Test, Command: "python " + script, Asked: true, Run: smoke(script).run})
+		all = append(all, check.Check{Name: toolchain.SmokeRun, Stage: problem.Test, Command: "python " + script, OnDemand: true, Run: smoke(script).run})
 	}
 	for i := range all {
 		all[i].Dir = dir

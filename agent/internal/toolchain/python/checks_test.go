@@ -21,8 +21,8 @@ func TestDetection(t *testing.T) {
 	} {
 		var got []string
 		for _, c := range checks(testkit.Folder(t, files), ".")[1:] {
-			if got = append(got, c.Command); c.Asked != strings.HasPrefix(c.Command, "python") {
-				t.Errorf("%s: Asked = %v, but just those that run the project's code must wait", c.Command, c.Asked)
+			if got = append(got, c.Command); c.OnDemand != strings.HasPrefix(c.Command, "python") {
+				t.Errorf("%s: OnDemand = %v, but just those that run the project's code must wait", c.Command, c.OnDemand)
 			}
 		}
 		if strings.Join(got, "; ") != want {

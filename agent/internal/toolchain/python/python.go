@@ -27,7 +27,7 @@ var Toolchain = &toolchain.Toolchain{
 	Environment: environment,
 	Folders:     folders,
 	Rules:       slips,
-	Fresh:       fresh,
+	Scaffold:    scaffold,
 	Language: toolchain.Language{
 		Extensions:  []string{".py", ".pyi"},
 		Syntax:      syntax,

@@ -60,7 +60,7 @@ func (r runner) run(ctx context.Context, s *check.Session) (check.Findings, erro
 	text, _ := check.ReadReport(report) // there is none if Python did not start
 	for _, t := range results(text) {
 		file, inProject := s.Find(t.Unit)
-		if unit := cmp.Or(file, s.Users(t.Unit)); t.Name != "" || t.Status != problem.Failed {
+		if unit := cmp.Or(file, s.ToUserPaths(t.Unit)); t.Name != "" || t.Status != problem.Failed {
 			found.AddTest(s, check.TestCase{Unit: unit, Name: t.Name, Status: t.Status, Message: exception(t.Detail), Detail: t.Detail, File: file, Line: t.Line})
 		} else {
 			p := crash(s, t.Detail)
@@ -119,7 +119,7 @@ func exception(trace string) string {
 
 // crash makes a problem of a trace, at the innermost of the project's lines.
 func crash(s *check.Session, trace string) problem.Problem {
-	trace = s.Users(lines.Clip(trace, 32<<10))
+	trace = s.ToUserPaths(lines.Clip(trace, 32<<10))
 	p := problem.Problem{Code: "load", Message: cmp.Or(exception(trace), lines.First(trace)), Detail: trace}
 	for _, m := range slices.Backward(frame.FindAllStringSubmatch(trace, -1)) {
 		if file, ok := s.Resolve(m[1] + m[3]); ok && p.Path == "" {

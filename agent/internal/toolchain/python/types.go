@@ -26,14 +26,14 @@ func (m mypy) run(ctx context.Context, s *check.Session) (check.Findings, error)
 	}
 	defer outlastSecond(ctx, time.Now())
 	out, found, err := tool(ctx, s, "mypy", append(args, m...)...)
-	found.Log += lines.Clip(s.Users(out), 64<<10)
+	found.Log += lines.Clip(s.ToUserPaths(out), 64<<10)
 	for line := range strings.Lines(out) {
 		e := mypyError.FindStringSubmatch(strings.TrimSpace(line))
 		if e == nil {
 			continue
 		}
 		if file, ok := s.Resolve(e[1]); ok {
-			p := problem.Problem{Path: file, Unit: file, Code: e[7], Message: s.Users(e[6])}
+			p := problem.Problem{Path: file, Unit: file, Code: e[7], Message: s.ToUserPaths(e[6])}
 			p.SetSpan(s.Text(file), lines.Bytes, number(e[2]), number(e[3]), number(e[4]), number(e[5])+1)
 			mendColumns(&p, s.Text(file))
 			found.Add(p)
@@ -86,7 +86,7 @@ func pyright(ctx context.Context, s *check.Session) (check.Findings, error) {
 	_ = json.Unmarshal([]byte(out[max(strings.Index(out, "{\n"), 0):]), &report) // without a report, the log says what went wrong
 	for _, d := range report.GeneralDiagnostics {
 		if file, ok := s.Resolve(d.File); ok && d.Severity == "error" {
-			p := problem.Problem{Path: file, Unit: file, Code: d.Rule, Message: s.Users(d.Message)}
+			p := problem.Problem{Path: file, Unit: file, Code: d.Rule, Message: s.ToUserPaths(d.Message)}
 			p.SetSpan(s.Text(file), lines.UTF16, d.Range.Start.Line+1, d.Range.Start.Character+1, d.Range.End.Line+1, d.Range.End.Character+1)
 			found.Add(p)
 		}

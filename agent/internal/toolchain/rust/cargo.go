@@ -71,7 +71,7 @@ func (c *cargo) run(ctx context.Context, args, passed []string) error {
 	// One stream, because only their order says which binary a test belongs to.
 	exit, err := s.Exec(ctx, check.Cmd{Args: slices.Concat([]string{"cargo"}, args, passed), Lines: c.read,
 		Env: append(buildFolder(s, s.Check.Dir), "CARGO_TERM_QUIET=false", "CARGO_TERM_VERBOSE=false")})
-	exit.Log = s.Users(c.log.String())
+	exit.Log = s.ToUserPaths(c.log.String())
 	c.found.Conclude(s.Check.Stage, exit)
 	return err
 }

@@ -26,7 +26,7 @@ var Toolchain = &toolchain.Toolchain{
 	Environment: func(s *check.Session) []string { return buildFolder(s, ".") },
 	Folders:     folders,
 	Rules:       propose,
-	Fresh:       fresh,
+	Scaffold:    scaffold,
 	Language: toolchain.Language{
 		Extensions:  []string{".rs"},
 		Syntax:      syntax,
@@ -46,7 +46,7 @@ func checks(root, dir string) []check.Check {
 	if usesClippy(filepath.Join(root, dir)) {
 		all = append(all, check.Check{Name: "cargo clippy", Stage: problem.Lint, Command: "cargo clippy --workspace", Dir: dir, Run: runClippy})
 	}
-	return append(all, check.Check{Name: "cargo test", Stage: problem.Test, Command: "cargo test --workspace", Dir: dir, Asked: true, Selective: true, Run: runTests})
+	return append(all, check.Check{Name: "cargo test", Stage: problem.Test, Command: "cargo test --workspace", Dir: dir, OnDemand: true, Selective: true, Run: runTests})
 }
 
 // buildFolder keeps cargo out of any folder that the user's variables or

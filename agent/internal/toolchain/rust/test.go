@@ -109,7 +109,7 @@ func (r *testReader) finish() {
 		r.tests = append(r.tests, t)
 	} else if r.failed {
 		r.found.Record(problem.Test, r.unit, "", problem.Failed)
-		p := problem.Problem{Unit: r.unit, Code: "test", Message: "the tests of " + r.unit + " ended with a failure before naming one", Detail: r.session.Users(r.output[""])}
+		p := problem.Problem{Unit: r.unit, Code: "test", Message: "the tests of " + r.unit + " ended with a failure before naming one", Detail: r.session.ToUserPaths(r.output[""])}
 		if places := r.session.Places(p.Detail); len(places) > 0 {
 			p.Path = places[0].Path
 			p.SetPosition(r.session.Text(p.Path), places[0].Line, 0)

@@ -15,9 +15,9 @@ import (
 var mainFunction = regexp.MustCompile(`(?m)^\s*(int\s+)?main\s*\(`)
 
 // program is where Compile leaves a program for Smoke, which runs only after it in the same pass.
-const program = "fresh program"
+const program = "scaffold program"
 
-var fresh = toolchain.Fresh{
+var scaffold = toolchain.Scaffold{
 	Compile: func(ctx context.Context, s *check.Session, files []string) (check.Findings, error) {
 		compiler, output := "cc", []string{"-fsyntax-only"}
 		var names []string
@@ -29,7 +29,7 @@ var fresh = toolchain.Fresh{
 				names = append(names, "./"+file)
 			}
 			if mainFunction.MatchString(s.Text(file)) {
-				binary := filepath.Join(s.Scratch("fresh"), "program.exe")
+				binary := filepath.Join(s.Scratch("scaffold"), "program.exe")
 				_ = os.Remove(binary) // the linker says so if it cannot write there
 				s.Shared[program], output = binary, []string{"-o", binary, "-lm"}
 			}

@@ -9,7 +9,7 @@ import (
 	"selfrepair/agent/internal/toolchain"
 )
 
-var fresh = toolchain.Fresh{Smoke: func(ctx context.Context, s *check.Session, file string) (check.Findings, error) {
+var scaffold = toolchain.Scaffold{Smoke: func(ctx context.Context, s *check.Session, file string) (check.Findings, error) {
 	top := path.Dir(file)
 	for top != "." && s.Tree.Has(path.Join(top, "__init__.py")) {
 		top = path.Dir(top)

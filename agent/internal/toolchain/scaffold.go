@@ -9,9 +9,9 @@ import (
 	"selfrepair/agent/internal/check"
 )
 
-// Fresh is what it takes to check code that has just been generated, perhaps in
+// Scaffold is what it takes to check code that has just been generated, perhaps in
 // an empty folder. Each part is optional. Files are paths in the project.
-type Fresh struct {
+type Scaffold struct {
 	// Manifest returns the text of the toolchain's first manifest, for a project with this name and these files.
 	Manifest func(name string, files []string) string
 	// Compile checks files that belong to no project. A toolchain that has it needs no Manifest.

@@ -10,7 +10,7 @@ import (
 )
 
 // TypeScript and JSX need tools that only a project can have.
-var fresh = toolchain.Fresh{
+var scaffold = toolchain.Scaffold{
 	Compile: func(ctx context.Context, s *check.Session, files []string) (found check.Findings, err error) {
 		found.NotRun = true
 		for _, file := range files {

@@ -11,7 +11,7 @@ import (
 	"selfrepair/agent/internal/toolchain"
 )
 
-var fresh = toolchain.Fresh{
+var scaffold = toolchain.Scaffold{
 	Manifest: func(name string, files []string) string {
 		text := fmt.Sprintf("[package]\nname = %q\nversion = \"0.1.0\"\nedition = \"2021\"\n", name)
 		switch {

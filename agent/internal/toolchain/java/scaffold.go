@@ -15,13 +15,13 @@ var (
 	packageName = regexp.MustCompile(`(?m)^\s*package\s+([\w.]+)\s*;`)
 )
 
-// freshClasses is where Compile leaves classes for Smoke, which runs only after it in the same pass.
-const freshClasses = "fresh classes"
+// scaffoldClasses is where Compile leaves classes for Smoke, which runs only after it in the same pass.
+const scaffoldClasses = "scaffold classes"
 
-var fresh = toolchain.Fresh{
+var scaffold = toolchain.Scaffold{
 	Compile: func(ctx context.Context, s *check.Session, files []string) (check.Findings, error) {
-		classes := s.Scratch("fresh")
-		s.Shared[freshClasses] = classes
+		classes := s.Scratch("scaffold")
+		s.Shared[scaffoldClasses] = classes
 		args := []string{"javac", "-encoding", "UTF-8", "-proc:none", "-d", classes}
 		for _, file := range files {
 			args = append(args, "./"+file)
@@ -29,7 +29,7 @@ var fresh = toolchain.Fresh{
 		return check.ReadLines(ctx, s, check.Cmd{Args: args})
 	},
 	Smoke: func(ctx context.Context, s *check.Session, file string) (check.Findings, error) {
-		classes, compiled := s.Shared[freshClasses].(string)
+		classes, compiled := s.Shared[scaffoldClasses].(string)
 		if !compiled || !mainMethod.MatchString(s.Text(file)) {
 			return check.Findings{NotRun: true}, nil
 		}

@@ -32,9 +32,9 @@ func ancestors(root string) []string {
 	return above
 }
 
-// surround makes the copy's folder and returns it. Around it, links stand in
+// linkSiblings makes the copy's folder and returns it. Around it, links stand in
 // for the original's neighbours, so that `replace ../x` and its kind resolve.
-func (s *Shadow) surround() (string, error) {
+func (s *Shadow) linkSiblings() (string, error) {
 	above := ancestors(s.root)
 	mirror := filepath.Join(s.home, "fs")
 	for i, dir := range above {
@@ -116,8 +116,8 @@ func remove(path string) error {
 	return os.RemoveAll(path)
 }
 
-// Users rewrites the copy's paths in text to those of the user's own folders.
-func (c *Copy) Users(text string) string {
+// ToUserPaths rewrites the copy's paths in text to those of the user's own folders.
+func (c *Copy) ToUserPaths(text string) string {
 	mirror := filepath.Join(c.shadow.home, "fs")
 	if !strings.Contains(text, filepath.Base(c.shadow.home)) {
 		return text

@@ -19,7 +19,7 @@ import (
 	"selfrepair/internal/safefile"
 )
 
-var fresh = toolchain.Fresh{
+var scaffold = toolchain.Scaffold{
 	// The version is the oldest with today's loop variables. A newer one than is installed would start a download.
 	Manifest: func(name string, _ []string) string { return "module " + name + "\n\ngo 1.22\n" },
 	Smoke:    smoke,

@@ -1,0 +1,48 @@
+// Package propose holds the words between the loop and those who offer it fixes.
+// A proposer may be wrong, because every candidate meets the guard and a real check.
+package propose
+
+import (
+	"context"
+
+	"selfrepair/agent/internal/shadow"
+	"selfrepair/internal/problem"
+	"selfrepair/internal/run"
+)
+
+// A Proposer offers choices for the open problems. One is built for each run,
+// with what it needs of the project: the change, the checks' tools, a model.
+type Proposer interface {
+	// Propose returns an error only to end the run. To pass, it returns no choice.
+	Propose(context.Context, Input) ([]Choice, error)
+}
+
+// A Learner is a proposer that may do better once it hears how its offer fared.
+// Any other is asked only once about a state.
+type Learner interface {
+	Proposer
+	Learn(Outcome)
+}
+
+// Input is the state that candidates start from.
+type Input struct {
+	Tree *shadow.Tree
+	// Problems are those to fix. Others are left alone.
+	Problems []problem.Problem
+	// Everything is set when the problems that a fix uncovers are to be fixed too.
+	Everything bool
+	// Report is all that the checks found in Tree.
+	Report *problem.Report
+}
+
+// A Choice is alternatives for one cause, likeliest first.
+type Choice []Candidate
+
+// An Outcome is what became of an offer.
+type Outcome struct {
+	Verdict run.Verdict
+	// Feedback says what it did, or why it was not tried.
+	Feedback string
+	// Report is nil if it met no check.
+	Report *problem.Report
+}

@@ -1,0 +1,40 @@
+package problem
+
+// An ID tells a problem from the others of its report.
+type ID struct {
+	check, path, test, message string
+	line, column               int
+}
+
+// ID returns p's ID.
+func (p Problem) ID() ID { return ID{p.Check, p.Path, p.Test, p.Message, p.Line, p.Column} }
+
+// A Cause is equal for the problems that one thing explains, such as every use of a name that nothing declares.
+type Cause struct {
+	Category Category
+	Symbol   string
+}
+
+// Cause returns what p shares with other sites of the same fault. It reports false for a problem that stands alone.
+func (p Problem) Cause() (Cause, bool) {
+	switch p.Category {
+	case UndefinedName, UnknownMember, UnknownModule, ArgumentCount:
+		return Cause{p.Category, p.Symbol}, p.Symbol != ""
+	}
+	return Cause{}, false
+}
+
+// ByCause groups problems by their causes, each in the order of its first site.
+func ByCause(problems []Problem) (groups [][]Problem) {
+	index := map[Cause]int{}
+	for _, p := range problems {
+		cause, shared := p.Cause()
+		if i, seen := index[cause]; seen && shared {
+			groups[i] = append(groups[i], p)
+			continue
+		}
+		index[cause] = len(groups)
+		groups = append(groups, []Problem{p})
+	}
+	return groups
+}
