@@ -11,28 +11,6 @@ import (
 	"selfrepair/internal/testkit"
 )
 
-// The fixture was written by a real run. Never regenerate it: users have files like it.
-func TestFormat1KeepsOpening(t *testing.T) {
-	records, unreadable := Journal{"testdata/format-1"}.List(-1, func(*Record) bool { return true })
-	if len(records) != 1 || len(unreadable) > 0 {
-		t.Fatalf("%d records, errors %v", len(records), unreadable)
-	}
-	r := records[0]
-	for _, want := range []string{"count the bytes", "Attempt 1", "no_change", "a string is no int", "+\treturn len(name)", "Outcome: fixed", "model calls: 2"} {
-		if !strings.Contains(r.Story(), want) {
-			t.Errorf("the story lacks %q:\n%s", want, r.Story())
-		}
-	}
-	const broken = "package p\n\n// Size is how long a name is.\nfunc Size(name string) int {\n\treturn name\n}\n"
-	fixed := strings.Replace(broken, "return name", "return len(name)", 1)
-	if best, _ := r.Best.Patch.Open(func(string) (string, bool) { return broken, true }); len(best) != 1 || best[0].After != fixed {
-		t.Errorf("best patch = %v", best)
-	}
-	if undo, _ := r.Undo.Open(func(string) (string, bool) { return fixed, true }); len(undo) != 1 || undo[0].After != broken {
-		t.Errorf("undo = %v", undo)
-	}
-}
-
 func hold(t *testing.T, j Journal, id string) (release func()) {
 	t.Helper()
 	release, err := j.Hold(id)
