@@ -19,7 +19,7 @@ var importRules = []struct{ why, from, to, except string }{
 	{"plain values do no I/O", `^internal/(patch|problem|run|lines|spell|secret)$`, `^(os|net|io/fs|syscall)|^internal/(config|journal|ignore|safefile)`, ``},
 	{"only the list names the toolchains", `.`, `^agent/internal/toolchain/[^a/][^/]*$`, `^agent/internal/toolchain/all$`},
 	{"only the agent reads the list", `.`, `^agent/internal/toolchain/all$`, `^agent$`},
-	{"only the check runner starts processes", `^(agent|server|internal|cmd/selfrepair)`, `^os/exec$`, `^(agent/internal/check|internal/(testkit|release))$`},
+	{"only the check runner and git start processes", `^(agent|server|internal|cmd/selfrepair)`, `^os/exec$`, `^(agent/internal/(check|git)|internal/(testkit|release))$`},
 	{"only the model client reaches the network", `^(agent|internal)`, `^net(/http)?$|go-openai`, `^(agent/internal/model|internal/testkit)$`},
 	{"only tests and the benchmark use the test kit", `.`, `^internal/testkit$`, `^cmd/repairbench$`},
 }

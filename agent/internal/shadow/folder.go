@@ -63,8 +63,26 @@ func (f *folder) seal(dir string) *folder {
 	return f
 }
 
+// sources returns the hashes of the folder's source files.
+func (f *folder) sources() map[string]Hash {
+	hashes := map[string]Hash{}
+	for base, file := range f.files {
+		if file.source() {
+			hashes[base] = file.Hash
+		}
+	}
+	return hashes
+}
+
 // folders holds every folder of a project, empty ones too, by its path. The root is ".".
 type folders map[string]*folder
+
+func (all folders) key() (key Hash) {
+	for _, f := range all {
+		key.mix(f.key)
+	}
+	return key
+}
 
 func split(name string) (dir, base string) {
 	if i := strings.LastIndexByte(name, '/'); i >= 0 {

@@ -6,10 +6,9 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
-	"strings"
 
+	"selfrepair/agent/internal/git"
 	"selfrepair/internal/ignore"
-	"selfrepair/internal/safefile"
 )
 
 // mirrorRepositories gives the copy a repository of its own wherever the project
@@ -25,8 +24,8 @@ func (c *Copy) mirrorRepositories() error {
 	}
 	var err error
 	for _, top := range tops {
-		gitDir, _ := ignore.GitDir(filepath.Join(root, top))
-		err = errors.Join(err, c.mirrorRepository(gitDir, filepath.Join(c.Dir, top, ".git")))
+		gitDir, common, _ := git.Dirs(filepath.Join(root, top))
+		err = errors.Join(err, c.mirrorRepository(gitDir, common, filepath.Join(c.Dir, top, ".git")))
 	}
 	return err
 }
@@ -34,13 +33,7 @@ func (c *Copy) mirrorRepositories() error {
 // elsewhere matches the settings that would point git at the user's files, or run their programs.
 var elsewhere = regexp.MustCompile(`(?im)^\s*(worktree|worktreeConfig|bare|fsmonitor|hooksPath)\s*=.*$`)
 
-func (c *Copy) mirrorRepository(gitDir, mirror string) error {
-	common := gitDir // a linked work tree shares all but HEAD and the index
-	if data, err := safefile.Read(filepath.Join(gitDir, "commondir")); err == nil {
-		if common = strings.TrimSpace(string(data)); !filepath.IsAbs(common) {
-			common = filepath.Join(gitDir, common)
-		}
-	}
+func (c *Copy) mirrorRepository(gitDir, common, mirror string) error {
 	sources := map[string]string{"HEAD": filepath.Join(gitDir, "HEAD"), "index": filepath.Join(gitDir, "index")}
 	shared, _ := fs.Glob(os.DirFS(gitDir), "sharedindex.*") // the rest of a split index
 	for _, name := range shared {

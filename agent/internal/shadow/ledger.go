@@ -87,23 +87,26 @@ func (l *ledger[V]) set(dir string, value V) {
 	p.values[dir] = value
 }
 
-// keep forgets and returns the folders that are not among these, all of which must have been set.
-func (l *ledger[V]) keep(all folders) (gone map[string]V) {
+func (l *ledger[V]) delete(dir string) {
+	p := l.page(dir)
+	delete(p.values, dir)
+	p.changed = true
+}
+
+// keep forgets the folders that are not among these, all of which must have been set.
+func (l *ledger[V]) keep(all folders) {
 	count := 0
 	for i := range l.pages {
 		count += len(l.pages[i].values)
 	}
 	if count == len(all) {
-		return nil
+		return
 	}
-	gone = map[string]V{}
-	for dir, value := range l.all() {
-		if p := l.page(dir); all[dir] == nil {
-			delete(p.values, dir)
-			gone[dir], p.changed = value, true
+	for dir := range l.all() {
+		if all[dir] == nil {
+			l.delete(dir)
 		}
 	}
-	return gone
 }
 
 func (l *ledger[V]) all() iter.Seq2[string, V] {

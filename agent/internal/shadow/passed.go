@@ -1,14 +1,18 @@
 package shadow
 
 import (
+	"context"
 	"crypto/sha256"
 	"fmt"
+	"maps"
 	"os"
 	"path/filepath"
+	"slices"
 	"sync"
 
+	"selfrepair/agent/internal/git"
 	"selfrepair/internal/patch"
-	"selfrepair/internal/problem"
+	"selfrepair/internal/safefile"
 )
 
 // history is what the shadow remembers of the user's own versions. A file's
@@ -25,6 +29,13 @@ type passedFolder struct{ Quick, All version }
 type version struct {
 	Key   Hash
 	Files map[string]Hash
+	// The root's version also has the key of the whole, by which a record with a page missing is known, and the heads.
+	Whole Hash
+	Heads map[string]git.Head
+}
+
+func (v version) equal(other version) bool {
+	return v.Key == other.Key && v.Whole == other.Whole && maps.Equal(v.Heads, other.Heads)
 }
 
 func (p passedFolder) has(base string, hash Hash) bool {
@@ -58,7 +69,15 @@ func (c *Copy) MarkPassed(withTests bool) {
 	if os.MkdirAll(filepath.Join(s.home, "blobs"), 0o700) != nil {
 		return
 	}
-	forget := func(dir string, was, now passedFolder) {
+	record := func(dir string, passed version) {
+		was := h.folders.get(dir)
+		now := passedFolder{passed, was.All}
+		if withTests {
+			now.All = passed
+		}
+		if now.Quick.equal(was.Quick) && now.All.equal(was.All) {
+			return
+		}
 		for _, old := range []version{was.Quick, was.All} {
 			for base, hash := range old.Files {
 				if !now.has(base, hash) {
@@ -66,87 +85,106 @@ func (c *Copy) MarkPassed(withTests bool) {
 				}
 			}
 		}
+		if now.Quick.Key == (Hash{}) && now.All.Key == (Hash{}) {
+			h.folders.delete(dir)
+		} else {
+			h.folders.set(dir, now)
+		}
 	}
 	for dir, f := range c.want {
-		was := h.folders.get(dir)
-		if was.Quick.Key == f.key && (!withTests || was.All.Key == f.key) {
-			continue
+		passed := h.folders.get(dir).Quick
+		if passed.Key != f.key {
+			passed = version{Key: f.key, Files: f.sources()}
 		}
-		now := passedFolder{version{f.key, map[string]Hash{}}, was.All}
-		for base, file := range f.files {
-			if file.source() && file.Size <= MaxTextSize {
-				now.Quick.Files[base] = file.Hash
-			}
+		if dir == "." {
+			passed.Whole, passed.Heads = c.want.key(), c.tree.Snapshot.Heads
 		}
-		if withTests {
-			now.All = now.Quick
-		}
-		forget(dir, was, now)
-		h.folders.set(dir, now)
+		record(dir, passed)
 	}
-	for dir, was := range h.folders.keep(c.want) {
-		forget(dir, was, passedFolder{})
+	for dir := range h.folders.all() {
+		if c.want[dir] == nil {
+			record(dir, version{})
+		}
 	}
 	_ = h.folders.save()
 }
 
-// maxRecent is the most files that SincePassed tells of.
-const maxRecent = 100
+// A Passed is a version of the project that passed, as seen from a later snapshot.
+type Passed struct {
+	// Heads are those of the snapshot that passed.
+	Heads map[string]git.Head
+
+	snap    *Snapshot
+	folders map[string]version
+}
+
+// LastPassed returns the last version that passed, with the tests or without, if all of it is remembered.
+func (s *Snapshot) LastPassed(withTests bool) (Passed, bool) {
+	h := &s.shadow.history
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.folders.refresh()
+	folders := map[string]version{}
+	var whole Hash
+	for dir, was := range h.folders.all() {
+		folders[dir] = was.Quick
+		if withTests {
+			folders[dir] = was.All
+		}
+		whole.mix(folders[dir].Key)
+	}
+	root := folders["."]
+	return Passed{root.Heads, s, folders}, root.Heads != nil && root.Whole == whole
+}
+
+// Changes returns what leads from the version to the snapshot, in no order, until ctx ends.
+// It leaves out a file whose earlier content is lost, as when a check wrote over it.
+func (p Passed) Changes(ctx context.Context) (changes []patch.Change) {
+	for dir, was := range p.folders {
+		for base, hash := range was.Files {
+			name := join(dir, base)
+			if now, _ := p.snap.folders.file(name); now.Hash == hash || ctx.Err() != nil {
+				continue
+			}
+			before, kept := p.snap.shadow.recall(name, hash)
+			if c, ok := p.snap.ChangeTo(name); ok && kept {
+				c.Before = before
+				changes = append(changes, c)
+			}
+		}
+	}
+	for dir, now := range p.snap.folders {
+		for base := range now.files {
+			if _, existed := p.folders[dir].Files[base]; existed || ctx.Err() != nil {
+				continue
+			}
+			if c, ok := p.snap.ChangeTo(join(dir, base)); ok {
+				c.Created = true
+				changes = append(changes, c)
+			}
+		}
+	}
+	return changes
+}
+
+// recall returns a content that passed. It is in the copy until a sync sets it aside.
+func (s *Shadow) recall(name string, hash Hash) (string, bool) {
+	for _, file := range []string{filepath.Join(s.copyDir(), name), s.blob(name, hash)} {
+		if data, err := safefile.Read(file); err == nil && sha256.Sum256(data) == hash {
+			return string(data), true
+		}
+	}
+	return "", false
+}
 
 // SincePassed returns what the user changed in existing files since the checks
 // last passed, with the tests or without. It is empty where that is not known.
 func (s *Shadow) SincePassed(snap *Snapshot, withTests bool) patch.Patch {
-	h := &s.history
-	h.mu.Lock()
-	defer h.mu.Unlock()
-	h.folders.refresh()
-	withTests = withTests && h.folders.get(".").All.Key != Hash{}
-	var changes []patch.Change
-	for dir, f := range snap.folders {
-		was := h.folders.get(dir).Quick
-		if withTests {
-			was = h.folders.get(dir).All
-		}
-		if was.Key == f.key {
-			continue
-		}
-		for base, hash := range was.Files {
-			if now, ok := f.files[base]; ok && now.Hash != hash && len(changes) < maxRecent {
-				if c, ok := s.changeFrom(hash, snap, join(dir, base)); ok {
-					changes = append(changes, c)
-				}
-			}
-		}
+	version, ok := snap.LastPassed(withTests)
+	if !ok {
+		version, _ = snap.LastPassed(false)
 	}
-	return patch.Of(changes...)
-}
-
-func (s *Shadow) changeFrom(hash Hash, snap *Snapshot, name string) (patch.Change, bool) {
-	if info, err := os.Lstat(s.blob(name, hash)); err != nil || !info.Mode().IsRegular() {
-		return patch.Change{}, false
-	}
-	before, err := os.ReadFile(s.blob(name, hash))
-	after, readErr := snap.Read(name)
-	return patch.Change{Path: name, Before: string(before), After: after}, err == nil && readErr == nil && sha256.Sum256(before) == hash
-}
-
-// RecordTests merges the results of the tests that ran into the record.
-func (c *Copy) RecordTests(units problem.Units) {
-	record := c.shadow.RecordedTests()
-	changed := false
-	for unit, status := range units {
-		if unit.Stage == problem.Test && record[unit] != status {
-			record[unit], changed = status, true
-		}
-	}
-	if changed {
-		_ = store(c.shadow.cache("tests"), record) // a missing record only costs a doubt
-	}
-}
-
-// RecordedTests returns the last known result of each test on the user's own code.
-func (s *Shadow) RecordedTests() problem.Units {
-	record := problem.Units{}
-	load(s.cache("tests"), &record)
-	return record
+	return patch.Of(slices.DeleteFunc(version.Changes(context.Background()), func(c patch.Change) bool {
+		return c.Created || c.Deleted
+	})...)
 }

@@ -112,11 +112,12 @@ func (s *Shadow) Checkout(ctx context.Context, tree *Tree) (*Copy, error) {
 
 func (c *Copy) update(ctx context.Context) (err error) {
 	s := c.shadow
+	c.Dir = s.copyDir()
 	if s.options.Mounted {
-		c.Dir, c.Visible, c.Original = filepath.Join(s.home, "fs"), s.root, filepath.Join(s.home, "original")
+		c.Visible, c.Original = s.root, filepath.Join(s.home, "original")
 		err = realFolder(c.Original)
 	} else {
-		c.Dir, err = s.linkSiblings()
+		err = s.linkSiblings()
 		c.Visible, c.Original = c.Dir, s.root
 	}
 	if err = errors.Join(err, realFolder(c.Scratch)); err == nil {

@@ -32,9 +32,18 @@ func ancestors(root string) []string {
 	return above
 }
 
-// linkSiblings makes the copy's folder and returns it. Around it, links stand in
+// copyDir is where the copy of the project's root lies.
+func (s *Shadow) copyDir() string {
+	above := ancestors(s.root)
+	if s.options.Mounted || len(above) == 0 {
+		return filepath.Join(s.home, "fs")
+	}
+	return filepath.Join(s.home, "fs", strings.TrimPrefix(s.root, above[0]))
+}
+
+// linkSiblings makes the copy's folder. Around it, links stand in
 // for the original's neighbours, so that `replace ../x` and its kind resolve.
-func (s *Shadow) linkSiblings() (string, error) {
+func (s *Shadow) linkSiblings() error {
 	above := ancestors(s.root)
 	mirror := filepath.Join(s.home, "fs")
 	for i, dir := range above {
@@ -43,11 +52,11 @@ func (s *Shadow) linkSiblings() (string, error) {
 			next = above[i+1]
 		}
 		if err := linkEntries(dir, mirror, filepath.Base(next)); err != nil {
-			return "", err
+			return err
 		}
 		mirror = filepath.Join(mirror, filepath.Base(next))
 	}
-	return mirror, realFolder(mirror)
+	return realFolder(mirror)
 }
 
 // linkEntries fills mirror with a link to each entry of dir but one.

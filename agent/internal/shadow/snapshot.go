@@ -11,6 +11,8 @@ import (
 	"slices"
 	"sync"
 
+	"selfrepair/agent/internal/git"
+	"selfrepair/internal/patch"
 	"selfrepair/internal/safefile"
 )
 
@@ -30,6 +32,7 @@ type File struct {
 	Hash Hash
 	Size int64
 	// Time is the modification time, and Stamp a mark that changes with any write.
+	// A file that is unsaved, or was written a moment ago, has no Stamp.
 	Time, Stamp int64
 	Mode        fs.FileMode
 	// Link is the target of a symbolic link.
@@ -45,6 +48,8 @@ type Snapshot struct {
 	Root string
 	// Warnings name what was left out.
 	Warnings []string
+	// Heads has what git had checked out for the root, ".", and for each repository under it.
+	Heads map[string]git.Head
 
 	shadow  *Shadow
 	folders folders
@@ -64,11 +69,13 @@ type Snapshot struct {
 // path) over it. It reads only the folders that may have changed since the last
 // one, and hashes only the files that have.
 func (s *Shadow) Snapshot(ctx context.Context, buffers map[string]string) (*Snapshot, error) {
+	// The head is read first, so that files from before a pull are never taken for those after it.
+	heads := map[string]git.Head{".": git.ReadHead(s.root)}
 	disk, err := s.scan(ctx)
 	if err != nil {
 		return nil, err
 	}
-	snap := &Snapshot{Root: s.root, shadow: s, buffers: map[string]string{}, texts: map[string]string{}}
+	snap := &Snapshot{Root: s.root, Heads: heads, shadow: s, buffers: map[string]string{}, texts: map[string]string{}}
 	unsaved := map[string]*File{}
 	for name, text := range buffers {
 		f, onDisk := disk.file(name)
@@ -79,7 +86,7 @@ func (s *Shadow) Snapshot(ctx context.Context, buffers map[string]string) (*Snap
 			f.Mode = 0o644
 		}
 		if hash := hashOf(text); hash != f.Hash {
-			f.Hash, f.Size = hash, int64(len(text))
+			f.Hash, f.Size, f.Stamp = hash, int64(len(text)), 0
 			unsaved[name] = &f
 		}
 		snap.buffers[name] = text
@@ -90,6 +97,9 @@ func (s *Shadow) Snapshot(ctx context.Context, buffers map[string]string) (*Snap
 		if f.repository {
 			snap.repositories = append(snap.repositories, dir)
 		}
+		if f.repository && !f.ignored && dir != "." {
+			heads[dir] = git.ReadHead(filepath.Join(s.root, dir))
+		}
 	}
 	for _, list := range [][]string{snap.dependencies, snap.repositories, snap.Warnings} {
 		slices.Sort(list)
@@ -99,13 +109,7 @@ func (s *Shadow) Snapshot(ctx context.Context, buffers map[string]string) (*Snap
 }
 
 // Key is equal for snapshots of equal content.
-func (s *Snapshot) Key() Hash {
-	var key Hash
-	for _, f := range s.folders {
-		key.mix(f.key)
-	}
-	return key
-}
+func (s *Snapshot) Key() Hash { return s.folders.key() }
 
 // Read returns a file's text. It fails with ErrStale if the disk has moved on
 // since the snapshot, and with fs.ErrNotExist if the snapshot has no such file.
@@ -139,6 +143,20 @@ func (s *Snapshot) Read(path string) (string, error) {
 	}
 	s.texts[path] = string(data)
 	return s.texts[path], nil
+}
+
+// ChangeTo returns the snapshot's side of a change to a file: its text, or that it is deleted.
+// It reports false for a file that is not source, or that the snapshot left out.
+func (s *Snapshot) ChangeTo(name string) (patch.Change, bool) {
+	f, exists := s.folders.file(name)
+	if !exists {
+		return patch.Change{Path: name, Deleted: true}, s.folders[name] != nil || s.With(nil).Creatable(name)
+	}
+	if !f.source() {
+		return patch.Change{}, false
+	}
+	text, err := s.Read(name)
+	return patch.Change{Path: name, After: text}, err == nil
 }
 
 // Stale reports whether a read has failed because the disk has moved on.

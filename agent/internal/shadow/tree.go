@@ -105,7 +105,7 @@ func (t *Tree) HasSource(extension string) bool {
 }
 
 // Key is the Key of a snapshot that would be taken once the patch is applied.
-func (t *Tree) Key() Hash { return (&Snapshot{folders: t.folders()}).Key() }
+func (t *Tree) Key() Hash { return t.folders().key() }
 
 // Then returns the tree after one more patch.
 func (t *Tree) Then(next patch.Patch) *Tree { return t.Snapshot.With(t.Patch.Then(next)) }
