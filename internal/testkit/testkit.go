@@ -88,6 +88,12 @@ func Folder(t testing.TB, files map[string]string) string {
 func Write(t testing.TB, dir string, files map[string]string) {
 	t.Helper()
 	for name, text := range files {
+		// Of two names for one file, the order of the map would decide which text it gets.
+		if clean := filepath.ToSlash(filepath.Clean(name)); clean != name {
+			if _, twice := files[clean]; twice {
+				t.Fatalf("%s and %s are the same file", name, clean)
+			}
+		}
 		path := filepath.Join(dir, name)
 		if err := os.MkdirAll(filepath.Dir(path), 0o755); err != nil {
 			t.Fatal(err)

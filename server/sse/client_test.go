@@ -8,6 +8,7 @@ import (
 	"net"
 	"net/http"
 	"os"
+	"path"
 	"strings"
 	"sync"
 	"testing"
@@ -31,7 +32,10 @@ func must[T any](value T, err error) T {
 
 // project is one whose shell script does not parse. word tells it from others.
 func project(dir, word string) map[string]string {
-	return map[string]string{dir + "/.selfrepair.toml": "[[check]]\ncommand = 'sh -n greet'\nstage = 'build'\n", dir + "/greet": "echo '" + word + "\n"}
+	return map[string]string{
+		path.Join(dir, ".selfrepair.toml"): "[[check]]\ncommand = 'sh -n greet'\nstage = 'build'\n",
+		path.Join(dir, "greet"):            "echo '" + word + "\n",
+	}
 }
 
 func mend(word string) testkit.Reply { return testkit.Edit("greet", "echo '"+word, "echo '"+word+"'") }
