@@ -142,7 +142,7 @@ func (p *project) prepare(ctx context.Context, project *agent.Project, c checked
 	request.NoModel = request.MaxTokens <= 0
 	fix := project.Prepare(ctx, request)
 	cured := func() (problems []problem.Problem) {
-		for i, at := range problem.Follow(c.report.Problems, fix.Result.Remaining, fix.Result.Patch) {
+		for i, at := range problem.Follow(c.report.Problems, fix.Result.Remaining, fix.Result.Patch.Shifts(), nil) {
 			if at < 0 {
 				problems = append(problems, c.report.Problems[i])
 			}

@@ -1,6 +1,7 @@
 package patch
 
 import (
+	"sort"
 	"strings"
 	"unicode/utf8"
 
@@ -136,25 +137,29 @@ func (c Change) Shift() Shift {
 
 // Follow returns the new lines that an old line may have become.
 func (s Shift) Follow(line int) (first, last int) {
-	moved := 0
-	for _, h := range s {
-		if line < h.from {
-			break
-		}
-		if line < h.from+h.removed {
-			return h.to, h.to + max(h.added-1, 0)
-		}
-		moved += h.added - h.removed
+	above := sort.Search(len(s), func(i int) bool { return s[i].from > line })
+	if above == 0 {
+		return line, line
 	}
-	return line + moved, line + moved
+	h := s[above-1]
+	if line < h.from+h.removed {
+		return h.to, h.to + max(h.added-1, 0)
+	}
+	line += h.to + h.added - h.from - h.removed
+	return line, line
 }
 
 // Wrote reports whether the change wrote this line of the new text.
 func (s Shift) Wrote(line int) bool {
-	for _, h := range s {
-		if h.to <= line && line < h.to+h.added {
-			return true
-		}
+	above := sort.Search(len(s), func(i int) bool { return s[i].to > line })
+	return above > 0 && line < s[above-1].to+s[above-1].added
+}
+
+// Shifts measures how p moves the lines of each of its files.
+func (p Patch) Shifts() map[string]Shift {
+	shifts := make(map[string]Shift, len(p))
+	for _, c := range p {
+		shifts[c.Path] = c.Shift()
 	}
-	return false
+	return shifts
 }

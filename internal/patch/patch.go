@@ -61,10 +61,8 @@ func Of(changes ...Change) Patch {
 
 // Find returns the change to a file.
 func (p Patch) Find(path string) (Change, bool) {
-	for _, c := range p {
-		if c.Path == path {
-			return c, true
-		}
+	if i, ok := slices.BinarySearchFunc(p, path, func(c Change, path string) int { return cmp.Compare(c.Path, path) }); ok {
+		return p[i], true
 	}
 	return Change{}, false
 }

@@ -24,6 +24,20 @@ func (p Problem) Cause() (Cause, bool) {
 	return Cause{}, false
 }
 
+// IDs returns the ID of each problem.
+func IDs(problems []Problem) []ID {
+	ids := make([]ID, len(problems))
+	for i, p := range problems {
+		ids[i] = p.ID()
+	}
+	return ids
+}
+
+// TestUnit returns the test that p is a failure of.
+func (p Problem) TestUnit() Unit {
+	return Unit{Check: p.Check, Stage: p.Stage, Name: p.Unit, Test: p.Test}
+}
+
 // ByCause groups problems by their causes, each in the order of its first site.
 func ByCause(problems []Problem) (groups [][]Problem) {
 	index := map[Cause]int{}

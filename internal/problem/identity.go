@@ -2,6 +2,7 @@ package problem
 
 import (
 	"regexp"
+	"slices"
 
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
@@ -21,37 +22,33 @@ func (p Problem) kind() [4]string {
 	return [4]string{p.Check, p.Path, p.Code, numbers.ReplaceAllString(lines.First(p.Message), "0")}
 }
 
-// Follow finds each problem of before in after, the findings once step was
-// applied. The result holds its index there, or -1 for a problem that is gone.
-func Follow(before, after []Problem, step patch.Patch) []int {
-	shifts := map[string]patch.Shift{}
-	for _, c := range step {
-		shifts[c.Path] = c.Shift()
-	}
+// Follow finds each problem of before in after, the findings once a step moved
+// the lines. The result holds its index there, or -1 for a problem that is gone.
+//
+// A tool that cuts its list shows the next problems once the first are gone, and
+// they may read the same. unlisted, which may be nil, says which of after may be such.
+func Follow(before, after []Problem, shifts map[string]patch.Shift, unlisted func(Problem) bool) []int {
 	free := map[[4]string][]int{}
 	for i, p := range after {
-		free[p.kind()] = append(free[p.kind()], i)
+		kind := p.kind()
+		free[kind] = append(free[kind], i)
 	}
-	found := make([]int, len(before))
-	claim := func(i int, fits func(Problem) bool) {
-		kind := before[i].kind()
-		for n, j := range free[kind] {
-			if fits(after[j]) {
-				found[i] = j
-				free[kind] = append(free[kind][:n], free[kind][n+1:]...)
-				return
-			}
+	found, kinds := make([]int, len(before)), make([][4]string, len(before))
+	claim := func(i int, fits func(*Problem) bool) {
+		twins := free[kinds[i]]
+		if n := slices.IndexFunc(twins, func(j int) bool { return fits(&after[j]) }); n >= 0 {
+			found[i], free[kinds[i]] = twins[n], slices.Delete(twins, n, n+1)
 		}
 	}
 	// Twins are told apart by their lines first. What is left has moved.
 	for i, p := range before {
-		found[i] = -1
+		found[i], kinds[i] = -1, p.kind()
 		first, last := shifts[p.Path].Follow(p.Line)
-		claim(i, func(q Problem) bool { return first <= q.Line && q.Line <= last })
+		claim(i, func(q *Problem) bool { return first <= q.Line && q.Line <= last })
 	}
 	for i := range before {
 		if found[i] < 0 {
-			claim(i, func(Problem) bool { return true })
+			claim(i, func(q *Problem) bool { return unlisted == nil || !unlisted(*q) })
 		}
 	}
 	return found

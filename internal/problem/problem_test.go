@@ -22,7 +22,7 @@ func TestSetPosition(t *testing.T) {
 func TestFollowTellsTwinsApart(t *testing.T) {
 	at := func(line int) Problem { return Problem{Path: "a", Line: line, Message: "undefined: x"} }
 	step := patch.Of(patch.Change{Path: "a", Before: "x\n-\nx\n", After: "new\ny\n-\nx\n"})
-	if got := Follow([]Problem{at(1), at(3)}, []Problem{at(4)}, step); !slices.Equal(got, []int{-1, 0}) {
+	if got := Follow([]Problem{at(1), at(3)}, []Problem{at(4)}, step.Shifts(), nil); !slices.Equal(got, []int{-1, 0}) {
 		t.Errorf("got %v", got)
 	}
 }

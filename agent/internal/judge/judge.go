@@ -5,9 +5,7 @@
 package judge
 
 import (
-	"cmp"
 	"fmt"
-	"maps"
 	"slices"
 	"strings"
 
@@ -23,6 +21,8 @@ type Case struct {
 	Before, After *problem.Report
 	// Open are the goal's problems in Before.
 	Open []problem.Problem
+	// Causes are those of the problems that the goal gave. Their other sites may be mended too.
+	Causes map[problem.Cause]bool
 	// Step leads from the one state to the other.
 	Step patch.Patch
 	// Recorded are the last known results of tests, for those that Before did not reach.
@@ -34,6 +34,9 @@ type Judgement struct {
 	Verdict run.Verdict
 	// Open are the goal's problems in After.
 	Open []problem.Problem
+	// Cured are the problems of Before that have gone, and Caused the new ones in the step's own lines.
+	Cured  map[problem.ID]bool
+	Caused []problem.Problem
 	// Feedback tells the model, and the person, what happened.
 	Feedback string
 	Doubts   []string
@@ -42,29 +45,36 @@ type Judgement struct {
 // Open returns the problems of a report that a goal covers by itself, which a
 // goal of given problems does not.
 func Open(goal run.Goal, report *problem.Report) []problem.Problem {
-	return slices.DeleteFunc(slices.Clone(report.Problems), func(p problem.Problem) bool {
-		return !goal.Everything() && !slices.ContainsFunc(goal.Only, p.Under)
-	})
+	return slices.DeleteFunc(slices.Clone(report.Problems), func(p problem.Problem) bool { return !covers(goal, p) })
+}
+
+func covers(goal run.Goal, p problem.Problem) bool {
+	return goal.Everything() || slices.ContainsFunc(goal.Only, p.Under)
 }
 
 // Judge decides a case.
-func Judge(c Case) Judgement {
-	j := Judgement{Open: Open(c.Goal, c.After)}
-	gone, fresh := false, c.fresh()
-	for i, at := range problem.Follow(c.Open, c.After.Problems, c.Step) {
+func Judge(c Case) Judgement { return compare(c).judge() }
+
+func (c comparison) judge() Judgement {
+	j := Judgement{Open: Open(c.Goal, c.After), Cured: map[problem.ID]bool{}, Caused: c.inOwnLines()}
+	for id, at := range c.became {
 		if at < 0 {
-			at = c.reworded(c.Open[i], fresh)
+			j.Cured[id] = true
 		}
-		gone = gone || at < 0
-		if at >= 0 && !c.Goal.Everything() && !slices.ContainsFunc(c.Goal.Only, c.After.Problems[at].Under) {
+	}
+	gone := false
+	for _, p := range c.Open {
+		if at := c.became[p.ID()]; at < 0 {
+			gone = true
+		} else if !covers(c.Goal, c.After.Problems[at]) {
 			j.Open = append(j.Open, c.After.Problems[at])
 		}
 	}
-	harm := cmp.Or(c.ownLines(fresh), c.setBack(fresh))
-	if harm == "" {
-		harm, j.Doubts = c.revealed(slices.DeleteFunc(fresh, func(p problem.Problem) bool {
-			return slices.ContainsFunc(j.Open, func(open problem.Problem) bool { return open.String() == p.String() })
-		}))
+	harm := c.setBack()
+	if len(j.Caused) > 0 {
+		harm = "it caused " + list(j.Caused)
+	} else if harm == "" {
+		harm, j.Doubts = c.revealed(j.Open)
 	}
 	switch {
 	case harm != "":
@@ -79,124 +89,37 @@ func Judge(c Case) Judgement {
 	return j
 }
 
-// reworded finds, in After, a compiler's error that only names other types or
-// names than it did: it is in the same place of an untouched line, and begins alike. It returns -1 for none.
-func (c Case) reworded(was problem.Problem, fresh []problem.Problem) int {
-	change, _ := c.Step.Find(was.Path)
-	shift := change.Shift()
-	line, _ := shift.Follow(was.Line)
-	opening := func(p problem.Problem) string {
-		words := strings.Fields(p.Message)
-		return strings.Join(words[:min(len(words), 2)], " ")
-	}
-	return slices.IndexFunc(c.After.Problems, func(p problem.Problem) bool {
-		return was.Stage.Compiles() && was.Path != "" && p.Path == was.Path && p.Line == line && !shift.Wrote(line) && p.Column == was.Column &&
-			p.Code == was.Code && opening(p) == opening(was) && slices.ContainsFunc(fresh, func(f problem.Problem) bool { return f.String() == p.String() })
-	})
-}
-
-// fresh returns the problems that Before did not have.
-func (c Case) fresh() []problem.Problem {
-	old := map[int]bool{}
-	for _, at := range problem.Follow(c.Before.Problems, c.After.Problems, c.Step) {
-		old[at] = true
-	}
-	var fresh []problem.Problem
-	for i, p := range c.After.Problems {
-		if !old[i] {
-			fresh = append(fresh, p)
-		}
-	}
-	return fresh
-}
-
-func (c Case) ownLines(fresh []problem.Problem) string {
-	shifts := map[string]patch.Shift{}
-	for _, change := range c.Step {
-		shifts[change.Path] = change.Shift()
-	}
-	own := slices.DeleteFunc(slices.Clone(fresh), func(p problem.Problem) bool {
+func (c comparison) inOwnLines() []problem.Problem {
+	return slices.DeleteFunc(slices.Clone(c.introduced), func(p problem.Problem) bool {
 		// An assertion reports its own line, but the fault is in the code that it tests.
-		return !shifts[p.Path].Wrote(p.Line) || p.Test != "" && p.Code != "panic"
-	})
-	if len(own) == 0 {
-		return ""
-	}
-	return "it caused " + list(own)
-}
-
-// setBack names a unit that had passed and now fails, or had run and no longer does.
-func (c Case) setBack(fresh []problem.Problem) string {
-	before, after := subtests(c.Before.Units), subtests(c.After.Units)
-	for _, unit := range sorted(c.Before.Units) {
-		was, now := c.Before.Units[unit], c.After.Units[unit]
-		// A subtest's name may be made from values that differ from run to run.
-		renamed := now == "" && parent(unit) != unit && after[parent(unit)] >= before[parent(unit)]
-		switch {
-		case was == problem.Skipped || was == problem.NotRun || renamed:
-		case len(fresh) > 0 && (now == "" || was == problem.Passed && now == problem.Failed):
-			return fmt.Sprintf("it broke %s: %s", unit, list(fresh))
-		case was == problem.Passed && now == problem.Failed:
-			return fmt.Sprintf("it broke %s", unit)
-		case now == "" || now == problem.Skipped:
-			return fmt.Sprintf("%s ran before and no longer does; every test must still run", unit)
-		}
-	}
-	return ""
-}
-
-func parent(u problem.Unit) problem.Unit {
-	u.Test, _, _ = strings.Cut(u.Test, "/")
-	return u
-}
-
-func subtests(units problem.Units) map[problem.Unit]int {
-	counts := map[problem.Unit]int{}
-	for unit, status := range units {
-		if status != problem.Skipped {
-			counts[parent(unit)]++
-		}
-	}
-	return counts
-}
-
-// sorted orders units by stage, and a package's tests before the package.
-func sorted(units problem.Units) []problem.Unit {
-	return slices.SortedFunc(maps.Keys(units), func(a, b problem.Unit) int {
-		return cmp.Or(cmp.Compare(a.Stage.Rank(), b.Stage.Rank()), cmp.Compare(a.Name, b.Name), cmp.Compare(b.Test, a.Test))
+		return !c.shifts[p.Path].Wrote(p.Line) || p.Test != "" && p.Code != "panic"
 	})
 }
 
 // revealed weighs new problems that lie outside the goal and the patch's lines.
 // They may have been there all along, hidden by what the patch fixed.
-func (c Case) revealed(fresh []problem.Problem) (harm string, doubts []string) {
-	for _, p := range fresh {
-		unit := problem.Unit{Check: p.Check, Stage: p.Stage, Name: p.Unit, Test: p.Test}
+func (c comparison) revealed(open []problem.Problem) (harm string, doubts []string) {
+	inGoal := map[problem.ID]bool{}
+	for _, p := range open {
+		inGoal[p.ID()] = true
+	}
+	for _, p := range c.introduced {
+		unit := p.TestUnit()
 		_, reached := c.Before.Units[problem.Unit{Check: p.Check, Stage: p.Stage, Name: p.Unit}]
+		cause, _ := p.Cause()
 		switch {
+		case inGoal[p.ID()], c.Causes[cause]:
 		case p.Stage == problem.Test && c.Recorded[unit] == problem.Failed:
 		case p.Stage == problem.Test && c.Recorded[unit] == problem.Passed && !reached:
 			return fmt.Sprintf("%s passed when it last ran, and fails with this patch: %s", unit, p), nil
 		case len(doubts) == 3:
 		case p.Stage == problem.Test:
 			doubts = append(doubts, fmt.Sprintf("%s fails with the patch, and it is not known whether it would without: %s", unit, p))
-		case reached && p.Stage.Compiles():
+		case reached && p.Stage.Compiles() && !c.unlisted(p):
 			doubts = append(doubts, fmt.Sprintf("With the patch there is an error that was not reported before: %s", p))
 		}
 	}
 	return "", doubts
-}
-
-// further reports whether some unit got further than before.
-func (c Case) further() bool {
-	before, after := subtests(c.Before.Units), subtests(c.After.Units)
-	for unit, now := range c.After.Units {
-		was := c.Before.Units[unit]
-		if was == problem.Failed && now == problem.Passed || was == "" && after[parent(unit)] > before[parent(unit)] {
-			return true
-		}
-	}
-	return false
 }
 
 func list(problems []problem.Problem) string {

@@ -122,10 +122,24 @@ func TestMatch(t *testing.T) {
 func TestAnErrorThatIsOnlyRewordedHasNotGone(t *testing.T) {
 	step := patch.Of(patch.Change{Path: "a/x.go", Before: "1\n2\n3\n", After: "x\n2\n3\n"})
 	was := fault("a", 3, "cannot use n (int) as string")
-	for message, want := range map[string]run.Verdict{"cannot use n (*int) as string": run.NoChange, "too many arguments": run.Progress} {
-		c := Case{Before: report("!a", was), After: report("!a", fault("a", 3, message)), Open: []problem.Problem{was}, Step: step}
+	for category, want := range map[problem.Category]run.Verdict{problem.Other: run.NoChange, problem.ArgumentCount: run.Progress} {
+		now := fault("a", 3, "other words")
+		now.Category = category
+		c := Case{Before: report("!a", was), After: report("!a", now), Open: []problem.Problem{was}, Step: step}
 		if got := Judge(c).Verdict; got != want {
-			t.Errorf("%q is %s, want %s", message, got, want)
+			t.Errorf("%q is %s, want %s", category, got, want)
+		}
+	}
+}
+
+func TestTheRestOfACutListIsNotTakenForItsStart(t *testing.T) {
+	step := patch.Of(patch.Change{Path: "a/x.go", Before: "1\n2\n3\n4\n", After: "x\ny\n3\n4\n"})
+	for cut, want := range map[bool]run.Verdict{true: run.Progress, false: run.NoChange} {
+		before := report("!a", fault("a", 1, "twin"), fault("a", 2, "twin"))
+		before.Checks[0].Cut = cut
+		after := report("!a", fault("a", 3, "twin"), fault("a", 4, "twin"))
+		if j := Judge(Case{Before: before, After: after, Open: before.Problems, Step: step}); j.Verdict != want {
+			t.Errorf("with Cut = %v the verdict is %s, want %s", cut, j.Verdict, want)
 		}
 	}
 }

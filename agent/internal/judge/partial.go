@@ -12,10 +12,10 @@ import (
 // Harm judges a patch by checks that the goal did not need, so the only
 // question is whether it makes anything worse.
 func Harm(before, after *problem.Report, step patch.Patch, recorded problem.Units) Judgement {
-	c := Case{Goal: run.Goal{Problems: []problem.Problem{{}}}, Before: before, After: after, Step: step, Recorded: recorded}
-	j := Judge(c)
+	c := compare(Case{Goal: run.Goal{Problems: []problem.Problem{{}}}, Before: before, After: after, Step: step, Recorded: recorded})
+	j := c.judge()
 	// Code that uses what was broken could not be compiled before, so there is nothing to compare.
-	for _, p := range c.fresh() {
+	for _, p := range c.introduced {
 		if p.Stage.Compiles() && len(j.Doubts) == 0 {
 			j.Doubts = append(j.Doubts, fmt.Sprintf("With the patch there is an error that could not be seen before: %s", p))
 		}
@@ -26,13 +26,13 @@ func Harm(before, after *problem.Report, step patch.Patch, recorded problem.Unit
 // Early rejects a patch on a pass that ran only some tests: when something that
 // had passed now fails, or when all of the goal's tests ran and still fail.
 func Early(before, some *problem.Report, open []problem.Problem, step patch.Patch) (j Judgement, rejected bool) {
-	c := Case{Before: before, After: some, Step: step}
+	c := compare(Case{Before: before, After: some, Step: step})
 	for _, unit := range sorted(some.Units) {
 		if before.Units[unit] == problem.Passed && some.Units[unit] == problem.Failed {
-			return Judgement{Verdict: run.Regression, Feedback: fmt.Sprintf("it broke %s: %s", unit, list(c.fresh()))}, true
+			return Judgement{Verdict: run.Regression, Feedback: fmt.Sprintf("it broke %s: %s", unit, list(c.introduced))}, true
 		}
 	}
-	if slices.Contains(problem.Follow(open, some.Problems, step), -1) {
+	if slices.ContainsFunc(open, func(p problem.Problem) bool { return c.became[p.ID()] < 0 }) {
 		return j, false
 	}
 	return Judgement{Verdict: run.NoChange, Feedback: "still failing: " + list(some.Problems)}, true
