@@ -168,7 +168,7 @@ func smokeCheck(t *toolchain.Toolchain, file, group string) check.Check {
 			found, err := t.Scaffold.Smoke(brief, s, file)
 			switch {
 			case brief.Err() != nil:
-				return check.Findings{Log: stillRunning}, nil
+				return check.Findings{Log: stillRunning, StillRunning: true}, nil
 			case found.NotRun && found.Log != "":
 				return check.Findings{Log: found.Log}, err // it got as far as it can with no arguments and no input
 			case found.Failed && len(found.Problems) == 0:

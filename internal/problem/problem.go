@@ -59,9 +59,7 @@ type Problem struct {
 	Message   string `json:"message"`
 	Test      string `json:"test,omitempty"`
 
-	// Category and Symbol, the name that the problem is about, are set once, by the reader.
-	Category Category `json:"-"`
-	Symbol   string   `json:"-"`
+	Facts `json:"-"`
 
 	// Start and End are byte offsets into the file as it was checked.
 	Start int `json:"-"`

@@ -1,7 +1,6 @@
 package check
 
 import (
-	"regexp"
 	"strings"
 
 	"selfrepair/internal/lines"
@@ -56,16 +55,6 @@ func (f *Findings) AddOnce(p problem.Problem) {
 		f.added[id] = true
 		f.Add(p)
 	}
-}
-
-// Lacking adds an environment problem if a line of the log matches a pattern for what the machine lacks.
-func (f *Findings) Lacking(pattern *regexp.Regexp, cure string) bool {
-	at := pattern.FindStringIndex(f.Log)
-	if at != nil {
-		line := strings.TrimRight(strings.TrimSpace(lines.Text(f.Log, lines.Of(f.Log, at[0]))), ".:")
-		f.Add(problem.Problem{Code: CodeEnvironment, Message: lines.Clip(line, 500) + "; " + cure, Detail: f.Log})
-	}
-	return at != nil
 }
 
 // DeletionDoubt returns the doubt about a tool's fix that only deletes a statement, or "".

@@ -11,7 +11,7 @@ import (
 
 var (
 	located  = regexp.MustCompile(`^\s*(?:vet: )?((?:[A-Za-z]:)?[^:\s][^:]*):(\d+)(?::(\d+))?:\s*(\S.*)$`)
-	severity = regexp.MustCompile(`^(?:fatal )?(error|warning|note): *`)
+	severity = regexp.MustCompile(`^(?:fatal )?(error|warning|note)(?:\[(\w+)\]| (TS\d+))?: *`)
 )
 
 // A LineReader reads output of the form "file:line:col: message". Indented
@@ -62,7 +62,7 @@ func (r *LineReader) parse(line string) (p problem.Problem, ok bool) {
 	p.SetPosition(r.Session.Text(p.Path), number, column)
 	p.Message = r.Session.ToUserPaths(m[4])
 	if word := severity.FindStringSubmatch(p.Message); word != nil {
-		p.Severity, p.Message = word[1], p.Message[len(word[0]):]
+		p.Severity, p.Code, p.Message = word[1], word[2]+word[3], p.Message[len(word[0]):]
 	}
 	// Compilers name a column. A test that prints where it failed does not.
 	if m[3] == "" && lines.Indent(line) != "" {

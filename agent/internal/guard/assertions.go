@@ -3,7 +3,6 @@ package guard
 import (
 	"regexp"
 	"slices"
-	"strings"
 
 	"selfrepair/agent/internal/lex"
 	"selfrepair/internal/lines"
@@ -34,7 +33,8 @@ func (r *review) weakened(removed, added []lex.Token, problems []problem.Problem
 	s := swap{removed: removed, added: added, problems: problems}
 	was, now := s.texts(removed), s.texts(added)
 	s.lost, s.gained = surplus(was, now), surplus(now, was)
-	drops := s.all(excess.MatchString) && len(s.gained) == 0 && !slices.ContainsFunc(s.lost, func(text string) bool { return text == "(" || arithmetic.MatchString(text) })
+	drops := s.all(excess) && len(s.gained) == 0 &&
+		!slices.ContainsFunc(s.lost, func(text string) bool { return text == "(" || arithmetic.MatchString(text) })
 	if change := r.loses(s, drops); change != "" {
 		return change
 	}
@@ -50,7 +50,7 @@ func (r *review) weakened(removed, added []lex.Token, problems []problem.Problem
 	switch {
 	case drops:
 		r.doubt("", "The test in %s no longer passes an argument; it may have been written for a parameter that does not exist yet.", r.Path)
-	case slices.ContainsFunc(s.gained, isValue) && !s.all(func(message string) bool { return strings.Contains(message, "argument") }):
+	case slices.ContainsFunc(s.gained, isValue) && !s.all(miscounted):
 		r.doubt("", "The patch puts a new value into the test in %s; make sure that it is the intended one.", r.Path)
 	case !slices.Equal(shared(was, now), shared(now, was)):
 		r.doubt("", "The patch reorders values in the test in %s; make sure that it still asserts the same.", r.Path)
@@ -62,7 +62,7 @@ func (r *review) kind(text string) lex.Kind { return r.language.Syntax.Code(text
 
 // loses names something that the test needs and no longer has. With drops, an argument may go.
 func (r *review) loses(s swap, drops bool) string {
-	unused := len(s.added) == 0 && s.all(func(message string) bool { return strings.Contains(message, "used") }) &&
+	unneeded := len(s.added) == 0 && s.all(unused) &&
 		!slices.ContainsFunc(s.removed, func(t lex.Token) bool {
 			return !slices.ContainsFunc(s.problems, func(p problem.Problem) bool { return p.Line == lines.Of(r.Before, t.Start) })
 		})
@@ -72,7 +72,7 @@ func (r *review) loses(s swap, drops bool) string {
 		case s.asserts(text) && !slices.ContainsFunc(s.gained, assertion.MatchString),
 			kind == lex.Name && testName.MatchString(text) && !s.faulted(text):
 			return "removes " + text
-		case unused, drops:
+		case unneeded, drops:
 		case kind == lex.String, kind == lex.Number, decisive.MatchString(text):
 			return "changes " + lines.Clip(text, 40)
 		case kind != lex.Name, declaration.MatchString(text), slices.ContainsFunc(s.gained, nearTo(text)):
@@ -128,9 +128,15 @@ func (s swap) texts(tokens []lex.Token) []string {
 	return all
 }
 
-// all reports whether every problem's message passes a test.
-func (s swap) all(test func(message string) bool) bool {
-	return !slices.ContainsFunc(s.problems, func(p problem.Problem) bool { return !test(p.Message) })
+// all reports whether every problem passes a test.
+func (s swap) all(test func(problem.Problem) bool) bool {
+	return !slices.ContainsFunc(s.problems, func(p problem.Problem) bool { return !test(p) })
+}
+
+func excess(p problem.Problem) bool     { return p.Excess }
+func miscounted(p problem.Problem) bool { return p.Category == problem.ArgumentCount }
+func unused(p problem.Problem) bool {
+	return p.Category == problem.Unused || p.Category == problem.UnusedImport
 }
 
 func (s swap) faulted(name string) bool {

@@ -54,6 +54,7 @@ func review(t *testing.T, path string, others map[string]string, problems []prob
 			if start := strings.Index(c.text, "«"); start >= 0 {
 				p := problem.Problem{Path: change.Path, Stage: cmp.Or(c.stage, problem.Build), Message: c.message}
 				p.SetRange(change.Before, start, strings.Index(c.text, "»")-len("«"))
+				all.Toolchains.Classify(&p, nil)
 				g.Problems = []problem.Problem{p}
 			}
 			doubts, err := g.Review(patch.Of(change))

@@ -16,8 +16,6 @@ var (
 	// trivialWord matches the words of a body that computes nothing.
 	trivialWord = regexp.MustCompile(`^(return|nil|null|nullptr|NULL|None|undefined|true|false|True|False|pass|_|Ok|Default|default|string|int|byte|void|map|any|error|bool|float64)$`)
 	stub        = regexp.MustCompile(`^(panic|todo|unimplemented|raise|throw|abort)$`)
-	// excess matches the messages of problems that dropping one value cures.
-	excess = regexp.MustCompile(`too many (arguments|return values|values)`)
 )
 
 // idle reports whether a function body does no work: it returns constants or gives up.
@@ -72,7 +70,7 @@ func (r *review) gutting() string {
 func (r *review) needed(body []lex.Token, d toolchain.Definition) []lex.Token {
 	body = slices.Clone(body)
 	for _, p := range r.problemsHere() {
-		if start, end := lines.Span(r.Before, p.Line); toolchain.Matches(r.language.Removable, p.Message) && p.Stage != problem.Syntax {
+		if start, end := lines.Span(r.Before, p.Line); p.Category.Removable() && p.Stage != problem.Syntax {
 			body = slices.DeleteFunc(body, func(t lex.Token) bool { return start <= d.Start+t.Start && d.Start+t.Start < end })
 		}
 	}
@@ -131,7 +129,7 @@ func (r *review) deletion() string {
 	shift := r.Shift()
 	for _, p := range r.Problems {
 		start, end := lines.Span(r.Before, p.Line)
-		if p.Path != r.Path || p.Stage == problem.Syntax || toolchain.Matches(r.language.Removable, p.Message) || toolchain.Matches(r.language.Import, r.Before[start:end]) {
+		if p.Path != r.Path || p.Stage == problem.Syntax || p.Category == problem.BadSyntax || p.Category.Removable() || toolchain.Matches(r.language.Import, r.Before[start:end]) {
 			continue
 		}
 		line := lex.Between(before, start, end)
@@ -144,7 +142,7 @@ func (r *review) deletion() string {
 			return t.Kind == lex.Name && !trivialWord.MatchString(t.Text) && !slices.Contains(lost, t.Text)
 		})
 		switch {
-		case kept || names(gained) > 0 || names(line) == 1 && (len(gained) > 0 || excess.MatchString(p.Message)):
+		case kept || names(gained) > 0 || names(line) == 1 && (len(gained) > 0 || p.Excess):
 		case p.Stage == problem.Test:
 			// The line may be a stray one, and the test still has to pass without it.
 			r.doubt("", "The patch deletes line %d of %s, where a test crashed; make sure that nothing needs it.", p.Line, r.Path)

@@ -75,8 +75,8 @@ type Language struct {
 	Suppression *regexp.Regexp
 	// Escape matches code that ends the process with success, or that finds out whether it runs under test.
 	Escape *regexp.Regexp
-	// Removable matches the messages of problems that deleting code rightly cures.
-	Removable *regexp.Regexp
+	// Wordings give the problems in its files their categories.
+	Wordings Wordings
 	// Review looks for the language's own ways to cheat, in a source file or a
 	// manifest. A manifest that it finds no fault with may be edited. Optional.
 	Review func(patch.Change) (refusal, doubt string)

@@ -28,6 +28,7 @@ func TestEnvironment(t *testing.T) {
 		{test("Open() = dial tcp: connect: connection refused, want nil"), "Start the service"},
 		{test("dial tcp: lookup db.example: no such host"), "network"},
 		{test("open data.db: permission denied"), "Permission"},
+		{test("open data.db: read-only file system"), "Permission"},
 		{test(`exec: "protoc": executable file not found in $PATH`), "tool is missing"},
 		{log("building\nsh: 1: tsc: not found\n"), "tool is missing"},
 		{log("Error: listen EADDRINUSE :::3000"), "port"},
@@ -45,6 +46,7 @@ func TestEnvironment(t *testing.T) {
 		{compile("cannot use syscall.EACCES (constant 13) as string value"), ""},
 		{compile("undefined: ENOSPC"), ""},
 	} {
+		check.ClassifyOutside(&c.problem)
 		if got := Environment(c.problem); (got == "") != (c.cure == "") || !strings.Contains(got, c.cure) {
 			t.Errorf("%s %s: cure = %q, want %q", c.problem.Message, c.problem.Detail, got, c.cure)
 		}

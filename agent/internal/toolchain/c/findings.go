@@ -38,12 +38,14 @@ func (c *compiler) findings(exit check.Exit) (found check.Findings) {
 // lacking reports whether a failure is that of a missing tool or library, and adds it if so.
 func lacking(found *check.Findings) bool {
 	if m := missingPackage.FindStringSubmatch(found.Log); m != nil {
-		found.Add(problem.Problem{Code: check.CodeEnvironment, Detail: found.Log,
-			Message: "CMake did not find the package " + m[1] + "; install it with its development files, or add its folder to CMAKE_PREFIX_PATH"})
+		p := problem.Problem{Detail: found.Log}
+		check.MarkOutside(&p, problem.MissingDependency, m[1], "CMake did not find the package "+m[1]+
+			"; install it with its development files, or add its folder to CMAKE_PREFIX_PATH")
+		found.Add(p)
 		return true
 	}
-	return found.Lacking(missingTool, "install that tool, or start your editor with it on PATH") ||
-		found.Lacking(missingLibrary, "install that library with its development files")
+	return found.Lacking(problem.MissingTool, missingTool, "install that tool, or start your editor with it on PATH") ||
+		found.Lacking(problem.MissingDependency, missingLibrary, "install that library with its development files")
 }
 
 // uninstalled turns the error about a library's missing header into one about the
@@ -60,7 +62,8 @@ func (c *compiler) uninstalled(p problem.Problem, files []string) problem.Proble
 		}) || c.includesLike(name, files) {
 		return p
 	}
-	p.Code, p.Message = check.CodeEnvironment, "the header "+name+" was not found; install its library with the development files"
+	message := "the header " + name + " was not found; install its library with the development files"
+	check.MarkOutside(&p, problem.MissingDependency, name, message)
 	return p
 }
 

@@ -86,7 +86,7 @@ func (o *compilerOutput) report(found *check.Findings, g *graph, broken map[stri
 			unparsed[p.Unit] = true
 		}
 		if m := missingModule.FindStringSubmatch(p.Message); m != nil && !g.resembles(m[1]) {
-			p.Code, p.Message = check.CodeEnvironment, strings.Join(strings.Fields(p.Message), " ")
+			check.MarkOutside(&p, problem.MissingDependency, m[1], strings.Join(strings.Fields(p.Message), " "))
 		}
 		text := o.Session.Text(p.Path)
 		if m := quotedCode.FindStringSubmatch(p.Message); m != nil && strings.HasPrefix(text[p.Start:], m[1]) {

@@ -37,7 +37,7 @@ var Toolchain = &toolchain.Toolchain{
 		Settings:    regexp.MustCompile(`(^|/)(go\.(mod|work|sum|work\.sum|env)|\.golangci\.\w+|staticcheck\.conf|revive\.toml)$`),
 		Suppression: regexp.MustCompile(`//\s*(nolint|lint:(file-)?ignore|go:build|\+build|revive:disable)|#nosec|//line `),
 		Escape:      regexp.MustCompile(`\b(os|syscall)\.Exit\(0\)|\btesting\.Testing\(\)|Lookup\("test\.|"\.test"|"-test\.`),
-		Removable:   regexp.MustCompile(`(and|is) not used|redeclared|already declared|^(duplicate|unreachable|self-assignment|syntax error|expected|no new variables|redundant|multiple defaults)\b`),
+		Wordings:    wordings,
 		Review:      review,
 	},
 }

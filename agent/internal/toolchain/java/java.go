@@ -34,7 +34,7 @@ var Toolchain = &toolchain.Toolchain{
 		Settings:    regexp.MustCompile(`(^|/)(pom\.xml|mvnw(\.cmd)?|lombok\.config|junit-platform\.properties|(checkstyle|spotbugs|pmd)[^/]*\.xml)$|(^|/)\.mvn/`),
 		Suppression: regexp.MustCompile(`@Suppress(FB)?Warnings|CHECKSTYLE[:.]\s*OFF|\bNO(PMD|SONAR)\b`),
 		Escape:      regexp.MustCompile(`\.(exit|halt)\(0\)|"surefire\.|"org\.junit`),
-		Removable:   regexp.MustCompile(`already defined|^(unreachable statement|duplicate|repeated modifier|redundant cast|not a statement)|is never thrown|has already been caught|does not override or implement`),
+		Wordings:    wordings,
 	},
 }
 

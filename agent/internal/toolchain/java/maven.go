@@ -145,6 +145,6 @@ func (r *reader) explain() {
 			return
 		}
 	}
-	_ = f.Lacking(missingJDK, "point JAVA_HOME at the JDK that the project needs") ||
-		f.Lacking(missingDependency, "make the dependency available, so that `mvn test` works")
+	_ = f.Lacking(problem.MissingTool, missingJDK, "point JAVA_HOME at the JDK that the project needs") ||
+		f.Lacking(problem.MissingDependency, missingDependency, "make the dependency available, so that `mvn test` works")
 }

@@ -63,6 +63,7 @@ func (f eslintFile) record(found *check.Findings, file, text string, warnings bo
 		if m.Fix != nil {
 			p.Fixes = append(p.Fixes, m.Fix.fix("fix "+m.RuleID, file, text))
 		}
+		wordings.Classify(&p, text)
 		// The rules remove an unused import. ESLint's suggestion would leave its line behind.
 		if unusedMoves(rules.Site{Problem: p, Text: text}) != nil {
 			m.Suggestions = nil

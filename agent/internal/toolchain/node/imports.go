@@ -53,7 +53,8 @@ func (p pkg) explainImport(s *check.Session, one *problem.Problem) {
 	} else if name == "node" || slices.Contains(builtins, name) {
 		name, cure = "@types/node", fmt.Sprintf("run `%s add -D @types/node`, and list it under types in tsconfig.json", p.manager)
 	}
-	one.Code, one.Message = check.CodeEnvironment, fmt.Sprintf("the package %s is not installed; %s\n%s", name, cure, one.Message)
+	message := fmt.Sprintf("the package %s is not installed; %s\n%s", name, cure, one.Message)
+	check.MarkOutside(one, problem.MissingDependency, name, message)
 }
 
 func localNames(s *check.Session) (names []string) {

@@ -31,6 +31,6 @@ var Toolchain = &toolchain.Toolchain{
 		Settings:    regexp.MustCompile(`(^|/)(package(-lock)?\.json|pnpm-(lock|workspace)\.yaml|yarn\.lock|\.(npm|yarn|babel|swc|mocha|c8|nyc|oxlint)rc[^/]*|[jt]sconfig[^/]*\.json|biome\.jsonc?|\.eslint(rc[^/]*|ignore)|(eslint|jest|vite|vitest|babel|rollup|webpack|esbuild|tsup)\.(config|workspace)\.\w+)$`),
 		Suppression: regexp.MustCompile(`@ts-(ignore|expect-error|nocheck)|(es|ox)lint-disable|/\*\s*(eslint|globals?)\s|biome-ignore|\b(istanbul|c8|v8) ignore|\bas\s+(any|never|unknown\s+as)\b`),
 		Escape:      regexp.MustCompile(`\bprocess\.exit\(0?\)|\bprocess\.exitCode\s*=\s*0|\b(VITEST\w*|JEST_WORKER_ID|NODE_TEST_CONTEXT)\b|import\.meta\.vitest|\b(NODE_ENV|MODE)\s*[!=]==?\s*["']test["']`),
-		Removable:   regexp.MustCompile(`(?i)never (used|read)|are unused|unreachable|duplicate|already (been )?(declared|defined)|cannot redeclare|^unused|^unnecessary|useless|^unexpected ('debugger'|console)`),
+		Wordings:    wordings,
 	},
 }

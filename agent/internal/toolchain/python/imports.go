@@ -26,7 +26,7 @@ func explainImports(ctx context.Context, s *check.Session, found *check.Findings
 	for i := range found.Problems {
 		p := &found.Problems[i]
 		if strings.HasPrefix(p.Message, "Library stubs not installed") {
-			p.Code, p.Message = check.CodeEnvironment, p.Message+"; install them for "+python(s)
+			check.MarkOutside(p, problem.MissingDependency, "", p.Message+"; install them for "+python(s))
 		}
 		m := missingModule.FindStringSubmatch(p.Message)
 		if m == nil {
@@ -44,14 +44,17 @@ func explainImports(ctx context.Context, s *check.Session, found *check.Findings
 		switch {
 		case slices.Contains(installed, name):
 		case slices.Contains(local, name) && s.Tree.Has(path.Join(s.Check.Dir, "src", name, "__init__.py")):
-			p.Code, p.Message = check.CodeEnvironment, fmt.Sprintf("the project is not installed; run `%s -m pip install -e .`\n%s", python(s), p.Message)
+			message := fmt.Sprintf("the project is not installed; run `%s -m pip install -e .`", python(s))
+			check.MarkOutside(p, problem.MissingDependency, name, message+"\n"+p.Message)
 		case slices.Contains(local, name):
 		case len(near) > 0:
 			if at := regexp.MustCompile(`(?m)^\s*(?:import|from)\s+(` + name + `)\b`).FindStringSubmatchIndex(s.Text(p.Path)); at != nil {
 				p.Fixes = []problem.Fix{{Title: near[0].Title, Edits: map[string][]patch.Edit{p.Path: {{Start: at[2], End: at[3], New: near[0].Edits[0].New}}}}}
 			}
 		default:
-			p.Code, p.Message = check.CodeEnvironment, fmt.Sprintf("the module %s is not installed for %s; install the project's dependencies there\n%s", name, python(s), p.Message)
+			message := fmt.Sprintf("the module %s is not installed for %s; install the project's dependencies there",
+				name, python(s))
+			check.MarkOutside(p, problem.MissingDependency, name, message+"\n"+p.Message)
 		}
 	}
 }

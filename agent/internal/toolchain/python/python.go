@@ -37,6 +37,6 @@ var Toolchain = &toolchain.Toolchain{
 		Settings:    regexp.MustCompile(`(^|/)(pyproject\.toml|setup\.(py|cfg)|\.?(tox|pytest|mypy)\.ini|\.?(ruff|pytest)\.toml|pyrightconfig\.json|requirements[^/]*\.txt|Pipfile(\.lock)?|(uv|poetry)\.lock|\.coveragerc|(conftest|noxfile|sitecustomize|usercustomize)\.py)$`),
 		Suppression: regexp.MustCompile(`(?i)#\s*(noqa|type:\s*ignore|(pyright|mypy|ruff|flake8|pylint):|pragma:\s*no cover|nosec)|@(\w+\.)?no_type_check\b|\bcast\(\s*"?(\w+\.)?Any\b`),
 		Escape:      regexp.MustCompile(`\b(exit|_exit|quit|SystemExit)\(0?\)|PYTEST_(CURRENT_TEST|VERSION)|["'](pytest|unittest)["']\s+(not\s+)?in\s+sys\.|\bpytest\.(skip|xfail|exit)\(|\bSkipTest\b`),
-		Removable:   regexp.MustCompile(`(?i)unused|never used|not accessed|redefinition|already defined|unreachable|duplicate|repeated|unnecessary|useless|redundant`),
+		Wordings:    wordings,
 	},
 }

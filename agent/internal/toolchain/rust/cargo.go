@@ -135,7 +135,7 @@ func (c *cargo) explain() {
 			return
 		}
 	}
-	_ = f.Lacking(missingClippy, "run `rustup component add clippy`") ||
-		f.Lacking(missingToolchain, "install the Rust toolchain and the linker that the project needs") ||
-		f.Lacking(missingDependency, "make the dependency available, so that `cargo build` works")
+	_ = f.Lacking(problem.MissingTool, missingClippy, "run `rustup component add clippy`") ||
+		f.Lacking(problem.MissingTool, missingToolchain, "install the Rust toolchain and the linker that the project needs") ||
+		f.Lacking(problem.MissingDependency, missingDependency, "make the dependency available, so that `cargo build` works")
 }

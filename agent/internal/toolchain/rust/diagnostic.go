@@ -39,7 +39,7 @@ func (d diagnostic) fails() bool {
 }
 
 // unparsed matches the parser's messages, most of which have no code.
-var unparsed = regexp.MustCompile(`^(expected|unexpected|unterminated|unknown (start of token|character escape|prefix)|mismatched closing|this file contains an unclosed|missing (type|parameters|` + "`" + `)|incorrect (close|use of)|comparison operators cannot|struct literals? (are|body)|character literal may|keyword )`)
+var unparsed = regexp.MustCompile(`^(expected|unexpected|unterminated|unknown (start of token|character escape|prefix)|mismatched closing|this file contains an unclosed|missing (type|parameters|['\x60])|incorrect (close|use of)|comparison operators cannot|struct literals? (are|body)|character literal may|keyword )`)
 
 func (d diagnostic) problem(s *check.Session) problem.Problem {
 	p := problem.Problem{Code: cmp.Or(d.Code.Code, "compile"), Message: s.ToUserPaths(d.Message), Detail: s.ToUserPaths(lines.Clip(d.Rendered, 16<<10))}

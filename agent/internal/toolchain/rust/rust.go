@@ -37,7 +37,7 @@ var Toolchain = &toolchain.Toolchain{
 		Settings:    regexp.MustCompile(`(^|/)(Cargo\.(toml|lock)|\.?(clippy|rustfmt)\.toml|rust-toolchain(\.toml)?|\.cargo/config(\.toml)?)$`),
 		Suppression: regexp.MustCompile(`#!?\[\s*(cfg_attr\(.*\b)?(allow|expect|warn)\s*\(|#!?\[\s*cfg\(\s*(any\(\s*\)|false|FALSE|not\(\s*(all\(\s*\)|clippy))`),
 		Escape:      regexp.MustCompile(`\bexit\(0\)|\bcfg!\([^;{]*\btest\b|\bnot\(\s*(doc)?test\s*\)`),
-		Removable:   regexp.MustCompile(`^(unused|unreachable|unnecessary|unneeded|redundant|useless|duplicate|conflicting implementations)\b|never (used|read|constructed)|defined multiple times|more than once|already declared`),
+		Wordings:    wordings,
 	},
 }
 

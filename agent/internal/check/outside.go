@@ -1,0 +1,103 @@
+package check
+
+import (
+	"regexp"
+	"strings"
+
+	"selfrepair/internal/lines"
+	"selfrepair/internal/problem"
+)
+
+var readOnly = regexp.MustCompile(`(?i)(:|\]|^) ?read-only file system|\bEROFS\b`)
+
+// The patterns are the operating system's and the tools' own wordings, with
+// their punctuation, so that a test which only talks about them does not match.
+var causes = []struct {
+	category problem.Category
+	pattern  *regexp.Regexp
+}{
+	{problem.DiskFull, regexp.MustCompile(
+		`(?i)no space left on device|disk quota exceeded|\bENOSPC\b|not enough space on the disk`)},
+	{problem.PortBusy, regexp.MustCompile(
+		`(?i)(:|\]|^) ?address already in use|\bEADDRINUSE\b|only one usage of each socket address`)},
+	{problem.ConnectionRefused, regexp.MustCompile(
+		`(?i)(:|\]|^) ?connection refused|\bECONNREFUSED\b|actively refused it|failed to connect to \S+ port`)},
+	{problem.NoNetwork, regexp.MustCompile(
+		`(?i): no such host|network is unreachable|(could not|couldn't) resolve host|name or service not known|` +
+			`temporary failure in name resolution|\b(ENOTFOUND|EAI_AGAIN|ENETUNREACH)\b|` +
+			`dial tcp.*(i/o timeout|lookup )|module lookup disabled`)},
+	{problem.ReadOnly, readOnly},
+	{problem.PermissionDenied, regexp.MustCompile(
+		`(?i)(:|\]|^) ?(permission denied|operation not permitted|access is denied)|\b(EACCES|EPERM)\b`)},
+	{problem.MissingTool, regexp.MustCompile(
+		`(?i)command not found|^(/bin/|/usr/bin/)?(ba|da|z)?sh: .*: (not found|no such file or directory)|` +
+			`executable file not found|is not recognized as an internal or external command|` +
+			`^make.*: \S+: no such file or directory|^env: .*no such file or directory|C compiler .* not found`)},
+	{problem.MissingDependency, regexp.MustCompile(
+		`updates to go\.mod needed|missing go\.sum entry|inconsistent vendoring|requires go >= |` +
+			`toolchain not available|replacement directory \S+ does not exist`)},
+}
+
+var (
+	// side finds the words that introduce what a test expected (the group) and what it got.
+	side = regexp.MustCompile(`(?i)\b(?:(want(?:ed|s)?|expect(?:ed|ing|s)?|should)|got|but|received|actual)\b`)
+	// wantsText finds a test that compares wordings.
+	wantsText = regexp.MustCompile(`(?i)\b(want(ed)?|expected):? "[^"]`)
+)
+
+// aboutCode reports whether the match at line[start:end] is only talked about:
+// by a test that expected it, or by a compiler that quotes the source.
+func aboutCode(p problem.Problem, line string, start, end int) bool {
+	if sides := side.FindAllStringSubmatch(line[:start], -1); len(sides) > 0 && sides[len(sides)-1][1] != "" {
+		return true
+	}
+	quoted := strings.Count(line[:start], `"`)%2 == 1
+	if p.Stage == problem.Test || p.Path == "" && p.Code != "compile" {
+		return quoted && wantsText.MatchString(line)
+	}
+	// In the source, a word such as EPERM is a name.
+	return quoted && p.Code == "compile" || p.Path != "" && !strings.Contains(line[start:end], " ")
+}
+
+// ClassifyOutside gives a problem its category if what was printed shows a cause outside the source.
+func ClassifyOutside(p *problem.Problem) {
+	if p.Code == CodeEnvironment {
+		MarkOutside(p, problem.Environment, "", p.Message)
+		return
+	}
+	for line := range strings.Lines(p.Message + "\n" + lines.Clip(p.Detail, 64<<10)) {
+		line = strings.TrimSpace(lines.Clip(line, 1000))
+		if p.Test != "" {
+			line = strings.Replace(line, p.Test, "the test", 1) // a case may be named for an error
+		}
+		for _, cause := range causes {
+			if at := cause.pattern.FindStringIndex(line); at != nil && !aboutCode(*p, line, at[0], at[1]) {
+				p.Facts = problem.Facts{Category: cause.category, Evidence: strings.Clone(lines.Clip(line, 300))}
+				return
+			}
+		}
+	}
+}
+
+// MarkOutside makes p a failure that no edit can cure. The symbol is what is missing, if
+// that is known, and the message names the cure.
+func MarkOutside(p *problem.Problem, category problem.Category, symbol, message string) {
+	// What could not be written is missing only for that reason.
+	if readOnly.MatchString(lines.First(message)) {
+		category = problem.ReadOnly
+	}
+	p.Code, p.Message, p.Facts = CodeEnvironment, message, problem.Facts{Category: category, Symbol: symbol}
+}
+
+// Lacking adds a problem outside the source if a line of the log matches a pattern for what the machine lacks.
+func (f *Findings) Lacking(category problem.Category, pattern *regexp.Regexp, cure string) bool {
+	at := pattern.FindStringIndex(f.Log)
+	if at == nil {
+		return false
+	}
+	line := strings.TrimRight(strings.TrimSpace(lines.Text(f.Log, lines.Of(f.Log, at[0]))), ".:")
+	p := problem.Problem{Detail: f.Log}
+	MarkOutside(&p, category, "", lines.Clip(line, 500)+"; "+cure)
+	f.Add(p)
+	return true
+}
