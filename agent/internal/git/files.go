@@ -9,6 +9,7 @@ import (
 	"fmt"
 	"io"
 	"os"
+	"path"
 	"path/filepath"
 	"strconv"
 	"strings"
@@ -66,8 +67,13 @@ func addIndex(ctx context.Context, dir string, files map[string]File) error {
 	if info, err := os.Stat(filepath.Join(own, "index")); err == nil {
 		indexed = info.ModTime().UnixNano()
 	}
+	args := []string{"ls-files", "-z", "-t", "--stage", "--debug"}
+	if read(own, "info/sparse-checkout") != "" {
+		args = append(args, "--sparse") // or git expands a sparse index, which writes objects
+	}
+	absent := map[string]bool{}
 	// TAG MODE BLOB STAGE\tPATH\0, and then indented lines such as "  mtime: 1:2" and "  size: 3\tflags: 0".
-	rest, err := ask(ctx, dir, "", "ls-files", "-z", "-t", "--stage", "--debug")
+	rest, err := ask(ctx, dir, "", args...)
 	for rest != "" {
 		var entry string
 		entry, rest, _ = strings.Cut(rest, "\x00")
@@ -84,9 +90,16 @@ func addIndex(ctx context.Context, dir string, files map[string]File) error {
 			}
 		}
 		if strings.HasPrefix(about, "S ") {
-			files[name] = File{}
+			absent[path.Clean(name)] = true
 		} else if seen.Blob != "" && strings.HasSuffix(about, seen.Blob+" 0") {
 			files[name] = seen
+		}
+	}
+	for name := range files {
+		for above := name; above != "." && len(absent) > 0; above = path.Dir(above) {
+			if absent[above] {
+				files[name] = File{}
+			}
 		}
 	}
 	return err

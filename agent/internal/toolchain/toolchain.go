@@ -58,6 +58,7 @@ type Folders struct {
 type Language struct {
 	Extensions []string
 	Syntax     lex.Syntax
+	Declares   Forms
 	// Definition matches the line that starts a definition. The first group
 	// that takes part is the name.
 	Definition *regexp.Regexp

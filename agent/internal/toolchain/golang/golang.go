@@ -30,6 +30,7 @@ var Toolchain = &toolchain.Toolchain{
 	Language: toolchain.Language{
 		Extensions:  []string{".go"},
 		Syntax:      slips.Syntax,
+		Declares:    declarationForms,
 		Definition:  regexp.MustCompile(`^(?:func\s+(?:\([^)]*\)\s*)?|type\s+|var\s+|const\s+)([\pL_][\pL\d_]*)`),
 		Import:      regexp.MustCompile(`^\s*(import\b.*|([\w.]+\s+)?"[^"\s]+"\s*(//.*)?|\))\s*$`),
 		ByFolder:    true,

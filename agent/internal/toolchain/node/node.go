@@ -23,6 +23,7 @@ var Toolchain = &toolchain.Toolchain{
 	Language: toolchain.Language{
 		Extensions: extensions,
 		Syntax:     syntax,
+		Declares:   declarationForms,
 		Definition: regexp.MustCompile(`^(?:export\s+)?(?:(?:default|declare|abstract|async)\s+)*(?:function[\s*]+|(?:class|interface|type|(?:const\s+)?enum|const|let|var)\s+)([\pL_$][\pL\d_$]*)` +
 			`|^\s+(?:(?:public|private|protected|static|async|override|get|set|function)\s+)+(#?[\pL_$][\pL\d_$]*)\s*[(<]` +
 			`|^\s+(#?[\pL_$][\pL\d_$]*)(?:<[^()]*>)?\([^()"']*\)\s*(?::[^=;]+)?\{\s*$`),

@@ -31,6 +31,7 @@ var Toolchain = &toolchain.Toolchain{
 	Language: toolchain.Language{
 		Extensions:  []string{".py", ".pyi"},
 		Syntax:      syntax,
+		Declares:    declarationForms,
 		Definition:  regexp.MustCompile(`^\s*(?:(?:async\s+)?def|class)\s+([\pL_][\pL\d_]*)|^([\pL_][\pL\d_]*)\s*(?::[^=]+)?=[^=]`),
 		Import:      regexp.MustCompile(`^\s*(import\s+[\w.]+[\w., ]*|from\s+[\w.]+\s+import\b[^;]*)\s*(#.*)?$`),
 		TestFile:    regexp.MustCompile(testName.String() + `|(^|/)conftest\.py$`),
