@@ -16,7 +16,7 @@ var importRules = []struct{ why, from, to, except string }{
 	{"only its own door knows MCP", `.`, `^github\.com/modelcontextprotocol/`, `^server/mcp$`},
 	{"the agent knows no door", `^agent`, `^(server|cmd)`, ``},
 	{"the shared words know neither the agent nor a door", `^internal/`, `^(agent|server|cmd)`, ``},
-	{"plain values do no I/O", `^internal/(patch|problem|run|lines|spell|secret)$`, `^(os|net|io/fs|syscall)|^internal/(config|journal|ignore|safefile)`, ``},
+	{"plain values do no I/O", `^internal/(patch|problem|run|lines|memo|spell|secret)$`, `^(os|net|io/fs|syscall)|^internal/(config|journal|ignore|safefile)`, ``},
 	{"only the list names the toolchains", `.`, `^agent/internal/toolchain/[^a/][^/]*$`, `^agent/internal/toolchain/all$`},
 	{"only the agent reads the list", `.`, `^agent/internal/toolchain/all$`, `^agent$`},
 	{"only the check runner and git start processes", `^(agent|server|internal|cmd/selfrepair)`, `^os/exec$`, `^(agent/internal/(check|git)|internal/(testkit|release))$`},

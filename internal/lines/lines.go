@@ -19,6 +19,13 @@ func Split(text string) []string {
 // Span returns the byte range of a line without its line end. A line past the
 // last one is the empty range at the end of the text.
 func Span(text string, line int) (start, end int) {
+	if line > nearLine {
+		all := starts(text, Bytes)
+		if line > len(all) {
+			return len(text), len(text)
+		}
+		start, line = all[line-1], 1
+	}
 	for ; line > 1; line-- {
 		i := strings.IndexByte(text[start:], '\n')
 		if i < 0 {
@@ -39,6 +46,11 @@ func Text(text string, line int) string {
 // At returns the line and column of an offset, which it clamps to the text.
 func At(text string, offset int) (line, column int) {
 	before := text[:min(max(offset, 0), len(text))]
+	if len(before) > nearOffset {
+		all := starts(text, Bytes)
+		i := lineAt(all, len(before))
+		return i + 1, len(before) - all[i] + 1
+	}
 	return strings.Count(before, "\n") + 1, len(before) - strings.LastIndexByte(before, '\n')
 }
 

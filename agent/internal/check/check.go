@@ -185,7 +185,7 @@ func runOne(ctx context.Context, s *Session) (Findings, error) {
 		s.stopped, err = fmt.Sprintf("did not finish in %s and was stopped", limit), nil
 	}
 	if s.stopped != "" {
-		found.Failed, found.NotRun = true, false
+		found.Failed, found.Cut, found.NotRun = true, true, false
 		found.Problems = append(found.Problems, problem.Problem{Code: CodeTimeout, Message: s.Check.Name + " " + s.stopped, Detail: found.Log})
 	}
 	return found, err
@@ -193,12 +193,12 @@ func runOne(ctx context.Context, s *Session) (Findings, error) {
 
 func merge(report *problem.Report, c Check, found Findings) problem.CheckResult {
 	result := problem.CheckResult{Name: c.Name, Stage: c.Stage, Status: problem.Passed,
-		TestCounts: found.Tests, NotReached: found.NotReached, Cut: found.Cut, StillRunning: found.StillRunning, Log: found.Log}
+		TestCounts: found.Tests, NotReached: found.NotReached, StillRunning: found.StillRunning, Log: found.Log}
 	switch {
 	case found.NotRun:
 		return problem.CheckResult{Name: c.Name, Stage: c.Stage, Status: problem.NotRun}
 	case found.Failed:
-		result.Status = problem.Failed
+		result.Status, result.Cut = problem.Failed, found.Cut || len(found.Problems) >= MaxProblems
 		if len(found.Problems) == 0 {
 			found.Add(Unread(c.Name, found.Log))
 		}

@@ -34,7 +34,7 @@ func (f *Findings) RecordCompiled(stage problem.Stage, units []string, clean pro
 // Conclude takes a command's exit as the check's result. The check as a whole
 // becomes a unit, so that a run which named no others can be compared with one that does.
 func (f *Findings) Conclude(stage problem.Stage, exit Exit) {
-	f.Failed, f.Log = exit.Code != 0, exit.Log
+	f.Failed, f.Cut, f.Log = exit.Code != 0, f.Cut || exit.Cut, exit.Log
 	if f.Record(stage, "", "", problem.Passed); f.Failed {
 		f.Record(stage, "", "", problem.Failed)
 	}

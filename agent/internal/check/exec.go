@@ -36,12 +36,29 @@ type Cmd struct {
 	Lines func(line string)
 }
 
+// Also returns the command with one more reader of its Lines.
+func (c Cmd) Also(read func(line string)) Cmd {
+	first := c.Lines
+	c.Lines = func(line string) {
+		if first != nil {
+			first(line)
+		}
+		read(line)
+	}
+	return c
+}
+
 // An Exit is how a command ended.
 type Exit struct {
 	Code int
 	// Log is the start and the end of the output, with the user's paths and no terminal escapes.
 	Log string
+	// Cut is set when the tool said that it had not listed all of its errors, or they were too much to read.
+	Cut bool
 }
+
+// Findings returns what an exit says before any problem is read.
+func (e Exit) Findings() Findings { return Findings{Failed: e.Code != 0, Cut: e.Cut, Log: e.Log} }
 
 // Exec runs a command with no terminal and no input until it ends, ctx ends or
 // it has printed too much. Nothing that it started is left running.
@@ -49,10 +66,12 @@ func (s *Session) Exec(ctx context.Context, c Cmd) (Exit, error) {
 	ctx, stop := context.WithCancel(ctx)
 	defer stop()
 	var log Log
+	var cut bool
 	out := output{overflow: stop}
 	toLog := func(line string) {
 		line = lines.Plain(line)
 		log.Add(line)
+		cut = cut || Truncates(line)
 		if c.Lines != nil {
 			c.Lines(line)
 		}
@@ -68,7 +87,7 @@ func (s *Session) Exec(ctx context.Context, c Cmd) (Exit, error) {
 	if out.total > maxOutput {
 		s.stopped = fmt.Sprintf("printed more than %d MB and was stopped", maxOutput>>20)
 	}
-	exit := Exit{Code: code, Log: s.ToUserPaths(log.String())}
+	exit := Exit{Code: code, Log: s.ToUserPaths(log.String()), Cut: cut}
 	if complaint, ok := strings.CutPrefix(exit.Log, "bwrap: "); ok && s.Sandbox != nil && exit.Code == 1 {
 		return exit, &EnvironmentError{fmt.Sprintf(`the sandbox could not start the check (%s); mend that, or set repair.sandbox = "off"`, lines.First(complaint))}
 	}

@@ -12,6 +12,8 @@ import (
 	"strconv"
 	"strings"
 
+	"golang.org/x/net/html/charset"
+
 	"selfrepair/internal/lines"
 	"selfrepair/internal/problem"
 )
@@ -98,10 +100,20 @@ type junitNote struct {
 	Text    string `xml:",chardata"`
 }
 
+// declaredCharset leaves out UTF-16, which a declaration that can be read as ASCII only claims.
+var declaredCharset = regexp.MustCompile(`^<\?xml[^>]* encoding=["']([^"'Uu][^"']*)`)
+
 // ParseJUnit returns the tests of a JUnit XML report.
 func ParseJUnit(report string) ([]TestCase, error) {
+	report = report[max(strings.IndexByte(report, '<'), 0):]
+	if m := declaredCharset.FindStringSubmatch(report); m != nil {
+		if encoding, _ := charset.Lookup(m[1]); encoding != nil {
+			report, _ = encoding.NewDecoder().String(report) // what it cannot decode, it replaces
+		}
+	}
 	// Runners copy a test's output into the report, with characters that XML does not allow.
-	decoder := xml.NewDecoder(strings.NewReader(lines.Plain(report[max(strings.IndexByte(report, '<'), 0):])))
+	// They can be taken out only once it is decoded, so the decoder is left nothing to convert.
+	decoder := xml.NewDecoder(strings.NewReader(lines.Plain(report)))
 	decoder.Strict, decoder.CharsetReader = false, func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
 	var root struct {
 		XMLName xml.Name

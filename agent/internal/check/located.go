@@ -29,6 +29,10 @@ func (r *LineReader) Read(line string) {
 	if len(r.Problems) >= MaxProblems {
 		return
 	}
+	if strings.HasSuffix(line, ": too many errors") {
+		r.open = false
+		return
+	}
 	if p, ok := r.parse(line); ok {
 		if r.seen == nil {
 			r.seen = map[string]bool{}

@@ -4,6 +4,7 @@ import (
 	"bytes"
 	"fmt"
 	"regexp"
+	"slices"
 	"strings"
 	"sync"
 
@@ -96,6 +97,27 @@ func (l *Log) String() string {
 		return string(l.head) + string(l.middle) + string(l.tail)
 	}
 	return fmt.Sprintf("%s[%d bytes left out]\n%s%s", l.head, l.dropped, l.middle, l.tail)
+}
+
+// Clipped reports whether a log is so long that its middle may have been left out.
+func Clipped(log string) bool { return len(log) > logHalf }
+
+// truncations are how tools say that they have more errors than they print.
+var truncations = []string{
+	": too many errors",                       // Go, clang, lld and many more
+	"compilation terminated due to -",         // gcc
+	"is reported only once for each",          // gcc, of a name that is not declared
+	"more undefined references to ",           // ld
+	"only showing the first ",                 // javac
+	"errors shown (disable the message limit", // esbuild
+	"errors prevented further checking",       // mypy
+	"Skipping most remaining errors",          // mypy
+	"! stopping after ",                       // pytest
+}
+
+// Truncates reports whether some output says that a list of errors is not whole.
+func Truncates(output string) bool {
+	return slices.ContainsFunc(truncations, func(words string) bool { return strings.Contains(output, words) })
 }
 
 // Alarming matches the lines of a log that are likeliest to say what went wrong.

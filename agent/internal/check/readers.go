@@ -32,9 +32,10 @@ var readers = map[string]func(context.Context, *Session, Cmd) (Findings, error){
 // ReadLines runs a command whose problems are lines of "file:line:col: message".
 func ReadLines(ctx context.Context, s *Session, cmd Cmd) (Findings, error) {
 	reader := LineReader{Session: s}
-	cmd.Lines = reader.Read
-	exit, err := s.Exec(ctx, cmd)
-	return Findings{Failed: exit.Code != 0, Problems: reader.Problems, Log: exit.Log}, err
+	exit, err := s.Exec(ctx, cmd.Also(reader.Read))
+	found := exit.Findings()
+	found.Problems = reader.Problems
+	return found, err
 }
 
 // Capture runs a command and returns its standard output, up to a bound, apart from the log.
@@ -42,6 +43,7 @@ func (s *Session) Capture(ctx context.Context, cmd Cmd) (string, Exit, error) {
 	var out strings.Builder
 	cmd.Stdout = collect(&out)
 	exit, err := s.Exec(ctx, cmd)
+	exit.Cut = exit.Cut || out.Len() >= MaxReport
 	return out.String(), exit, err
 }
 
@@ -129,7 +131,8 @@ func readErrorformat(ctx context.Context, s *Session, cmd Cmd) (Findings, error)
 	var out strings.Builder
 	cmd.Lines = collect(&out)
 	exit, err := s.Exec(ctx, cmd)
-	found := Findings{Failed: exit.Code != 0, Log: exit.Log}
+	found := exit.Findings()
+	found.Cut = found.Cut || out.Len() >= MaxReport
 	format, _ := errorformat.NewErrorformat(s.Check.Settings.Errorformat) // the settings were checked
 	for scanner := format.NewScanner(strings.NewReader(out.String())); scanner.Scan(); {
 		e := scanner.Entry()

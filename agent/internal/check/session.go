@@ -8,6 +8,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"selfrepair/agent/internal/sandbox"
@@ -114,6 +115,13 @@ func (s *Session) Find(name string) (string, bool) {
 		}
 	}
 	return found, found != ""
+}
+
+// Files lists the project's files under the check's folder.
+func (s *Session) Files() []string {
+	return slices.DeleteFunc(s.Tree.Paths(), func(file string) bool {
+		return s.Check.Dir != "." && !strings.HasPrefix(file, s.Check.Dir+"/")
+	})
 }
 
 // Text returns a project file as the check saw it.

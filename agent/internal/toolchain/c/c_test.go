@@ -1,10 +1,12 @@
 package c
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"testing"
+	"time"
 
 	"selfrepair/agent/internal/check"
 	"selfrepair/agent/internal/check/checktest"
@@ -84,7 +86,8 @@ func TestSharedInputs(t *testing.T) {
 }
 
 func TestRewritten(t *testing.T) {
-	e := entry{Directory: "/p/build", File: "../a.c", Arguments: splitCommand(`cc -I../inc -isystem '../a b' -DS=\"x\" -MMD -MF a.d -Wp,-MD,a.d -save-temps -o a.o -c ../a.c`)}
+	args, _ := splitCommand(`cc -I../inc -isystem '../a b' -DS=\"x\" -MMD -MF a.d -Wp,-MD,a.d -save-temps -o a.o -c ../a.c`)
+	e := entry{Directory: "/p/build", File: "../a.c", Arguments: args}
 	got := e.rewritten(func(path string) string { return "/copy" + path })
 	if want := []string{"cc", "-I/copy/p/inc", "-isystem", "/copy/p/a b", `-DS="x"`, "/copy/p/a.c"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
@@ -112,5 +115,35 @@ func TestDefinitions(t *testing.T) {
 	}
 	if want := []string{"N", "name", "add", "cart"}; !slices.Equal(got, want) {
 		t.Errorf("got %q, want %q", got, want)
+	}
+}
+
+func TestSplitCommand(t *testing.T) {
+	t.Setenv("ORIGIN", "secret")
+	for line, want := range map[string][]string{
+		"cc \\\n -c a.c":             {"cc", "-c", "a.c"},
+		`cc -DA=$'\t' "" *.c`:        {"cc", "-DA=\t", "", "*.c"},
+		`cc -Wl,-rpath,$ORIGIN/FISH`: {"cc", "-Wl,-rpath,$ORIGIN/FISH"},
+		`cc "-DA=open`:               nil,
+		`cc $(id)`:                   nil,
+	} {
+		if got, err := splitCommand(line); !slices.Equal(got, want) || (err != nil) != (want == nil) {
+			t.Errorf("splitCommand(%q) = %q, %v", line, got, err)
+		}
+	}
+}
+
+func TestInputsWithQuotesInTheirNames(t *testing.T) {
+	const name = "it's $1 (x).h"
+	s := checktest.Session(t, testkit.Folder(t, map[string]string{name: ""}))
+	rule := "a.o: \\\n " + strings.NewReplacer(" ", `\ `, "$", "$$").Replace(s.Path(name)) + "\n"
+	output := filepath.Join(testkit.Folder(t, map[string]string{"a.passed": rule}), "a")
+	for age, want := range map[time.Duration]bool{time.Hour: false, -time.Hour: true} {
+		if err := os.Chtimes(output+".passed", time.Time{}, time.Now().Add(-age)); err != nil {
+			t.Fatal(err)
+		}
+		if got := upToDate(s, output); got != want {
+			t.Errorf("%s after it passed, upToDate = %v", age, got)
+		}
 	}
 }

@@ -153,7 +153,7 @@ func runCTest(ctx context.Context, s *check.Session) (check.Findings, error) {
 // declaration finds the add_test of a test, to place a failure that names no line.
 func declaration(s *check.Session, test string) (file string, line int) {
 	added := regexp.MustCompile(`(?i:add_test)\s*\(\s*(NAME\s+)?"?` + regexp.QuoteMeta(test) + `["\s]`)
-	for _, file := range filesOf(s) {
+	for _, file := range s.Files() {
 		if filepath.Base(file) == "CMakeLists.txt" {
 			if at := added.FindStringIndex(s.Text(file)); at != nil {
 				return s.Made(file), 1 + strings.Count(s.Text(file)[:at[0]], "\n")

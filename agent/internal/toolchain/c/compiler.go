@@ -17,10 +17,11 @@ import (
 	"selfrepair/internal/problem"
 )
 
-// compilerEnv asks gcc and clang for their fix-its. Flags would replace the project's own CFLAGS.
+// compilerEnv asks gcc and clang for their fix-its, and clang for more than 20 errors.
+// Flags would replace the project's own CFLAGS.
 var compilerEnv = []string{
 	"GCC_EXTRA_DIAGNOSTIC_OUTPUT=fixits-v1",
-	"CCC_OVERRIDE_OPTIONS=#+-fdiagnostics-parseable-fixits +-Qunused-arguments",
+	"CCC_OVERRIDE_OPTIONS=#+-fdiagnostics-parseable-fixits +-ferror-limit=0 +-Wno-fatal-errors +-Qunused-arguments",
 	"LANGUAGE=en", "LC_MESSAGES=C",
 }
 
@@ -52,9 +53,9 @@ type compiler struct {
 	problems []*problem.Problem
 	// undeclared holds the first message about each function that was called without a declaration.
 	undeclared map[string]*problem.Problem
-	// lexed is the file that the linker last named, and tokens its code.
-	lexed  string
-	tokens []lex.Token
+	// lexed is the file that the linker last named, and uses its tokens by their text.
+	lexed string
+	uses  map[string][]lex.Token
 	// open is the error or warning that the next lines belong to, and from the places that led to the next one.
 	open *problem.Problem
 	from []problem.Place
@@ -64,18 +65,15 @@ type compiler struct {
 	title  string
 	fixing bool
 	log    check.Log
+	// cut is set when a command had more errors than it printed.
+	cut bool
 }
 
 // exec runs a command that may compile. Its log is that of all such commands so far.
 func (c *compiler) exec(ctx context.Context, cmd check.Cmd) (check.Exit, error) {
-	also := cmd.Lines
 	cmd.Env = slices.Concat(cmd.Env, compilerEnv)
-	cmd.Lines = func(line string) {
-		if c.read(line); also != nil {
-			also(line)
-		}
-	}
-	exit, err := c.session.Exec(ctx, cmd)
+	exit, err := c.session.Exec(ctx, cmd.Also(c.read))
+	c.cut = c.cut || exit.Cut
 	exit.Log = c.session.ToUserPaths(c.log.String())
 	return exit, err
 }
@@ -215,13 +213,13 @@ func (c *compiler) addUnlinked(m []string) {
 		p.Path = file
 		p.SetPosition(text, max(number(m[2]), 1), 0)
 		if c.lexed != file {
-			c.lexed, c.tokens = file, language.Syntax.Code(text)
-		}
-		for _, t := range lex.Between(c.tokens, p.Start, len(text)) {
-			if t.Text == symbol {
-				p.SetRange(text, t.Start, t.End())
-				break
+			c.lexed, c.uses = file, map[string][]lex.Token{}
+			for _, t := range language.Syntax.Code(text) {
+				c.uses[t.Text] = append(c.uses[t.Text], t)
 			}
+		}
+		if later := lex.Between(c.uses[symbol], p.Start, len(text)); len(later) > 0 {
+			p.SetRange(text, later[0].Start, later[0].End())
 		}
 	}
 	c.problems, c.open, c.caretLine = append(c.problems, p), nil, 0

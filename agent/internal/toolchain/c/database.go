@@ -10,7 +10,10 @@ import (
 	"slices"
 	"strings"
 
+	"mvdan.cc/sh/v3/shell"
+
 	"selfrepair/agent/internal/check"
+	"selfrepair/agent/internal/toolchain"
 	"selfrepair/internal/config"
 )
 
@@ -31,11 +34,19 @@ func runDatabase(ctx context.Context, s *check.Session) (check.Findings, error) 
 	}
 	c, all, listed := compiler{session: s}, check.Exit{}, false
 	for _, e := range entries {
-		e.Directory = config.Canonical(absolute(filepath.Dir(filepath.Join(root, name)), e.Directory))
-		if e.Arguments == nil {
-			e.Arguments = splitCommand(e.Command)
+		e.Directory = config.Canonical(toolchain.Absolute(filepath.Dir(filepath.Join(root, name)), e.Directory))
+		if _, own := s.Resolve(config.Canonical(toolchain.Absolute(e.Directory, e.File))); !own {
+			continue
 		}
-		if _, own := s.Resolve(config.Canonical(absolute(e.Directory, e.File))); !own || len(e.Arguments) == 0 {
+		var err error
+		if e.Arguments == nil {
+			e.Arguments, err = splitCommand(e.Command)
+		}
+		if err != nil {
+			return check.Findings{}, &check.EnvironmentError{Message: fmt.Sprintf(
+				"the command for %s in compile_commands.json cannot be read (%v); generate it again", e.File, err)}
+		}
+		if len(e.Arguments) == 0 {
 			continue
 		}
 		listed = true
@@ -74,12 +85,19 @@ func (c *compiler) compileEntry(ctx context.Context, e entry) (check.Exit, error
 	return exit, err
 }
 
+// A compiler lists its inputs as a rule for make, in which quotes and brackets mean nothing.
+var (
+	prerequisite = regexp.MustCompile(`(?:\\ |\S)+`)
+	unescape     = strings.NewReplacer(`\ `, " ", `\#`, "#", "$$", "$")
+)
+
 // upToDate reports whether a command has passed since the last change to any file that it read.
 func upToDate(s *check.Session, output string) bool {
 	passed, err := os.Lstat(output + ".passed")
 	rule, _ := check.ReadReport(output + ".passed")
 	_, inputs, ok := strings.Cut(strings.ReplaceAll(rule, "\\\n", " "), ": ")
-	return err == nil && ok && !slices.ContainsFunc(splitCommand(inputs), func(file string) bool {
+	return err == nil && ok && !slices.ContainsFunc(prerequisite.FindAllString(inputs, -1), func(file string) bool {
+		file = unescape.Replace(file)
 		// The compiler named its inputs as commands see them.
 		if rel, err := filepath.Rel(s.Path("."), file); err == nil && filepath.IsLocal(rel) {
 			file = s.Made(rel)
@@ -109,7 +127,7 @@ func inCopy(s *check.Session, path string) string {
 var (
 	// outputOption takes the next argument, and outputFlag stands alone.
 	outputOption = regexp.MustCompile(`^(-o|--output|-M[FTQJ]|--?serialize-diagnostics|-dumpdir|-dumpbase|-aux-info|-index-store-path)$`)
-	outputFlag   = regexp.MustCompile(`^(-c|-M+[DPG]?|-M[FTQJ].+|-o.+|--output=.*|-Wp,-M.*|--?save-temps.*|-fdump-.*|-ftime-trace.*|-fdiagnostics-(format|color).*|-fopt-info.*|-fmodule-output.*|-fdeps-.*|-foptimization-record-file.*)$`)
+	outputFlag   = regexp.MustCompile(`^(-c|-M+[DPG]?|-M[FTQJ].+|-o.+|--output=.*|-Wp,-M.*|--?save-temps.*|-fdump-.*|-fmax-errors=.*|-Wfatal-errors|-ftime-trace.*|-fdiagnostics-(format|color).*|-fopt-info.*|-fmodule-output.*|-fdeps-.*|-foptimization-record-file.*)$`)
 	pathOption   = regexp.MustCompile(`^(-I|-isystem|-iquote|-idirafter|-include-pch|-include|-imacros|--sysroot=|@)(.*)$`)
 )
 
@@ -117,7 +135,7 @@ var (
 func (e entry) rewritten(move func(string) string) []string {
 	args := []string{e.Arguments[0]}
 	if strings.ContainsRune(args[0], '/') {
-		args[0] = absolute(e.Directory, args[0])
+		args[0] = toolchain.Absolute(e.Directory, args[0])
 	}
 	for i := 1; i < len(e.Arguments); i++ {
 		arg := e.Arguments[i]
@@ -126,17 +144,17 @@ func (e entry) rewritten(move func(string) string) []string {
 			i++
 		case outputFlag.MatchString(arg), arg == "--":
 		case m != nil && m[2] != "":
-			args = append(args, m[1]+move(absolute(e.Directory, m[2])))
+			args = append(args, m[1]+move(toolchain.Absolute(e.Directory, m[2])))
 		case m != nil && i+1 < len(e.Arguments):
 			i++
 			name := e.Arguments[i]
 			// A forced header that is not in the folder is looked for along the include path.
-			if _, err := os.Stat(absolute(e.Directory, name)); err == nil || arg != "-include" {
-				name = move(absolute(e.Directory, name))
+			if _, err := os.Stat(toolchain.Absolute(e.Directory, name)); err == nil || arg != "-include" {
+				name = move(toolchain.Absolute(e.Directory, name))
 			}
 			args = append(args, arg, name)
-		case absolute(e.Directory, arg) == absolute(e.Directory, e.File) || isSource(arg) && arg[0] != '-':
-			args = append(args, move(absolute(e.Directory, arg)))
+		case toolchain.Absolute(e.Directory, arg) == toolchain.Absolute(e.Directory, e.File) || isSource(arg) && arg[0] != '-':
+			args = append(args, move(toolchain.Absolute(e.Directory, arg)))
 		default:
 			args = append(args, arg)
 		}
@@ -144,38 +162,12 @@ func (e entry) rewritten(move func(string) string) []string {
 	return args
 }
 
-func absolute(dir, name string) string {
-	if filepath.IsAbs(name) {
-		return filepath.Clean(name)
-	}
-	return filepath.Join(dir, name)
-}
-
-// splitCommand cuts a line into words as a shell does, and expands nothing.
-func splitCommand(line string) (words []string) {
-	var word []byte
-	var quote byte
-	begun := false
-	for i := 0; i < len(line); i++ {
-		switch b := line[i]; {
-		case b == '\\' && i+1 < len(line) && (quote == 0 || quote == '"' && strings.IndexByte("\"\\$`", line[i+1]) >= 0):
-			i++
-			word, begun = append(word, line[i]), true
-		case quote != 0 && b == quote:
-			quote = 0
-		case quote == 0 && (b == '"' || b == '\''):
-			quote, begun = b, true
-		case quote == 0 && strings.IndexByte(" \t\r\n", b) >= 0:
-			if begun {
-				words = append(words, string(word))
-			}
-			word, begun = nil, false
-		default:
-			word, begun = append(word, b), true
+// splitCommand cuts a line into words as a shell does. Variables stay as they are: the format has no expansion.
+func splitCommand(line string) ([]string, error) {
+	return shell.Fields(line, func(name string) string {
+		if name == "IFS" {
+			return ""
 		}
-	}
-	if begun {
-		words = append(words, string(word))
-	}
-	return words
+		return "$" + name
+	})
 }

@@ -1,12 +1,12 @@
 package c
 
 import (
-	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
+	"selfrepair/agent/internal/toolchain"
 	"selfrepair/internal/ignore"
 	"selfrepair/internal/safefile"
 )
@@ -38,11 +38,7 @@ func isSource(name string) bool { return slices.Contains(sources, filepath.Ext(n
 
 // climb returns the outermost folder, within the repository, whose build takes in the one in dir.
 func climb(dir string, names []string, takesIn func(outer, inner, rel string) bool) string {
-	for above := dir; filepath.Dir(above) != above; {
-		if _, err := os.Lstat(filepath.Join(above, ".git")); err == nil {
-			break
-		}
-		above = filepath.Dir(above)
+	for _, above := range toolchain.InRepository(dir)[1:] {
 		if name, outer := first(above, names...); name != "" {
 			_, inner := first(dir, names...)
 			if rel, _ := filepath.Rel(above, dir); takesIn(outer, inner, filepath.ToSlash(rel)) {

@@ -22,13 +22,16 @@ var (
 func (c *compiler) findings(exit check.Exit) (found check.Findings) {
 	s := c.session
 	found.Conclude(s.Check.Stage, exit)
-	files := filesOf(s)
+	// gcc tells of a function that is not declared only at its first call.
+	found.Cut = c.cut || len(c.problems) >= maxMessages || len(c.undeclared) > 0
+	files := s.Files()
 	// A build tool does not say which files it never came to.
 	clean := problem.Passed
 	if found.Failed {
 		clean = problem.NotRun
+		slips := map[string]bool{}
 		for _, p := range c.errors() {
-			found.AddOnce(c.uninstalled(p, files))
+			found.AddOnce(c.uninstalled(p, files, slips))
 		}
 	}
 	found.RecordCompiled(problem.Build, slices.DeleteFunc(files, func(file string) bool { return !slices.Contains(language.Extensions, path.Ext(file)) }), clean)
@@ -50,26 +53,27 @@ func lacking(found *check.Findings) bool {
 
 // uninstalled turns the error about a library's missing header into one about the
 // machine. A name that is close to a standard header or one that the project has or includes is a slip.
-func (c *compiler) uninstalled(p problem.Problem, files []string) problem.Problem {
+// slips keeps that answer for each name.
+func (c *compiler) uninstalled(p problem.Problem, files []string, slips map[string]bool) problem.Problem {
 	m := missingHeader.FindStringSubmatch(p.Message)
 	if m == nil || p.Path == "" {
 		return p
 	}
 	name := m[1] + m[2]
-	if !strings.Contains(lines.Text(c.session.Text(p.Path), p.Line), "<"+name+">") || !strings.ContainsAny(name, "./") ||
-		slices.ContainsFunc(slices.Concat(standardHeaders, files), func(file string) bool {
+	if !strings.Contains(lines.Text(c.session.Text(p.Path), p.Line), "<"+name+">") || !strings.ContainsAny(name, "./") {
+		return p
+	}
+	if _, known := slips[name]; !known {
+		slips[name] = slices.ContainsFunc(slices.Concat(standardHeaders, files), func(file string) bool {
 			return likeHeader(name, file) || likeHeader(path.Base(name), path.Base(file)) || path.Base(name) == path.Base(file)
-		}) || c.includesLike(name, files) {
+		}) || c.includesLike(name, files)
+	}
+	if slips[name] {
 		return p
 	}
 	message := "the header " + name + " was not found; install its library with the development files"
 	check.MarkOutside(&p, problem.MissingDependency, name, message)
 	return p
-}
-
-// filesOf lists the project's files under the check's folder.
-func filesOf(s *check.Session) []string {
-	return slices.DeleteFunc(s.Tree.Paths(), func(file string) bool { return s.Check.Dir != "." && !strings.HasPrefix(file, s.Check.Dir+"/") })
 }
 
 var complaint = regexp.MustCompile(`(?im)^.*(assert|\bfail|expected|\berror\b|segmentation fault|sanitizer).*$`)

@@ -125,7 +125,7 @@ var includedSource = regexp.MustCompile(`#\s*include\s*["<](?:[^">\n]*/)?([^">/\
 // sharedInputs sums up all that any object may depend on unknown to make: the
 // flags, and every file but prose and the sources that nothing includes.
 func sharedInputs(s *check.Session) string {
-	files, included := filesOf(s), map[string]bool{}
+	files, included := s.Files(), map[string]bool{}
 	for _, file := range files {
 		if slices.Contains(language.Extensions, path.Ext(file)) {
 			for _, m := range includedSource.FindAllStringSubmatch(s.Text(file), -1) {

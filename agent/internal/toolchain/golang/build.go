@@ -1,6 +1,7 @@
 package golang
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"os"
@@ -27,9 +28,13 @@ func (m module) build(ctx context.Context, s *check.Session) (check.Findings, er
 	exit, err := s.Exec(ctx, cmd)
 	g := graphOf(s)
 	g.packages = <-listed
+	for _, p := range g.packages {
+		g.byDir[p.Dir] = p.ImportPath
+	}
 	g.unloaded = exit.Code != 0 && len(out.headed) == 0
-	found := check.Findings{Failed: exit.Code != 0, Log: exit.Log}
+	found := exit.Findings()
 	if found.Failed {
+		m.listAll(ctx, out)
 		out.Problems = append(out.Problems, loadProblems(s, g, exit.Log)...)
 		out.report(&found, g, g.broken)
 	}
@@ -43,16 +48,46 @@ func (m module) build(ctx context.Context, s *check.Session) (check.Findings, er
 	return found, err
 }
 
+// listAll reads the errors of the packages for which the compiler stopped at ten. Asking for all
+// from the start would give every package other flags than the user's, and so an empty build cache.
+func (m module) listAll(ctx context.Context, out *compilerOutput, flags ...string) {
+	cut := slices.DeleteFunc(slices.Clone(graphOf(out.Session).packages), func(p *pkg) bool { return !out.cut[p.ImportPath] })
+	if len(cut) == 0 {
+		return
+	}
+	// The reader drops what it has seen before.
+	if m.compile(ctx, out, cut, flags...) {
+		clear(out.cut)
+	}
+	slices.SortStableFunc(out.Problems, byPlace)
+}
+
+// compile reads every error of some packages, and reports whether the compiler got to the end.
+func (m module) compile(ctx context.Context, out *compilerOutput, packages []*pkg, flags ...string) bool {
+	s := out.Session
+	args := slices.Concat([]string{"list", "-export", "-gcflags=-e", "-f", "{{.Name}}"}, flags, m.targets(graphOf(s), packages))
+	cmd := m.cmd(s, args...)
+	cmd.Lines, cmd.Stdout = out.read, func(string) {}
+	exit, err := s.Exec(ctx, cmd)
+	return err == nil && !exit.Cut && strings.Contains("\n"+exit.Log, "\n# ")
+}
+
+func byPlace(a, b problem.Problem) int {
+	return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Start, b.Start))
+}
+
 // compilerOutput reads what the go command prints when it cannot load or compile.
 type compilerOutput struct {
 	check.LineReader
 	// headed holds, for each "# package" heading, the lines under it.
 	headed  map[string]string
 	heading string
+	// cut are the packages that have more errors than were read.
+	cut map[string]bool
 }
 
 func newCompilerOutput(s *check.Session) *compilerOutput {
-	return &compilerOutput{LineReader: check.LineReader{Session: s}, headed: map[string]string{}}
+	return &compilerOutput{LineReader: check.LineReader{Session: s}, headed: map[string]string{}, cut: map[string]bool{}}
 }
 
 func (o *compilerOutput) read(line string) {
@@ -63,6 +98,9 @@ func (o *compilerOutput) read(line string) {
 		o.headed[o.heading] += ""
 	} else if o.heading != "" && len(o.headed[o.heading]) < 4000 {
 		o.headed[o.heading] += o.Session.ToUserPaths(line) + "\n"
+	}
+	if check.Truncates(line) {
+		o.cut[o.heading] = true
 	}
 	o.Read(line)
 }
@@ -75,11 +113,9 @@ var (
 
 // report adds the problems to found, and the packages that they break to broken.
 func (o *compilerOutput) report(found *check.Findings, g *graph, broken map[string]bool) {
+	found.Cut = len(o.cut) > 0
 	unparsed := map[string]bool{}
 	for _, p := range o.Problems {
-		if p.Message == "too many errors" {
-			continue
-		}
 		p.Unit, p.Code, p.Stage = g.owner(p.Path), "compile", problem.Build
 		if syntaxError.MatchString(p.Message) {
 			p.Code, p.Stage = "syntax", problem.Syntax

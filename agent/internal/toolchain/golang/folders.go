@@ -15,12 +15,7 @@ import (
 // replacements lists the local folders that a module or workspace takes code from.
 func replacements(dir string) (dirs []string) {
 	var replaces []*modfile.Replace
-	add := func(path string) {
-		if !filepath.IsAbs(path) {
-			path = filepath.Join(dir, path)
-		}
-		dirs = append(dirs, path)
-	}
+	add := func(path string) { dirs = append(dirs, toolchain.Absolute(dir, path)) }
 	data, _ := safefile.Read(filepath.Join(dir, "go.mod"))
 	if mod, err := modfile.Parse("go.mod", data, nil); err == nil {
 		replaces = mod.Replace

@@ -45,20 +45,15 @@ var Toolchain = &toolchain.Toolchain{
 
 // workspace returns the folder of the go.work that uses the module in dir.
 func workspace(dir string) string {
-	if os.Getenv("GOWORK") == "off" {
-		return dir
-	}
-	for above := dir; ; above = filepath.Dir(above) {
+	for _, above := range toolchain.Upwards(dir) {
 		if uses, ok := workspaceModules(above); ok {
 			if rel, _ := filepath.Rel(above, dir); slices.Contains(uses, filepath.ToSlash(rel)) {
 				return above
 			}
-			return dir
-		}
-		if filepath.Dir(above) == above {
-			return dir
+			break
 		}
 	}
+	return dir
 }
 
 // workspaceModules lists the module folders that dir's go.work uses inside dir.

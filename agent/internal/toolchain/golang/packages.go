@@ -40,6 +40,8 @@ type pkg struct {
 // A graph is the project's packages, and which of them failed in this pass.
 type graph struct {
 	packages []*pkg
+	// byDir has the import path of each one's folder.
+	byDir map[string]string
 	// broken packages do not compile, and brokenTests have test files that do not.
 	broken, brokenTests map[string]bool
 	// unloaded is set when the go command stopped before it compiled anything.
@@ -50,7 +52,7 @@ type graph struct {
 func graphOf(s *check.Session) *graph {
 	key := "go packages in " + s.Check.Dir
 	if s.Shared[key] == nil {
-		s.Shared[key] = &graph{broken: map[string]bool{}, brokenTests: map[string]bool{}}
+		s.Shared[key] = &graph{byDir: map[string]string{}, broken: map[string]bool{}, brokenTests: map[string]bool{}}
 	}
 	return s.Shared[key].(*graph)
 }
@@ -77,11 +79,8 @@ func (m module) list(ctx context.Context, s *check.Session) ([]*pkg, check.Exit,
 // whose folder holds it, as with test data and embedded files.
 func (g *graph) owner(file string) string {
 	for dir := path.Dir(file); ; dir = path.Dir(dir) {
-		if i := slices.IndexFunc(g.packages, func(p *pkg) bool { return p.Dir == dir }); i >= 0 {
-			return g.packages[i].ImportPath
-		}
-		if dir == "." {
-			return ""
+		if name, ok := g.byDir[dir]; ok || dir == "." {
+			return name
 		}
 	}
 }

@@ -16,7 +16,7 @@ import (
 // parse reads every file of every package, tests included, and compiles nothing.
 func (m module) parse(ctx context.Context, s *check.Session) (check.Findings, error) {
 	packages, exit, err := m.list(ctx, s)
-	found := check.Findings{Failed: exit.Code != 0, Log: exit.Log}
+	found := exit.Findings()
 	for _, p := range packages {
 		found.Record(problem.Syntax, p.ImportPath, "", problem.Passed)
 		for _, name := range slices.Concat(p.GoFiles, p.CgoFiles, p.TestGoFiles, p.XTestGoFiles) {

@@ -43,6 +43,7 @@ func (m module) test(ctx context.Context, s *check.Session) (check.Findings, err
 	exit, err := s.Exec(ctx, cmd)
 	found.Failed, found.Log = exit.Code != 0, reader.log.String()+exit.Log
 	if found.Failed {
+		m.listAll(ctx, reader.compiler, "-test")
 		reader.compiler.report(&found, g, map[string]bool{})
 	}
 	return found, err

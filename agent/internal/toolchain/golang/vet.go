@@ -1,7 +1,6 @@
 package golang
 
 import (
-	"cmp"
 	"context"
 	"encoding/json"
 	"maps"
@@ -46,9 +45,7 @@ func (m module) vet(ctx context.Context, s *check.Session) (check.Findings, erro
 	exit, err := s.Exec(ctx, cmd)
 	// With -json, findings do not change the exit status.
 	found.Failed, found.Log = exit.Code != 0 || len(found.Problems) > 0, exit.Log
-	slices.SortStableFunc(found.Problems, func(a, b problem.Problem) int {
-		return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.Start, b.Start))
-	})
+	slices.SortStableFunc(found.Problems, byPlace)
 	if exit.Code != 0 {
 		out.Problems = append(out.Problems, loadProblems(s, g, exit.Log)...)
 		m.compileTests(ctx, s, out).report(&found, g, g.brokenTests)
@@ -67,16 +64,17 @@ func (m module) vet(ctx context.Context, s *check.Session) (check.Findings, erro
 // stops at a package's first error.
 func (m module) compileTests(ctx context.Context, s *check.Session, vet *compilerOutput) *compilerOutput {
 	g := graphOf(s)
-	failed := slices.DeleteFunc(slices.Clone(g.packages), func(p *pkg) bool {
-		return !slices.ContainsFunc(vet.Problems, func(one problem.Problem) bool { return g.owner(one.Path) == p.ImportPath })
-	})
+	faulted := map[string]bool{}
+	for _, p := range vet.Problems {
+		faulted[g.owner(p.Path)] = true
+	}
+	failed := slices.DeleteFunc(slices.Clone(g.packages), func(p *pkg) bool { return !faulted[p.ImportPath] })
 	if len(failed) == 0 {
 		return vet
 	}
 	out := newCompilerOutput(s)
-	cmd := m.cmd(s, append([]string{"list", "-export", "-test", "-f", "{{.Name}}"}, m.targets(g, failed)...)...)
-	cmd.Lines, cmd.Stdout = out.read, func(string) {}
-	if _, err := s.Exec(ctx, cmd); err != nil || len(out.Problems) == 0 {
+	if m.compile(ctx, out, failed, "-test"); len(out.Problems) == 0 {
+		vet.cut = faulted
 		return vet
 	}
 	return out

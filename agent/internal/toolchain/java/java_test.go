@@ -87,3 +87,15 @@ func TestSelection(t *testing.T) {
 		t.Errorf("flags = %v, want all tests to run", got)
 	}
 }
+
+func TestCharsets(t *testing.T) {
+	const head = `<?xml version="1.0" encoding="ISO-8859-1"?>`
+	p := parsePOM(head + "<project><name>Caf\xe9</name><modules><module>m\xfc</module></modules></project>")
+	if !slices.Equal(p.Modules, []string{"mü"}) {
+		t.Errorf("modules = %q", p.Modules)
+	}
+	tests, err := check.ParseJUnit(head + "<testsuite><testcase name='caf\xe9'>\x1b[0m</testcase></testsuite>")
+	if err != nil || len(tests) != 1 || tests[0].Name != "café" {
+		t.Errorf("tests = %v, %v", tests, err)
+	}
+}

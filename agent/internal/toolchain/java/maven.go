@@ -2,6 +2,8 @@ package java
 
 import (
 	"context"
+	"fmt"
+	"os"
 	"regexp"
 	"slices"
 	"strconv"
@@ -16,21 +18,32 @@ import (
 // maven is how a project is built: with mvn, or with its own wrapper.
 type maven struct{ program string }
 
+// allErrors also keeps the wording that javac has inside Maven, by which a problem is known in the next check.
+var allErrors = fmt.Sprintf(" -Xmaxerrs %d -XDdiags.formatterOptions=-simpleNames,-where,-disambiguateTvars", check.MaxProblems)
+
 func (m maven) compile(ctx context.Context, s *check.Session) (check.Findings, error) {
 	r := reader{session: s}
-	err := m.run(ctx, &r, "test-compile")
+	err := m.run(ctx, &r, nil, "test-compile")
+	// Only a javac in a process of its own can be asked for more, which would slow every green check.
+	if err == nil && r.found.Cut {
+		all := reader{session: s}
+		env := []string{"JDK_JAVAC_OPTIONS=" + strings.TrimSpace(os.Getenv("JDK_JAVAC_OPTIONS")+allErrors)}
+		if m.run(ctx, &all, env, "-Dmaven.compiler.fork=true", "test-compile") == nil && len(all.found.Problems) > len(r.found.Problems) {
+			r = all
+		}
+	}
 	r.found.RecordCompiled(problem.Build, r.units, problem.Passed)
 	r.explain()
 	return r.found, err
 }
 
-func (m maven) run(ctx context.Context, r *reader, args ...string) error {
+func (m maven) run(ctx context.Context, r *reader, env []string, args ...string) error {
 	s := r.session
 	if err := dropStaleClasses(s); err != nil {
 		return err
 	}
 	args = slices.Concat([]string{m.program, "--batch-mode", "--fail-at-end", "-Dstyle.color=never"}, s.Check.Settings.Flags, args)
-	exit, err := s.Exec(ctx, check.Cmd{Args: args, Lines: r.read})
+	exit, err := s.Exec(ctx, check.Cmd{Args: args, Env: env, Lines: r.read})
 	r.flush()
 	r.found.Conclude(s.Check.Stage, exit)
 	return err
@@ -38,8 +51,8 @@ func (m maven) run(ctx context.Context, r *reader, args ...string) error {
 
 var (
 	goalStart = regexp.MustCompile(`^\[INFO\] --- \S+:(\S+) \(.*\) @ (\S+) ---`)
-	// With a compiler in a process of its own, "error: " comes before the message.
-	located  = regexp.MustCompile(`^\[(ERROR|WARNING)\] (.+\.java):\[(\d+)(?:,(\d+))?\] (?:error: )?(.*)`)
+	// With a compiler in a process of its own, "error: " comes before the message, and columns are characters from 0.
+	located  = regexp.MustCompile(`^\[(ERROR|WARNING)\] (.+\.java):\[(\d+)(?:,(\d+))?\] (error: )?(.*)`)
 	unparsed = regexp.MustCompile(`^(\S+(,? (or )?\S+){0,5} expected$|illegal (start of|character|escape)|reached end of file|unclosed |not a statement|'\w+' without '|orphaned |invalid method declaration|malformed |empty character literal)`)
 	expected = regexp.MustCompile(`^'([;)\]])' expected$`)
 )
@@ -70,6 +83,8 @@ func (r *reader) read(line string) {
 	}
 	r.flush()
 	r.summary = r.summary || line == "[INFO] BUILD FAILURE" && len(r.found.Problems) > 0
+	// Maven does not pass on that javac stopped at its limit.
+	r.found.Cut = r.found.Cut || strings.HasPrefix(line, "[INFO] 100 errors")
 	if m := goalStart.FindStringSubmatch(line); m != nil {
 		if r.unit, r.warnings = m[2]+" "+m[1], nil; m[1] == "compile" || m[1] == "testCompile" {
 			r.units = append(r.units, r.unit)
@@ -85,7 +100,7 @@ func (r *reader) read(line string) {
 }
 
 func (r *reader) begin(m []string) {
-	p := problem.Problem{Unit: r.unit, Stage: problem.Build, Code: "compile", Message: r.session.ToUserPaths(m[5])}
+	p := problem.Problem{Unit: r.unit, Stage: problem.Build, Code: "compile", Message: r.session.ToUserPaths(m[6])}
 	if m[1] == "WARNING" {
 		p.Severity = problem.Warning
 	}
@@ -99,7 +114,11 @@ func (r *reader) begin(m []string) {
 	line, _ := strconv.Atoi(m[3])
 	column, _ := strconv.Atoi(m[4])
 	p.Path = file
-	p.SetSpan(text, lines.TabStops, line, column, 0, 0)
+	unit := lines.TabStops
+	if m[5] != "" && m[4] != "" {
+		unit, column = lines.UTF16, column+1
+	}
+	p.SetSpan(text, unit, line, column, 0, 0)
 	// javac points at the dot before a member that it cannot find.
 	if strings.HasPrefix(text[p.Start:], ".") {
 		p.SetPosition(text, p.Line, p.Column+1)
@@ -108,7 +127,7 @@ func (r *reader) begin(m []string) {
 		p.Stage, p.Code = problem.Syntax, "syntax"
 	}
 	if mark := expected.FindStringSubmatch(p.Message); mark != nil && column > 0 {
-		at := lines.Offset(text, line, column, lines.TabStops)
+		at := lines.Offset(text, line, column, unit)
 		p.Fixes = []problem.Fix{{Title: "insert the missing " + mark[1], Edits: map[string][]patch.Edit{file: {{Start: at, End: at, New: mark[1]}}}}}
 	}
 }

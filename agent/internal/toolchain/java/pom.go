@@ -2,14 +2,15 @@ package java
 
 import (
 	"encoding/xml"
-	"io"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
+	"golang.org/x/net/html/charset"
+
+	"selfrepair/agent/internal/toolchain"
 	"selfrepair/internal/config"
-	"selfrepair/internal/safefile"
 )
 
 // A pom is what matters here of a pom.xml. One that does not parse is empty; Maven reports it.
@@ -24,15 +25,12 @@ var comment = regexp.MustCompile(`(?s)<!--.*?-->`)
 
 func parsePOM(text string) (p pom) {
 	decoder := xml.NewDecoder(strings.NewReader(text))
-	decoder.Strict, decoder.CharsetReader = false, func(_ string, r io.Reader) (io.Reader, error) { return r, nil }
+	decoder.Strict, decoder.CharsetReader = false, charset.NewReaderLabel
 	_ = decoder.Decode(&p)
 	return p
 }
 
-func readPOM(dir string) pom {
-	data, _ := safefile.Read(filepath.Join(dir, "pom.xml"))
-	return parsePOM(string(data))
-}
+func readPOM(dir string) pom { return parsePOM(toolchain.Read(dir, "pom.xml")) }
 
 // folderOf resolves a reference to a module or a parent, which may name the folder or the file.
 func folderOf(dir, reference string) string {
@@ -59,8 +57,8 @@ func modules(root string) []string {
 // reactor returns the outermost project that gathers the module in dir.
 func reactor(dir string) string {
 	root := dir
-	for above := dir; filepath.Dir(above) != above; {
-		if above = filepath.Dir(above); slices.Contains(modules(above), root) {
+	for _, above := range toolchain.Upwards(dir)[1:] {
+		if slices.Contains(modules(above), root) {
 			root = above
 		}
 	}

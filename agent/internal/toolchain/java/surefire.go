@@ -18,7 +18,7 @@ func (m maven) test(ctx context.Context, s *check.Session) (check.Findings, erro
 		reports = append(reports, s.RemoveReports(path.Join(dir, "target/surefire-reports/TEST-*.xml")))
 	}
 	r := reader{session: s, found: check.Findings{Tests: &problem.TestCounts{}}}
-	if err := m.run(ctx, &r, append(selection(s.Scope.Tests, s.Check.Name), "test")...); err != nil {
+	if err := m.run(ctx, &r, nil, append(selection(s.Scope.Tests, s.Check.Name), "test")...); err != nil {
 		return r.found, err
 	}
 	for _, made := range reports {

@@ -18,6 +18,12 @@ func TestScriptsBecomeChecks(t *testing.T) {
 		`"test": "A=1 node --test 'a b/*.js'", "pretest": "npm ci"`:     "node --test: A=1 node --test 'a b/*.js'",
 		`"test": "cd a && jest"`:                                        "npm run test: cd a && jest",
 		`"test": "mocha --watch"`:                                       "npm run test: mocha",
+		`"test": "jest -t set # all"`:                                   "jest: jest -t set",
+		`"test": "jest $(ls 'a b') --watch;"`:                           "jest: jest $(ls 'a b')",
+		`"test": "A=1 && echo $A"`:                                      "npm run test: A=1 && echo $A",
+		`"test": "unset CI && jest"`:                                    "npm run test: unset CI && jest",
+		`"test": "! jest"`:                                              "npm run test: ! jest",
+		`"test": "jest 'open"`:                                          "npm run test: jest 'open",
 		`"test": "npm test"`:                                            "",
 		`"test": "echo \"Error: no test specified\" && exit 1"`:         "",
 		`"build": "tsc -p a&&tsc -p b -w"`:                              "tsc: tsc -p a; tsc 2: tsc -p b",
@@ -53,6 +59,22 @@ func TestDeletingAStatementIsDoubted(t *testing.T) {
 	for text, doubted := range map[string]bool{"const a = send();": true, "send();": true, ";": false, ", unused": false} {
 		if fix := (eslintFix{Range: [2]int{0, len(text)}}).fix("", "a.js", text); (fix.Doubt != "") != doubted {
 			t.Errorf("deleting %q has the doubt %q", text, fix.Doubt)
+		}
+	}
+}
+
+func TestWorkspacePatterns(t *testing.T) {
+	for list, members := range map[string]map[string]bool{
+		"packages:\n  - my apps/*\n":                    {"my apps/a": true, "my": false},
+		"\"packages\": ['{apps,libs}/*']\n":             {"apps/a": true, "libs/a": true, "docs/a": false},
+		"all: &all\n  - v[12]/?\npackages: *all\n":      {"v1/a": true, "v3/a": false, "v1/ab": false},
+		"packages:\n  - ./libs/**\n  - '!**/test/**'\n": {"libs/a/b": true, "libs/a/test/b": false},
+	} {
+		globs := patterns(testkit.Folder(t, map[string]string{"pnpm-workspace.yaml": list}))
+		for dir, want := range members {
+			if got := isMember(globs, dir); got != want {
+				t.Errorf("with %q, %s is a member: %v", list, dir, got)
+			}
 		}
 	}
 }

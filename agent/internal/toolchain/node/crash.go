@@ -28,7 +28,7 @@ var parserWords = regexp.MustCompile(`^(Expected|Unexpected|Unterminated|Syntax 
 // bundlerErrors returns the errors in a log that have an exact place.
 func bundlerErrors(s *check.Session, log string) (found []problem.Problem) {
 	for _, form := range placed {
-		for _, m := range form.pattern.FindAllStringSubmatch(log, 100) {
+		for _, m := range form.pattern.FindAllStringSubmatch(log, check.MaxProblems) {
 			group := map[string]string{}
 			for i, name := range form.pattern.SubexpNames() {
 				group[name] = m[i]

@@ -9,9 +9,11 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+	"sync"
 
 	"selfrepair/agent/internal/check"
 	"selfrepair/agent/internal/rules"
+	"selfrepair/agent/internal/toolchain"
 	"selfrepair/internal/problem"
 )
 
@@ -21,8 +23,15 @@ var (
 	builtins      = strings.Fields("assert buffer child_process crypto events fs http https module net os path process readline stream timers url util worker_threads zlib")
 )
 
-// explainImport tells a package that is not installed, which no edit cures, from a misspelt one.
-func (p pkg) explainImport(s *check.Session, one *problem.Problem) {
+// explainImports tells a package that is not installed, which no edit cures, from a misspelt one.
+func (p pkg) explainImports(s *check.Session, problems []problem.Problem) {
+	local, packages := sync.OnceValue(func() []string { return localNames(s) }), sync.OnceValue(p.packageNames)
+	for i := range problems {
+		p.explainImport(s, &problems[i], local, packages)
+	}
+}
+
+func (p pkg) explainImport(s *check.Session, one *problem.Problem, local, packages func() []string) {
 	m := missingImport.FindStringSubmatch(one.Message)
 	if m == nil {
 		return
@@ -33,13 +42,12 @@ func (p pkg) explainImport(s *check.Session, one *problem.Problem) {
 	}
 	if p.needs()[name] == "" {
 		// A bare name may be a path of the project's own, through baseUrl or a forgotten "./".
-		local := localNames(s)
-		if slices.Contains(local, name) {
+		if slices.Contains(local(), name) {
 			return
 		}
 		text := s.Text(one.Path)
 		at := regexp.MustCompile(`["']` + regexp.QuoteMeta(m[1]) + `["']`).FindStringIndex(text)
-		if near := rules.Respellings(name, 0, slices.Concat(p.packageNames(), builtins, local)); len(near) > 0 {
+		if near := rules.Respellings(name, 0, slices.Concat(packages(), builtins, local())); len(near) > 0 {
 			if at != nil {
 				one.SetRange(text, at[0], at[1])
 				one.Fixes = append(one.Fixes, replacement(s, one.Path, at[0]+1, at[0]+1+len(name), near[0].Edits[0].New))
@@ -61,12 +69,12 @@ func localNames(s *check.Session) (names []string) {
 	for _, file := range sources(s) {
 		names = append(names, strings.Split(strings.TrimSuffix(file, path.Ext(file)), "/")...)
 	}
-	return names
+	return slices.Compact(slices.Sorted(slices.Values(names)))
 }
 
 func (p pkg) packageNames() []string {
 	names := slices.Collect(maps.Keys(p.needs()))
-	for _, dir := range upwards(p.dir) {
+	for _, dir := range toolchain.Upwards(p.dir) {
 		entries, _ := os.ReadDir(filepath.Join(dir, "node_modules"))
 		for _, e := range entries {
 			names = append(names, e.Name())

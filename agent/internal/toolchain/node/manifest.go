@@ -7,9 +7,11 @@ import (
 	"os"
 	"path"
 	"path/filepath"
-	"regexp"
 	"slices"
 	"strings"
+
+	"github.com/bmatcuk/doublestar/v4"
+	"go.yaml.in/yaml/v3"
 
 	"selfrepair/agent/internal/toolchain"
 	"selfrepair/internal/ignore"
@@ -27,15 +29,6 @@ type manifest struct {
 func readManifest(dir string) (m manifest) {
 	_ = json.Unmarshal([]byte(toolchain.Read(dir, "package.json")), &m)
 	return m
-}
-
-// upwards lists a folder and all above it.
-func upwards(dir string) []string {
-	all := []string{dir}
-	for ; filepath.Dir(dir) != dir; dir = filepath.Dir(dir) {
-		all = append(all, filepath.Dir(dir))
-	}
-	return all
 }
 
 func (m manifest) needs() map[string]string {
@@ -59,20 +52,11 @@ func manager(dir string) string {
 	return "npm"
 }
 
-var (
-	yamlPackages = regexp.MustCompile(`(?m)^packages:(.*(?:\n(?:[ \t#-].*|\r?$))*)`)
-	yamlItem     = regexp.MustCompile(`#.*|"([^"]+)"|'([^']+)'|([^\s\[\],#-][^\s\],]*)`)
-)
-
 // patterns returns the globs by which the workspace in dir names its members.
 func patterns(dir string) (globs []string) {
-	if list := yamlPackages.FindStringSubmatch(toolchain.Read(dir, "pnpm-workspace.yaml")); list != nil {
-		for _, item := range yamlItem.FindAllStringSubmatch(list[1], -1) {
-			if glob := cmp.Or(item[1:]...); glob != "" {
-				globs = append(globs, glob)
-			}
-		}
-		return globs
+	var pnpm struct{ Packages []string }
+	if yaml.Unmarshal([]byte(toolchain.Read(dir, "pnpm-workspace.yaml")), &pnpm) == nil && pnpm.Packages != nil {
+		return pnpm.Packages
 	}
 	raw := readManifest(dir).Workspaces
 	var nested struct{ Packages []string }
@@ -85,8 +69,7 @@ func patterns(dir string) (globs []string) {
 func isMember(globs []string, rel string) (member bool) {
 	for _, glob := range globs {
 		glob, negated := strings.CutPrefix(glob, "!")
-		expression := strings.NewReplacer(`\*\*/`, `(.*/)?`, `/\*\*`, `(/.*)?`, `\*\*`, `.*`, `\*`, `[^/]*`).Replace(regexp.QuoteMeta(path.Clean(glob)))
-		if ok, _ := regexp.MatchString("^"+expression+"$", filepath.ToSlash(rel)); ok {
+		if ok, _ := doublestar.Match(path.Clean(glob), filepath.ToSlash(rel)); ok {
 			member = !negated
 		}
 	}
@@ -95,12 +78,9 @@ func isMember(globs []string, rel string) (member bool) {
 
 // workspace returns the root of the workspace that has the package in dir as a member.
 func workspace(dir string) string {
-	for _, above := range upwards(dir) {
-		if rel, _ := filepath.Rel(above, dir); above != dir && isMember(patterns(above), rel) {
+	for _, above := range toolchain.InRepository(dir)[1:] {
+		if rel, _ := filepath.Rel(above, dir); isMember(patterns(above), rel) {
 			return above
-		}
-		if toolchain.Exists(above, ".git") {
-			break
 		}
 	}
 	return dir
@@ -143,10 +123,7 @@ func requires(top string) (dirs []string) {
 	for _, dir := range append(members(top), top) {
 		for _, version := range readManifest(dir).needs() {
 			if kind, target, _ := strings.Cut(version, ":"); kind == "file" || kind == "link" || kind == "portal" {
-				if !filepath.IsAbs(target) {
-					target = filepath.Join(dir, target)
-				}
-				dirs = append(dirs, target)
+				dirs = append(dirs, toolchain.Absolute(dir, target))
 			}
 		}
 	}
@@ -161,7 +138,7 @@ func folders(root string) (f toolchain.Folders) {
 	home, _ := os.UserHomeDir()
 	cache, _ := os.UserCacheDir()
 	f.Tools = []string{filepath.Join(home, ".volta"), cmp.Or(os.Getenv("COREPACK_HOME"), filepath.Join(cache, "node", "corepack"))}
-	for _, above := range upwards(root)[1:] {
+	for _, above := range toolchain.Upwards(root)[1:] {
 		f.Tools = append(f.Tools, filepath.Join(above, "node_modules"))
 	}
 	return f

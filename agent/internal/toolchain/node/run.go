@@ -51,21 +51,19 @@ func (p pkg) run(ctx context.Context, s *check.Session, st step) (check.Findings
 	if found.Failed {
 		s.Shared[chain] = true
 	}
-	for i := range found.Problems {
-		p.explainImport(s, &found.Problems[i])
-	}
+	p.explainImports(s, found.Problems)
 	return found, err
 }
 
 // installed reports whether a node_modules that the package can see has an entry.
 func (p pkg) installed(name string) bool {
-	return slices.ContainsFunc(upwards(p.dir), func(dir string) bool { return toolchain.Exists(dir, "node_modules", name) })
+	return slices.ContainsFunc(toolchain.Upwards(p.dir), func(dir string) bool { return toolchain.Exists(dir, "node_modules", name) })
 }
 
 // cmd runs a step as a package manager would. Going round the manager keeps it from installing anything.
 func (p pkg) cmd(s *check.Session, st step) check.Cmd {
 	var search []string
-	for _, dir := range upwards(p.dir) {
+	for _, dir := range toolchain.Upwards(p.dir) {
 		if bin := filepath.Join(dir, "node_modules", ".bin"); toolchain.Exists(bin) {
 			if rel, _ := filepath.Rel(s.Tree.Root(), bin); filepath.IsLocal(rel) {
 				bin = s.Path(rel)
@@ -106,7 +104,7 @@ func (p pkg) report(ctx context.Context, s *check.Session, writing func(file str
 	}
 	exit, err := s.Exec(ctx, p.cmd(s, writing(file)))
 	text, _ := check.ReadReport(file)
-	return text, check.Findings{Failed: exit.Code != 0, Log: exit.Log}, err
+	return text, exit.Findings(), err
 }
 
 // script runs a command that has no reader of its own.
@@ -116,15 +114,11 @@ func (p pkg) script(ctx context.Context, s *check.Session, st step) (check.Findi
 		// Runners take this for "run once". Some builds would take it for "warnings are errors".
 		cmd.Env = append(cmd.Env, "CI=true")
 	}
-	found, err := check.ReadLines(ctx, s, cmd)
-	for line := range strings.Lines(found.Log) {
-		typescript.read(strings.TrimRight(line, "\n"))
-	}
-	for _, better := range [][]problem.Problem{typescript.problems, bundlerErrors(s, found.Log)} {
-		if len(better) > 0 {
-			found.Problems = better
-			break
-		}
+	found, err := check.ReadLines(ctx, s, cmd.Also(typescript.read))
+	if len(typescript.problems) > 0 {
+		found.Problems = typescript.problems
+	} else if bundled := bundlerErrors(s, found.Log); len(bundled) > 0 {
+		found.Problems, found.Cut = bundled, found.Cut || check.Clipped(found.Log)
 	}
 	if found.Failed && len(found.Problems) == 0 && missingImport.MatchString(found.Log) {
 		found.Add(crash(s, "", found.Log))

@@ -5,6 +5,8 @@ import (
 	"slices"
 	"strings"
 
+	sh "mvdan.cc/sh/v3/syntax"
+
 	"selfrepair/internal/problem"
 )
 
@@ -33,12 +35,8 @@ func (s step) with(words ...string) step {
 }
 
 var (
-	word = regexp.MustCompile(`&&|(?:"(?:\\.|[^"\\])*"|'[^']*'|\\.|[^\s"'\\&])+|\S`)
-	// quotedText and shellSyntax find a script whose commands mean something only together.
-	quotedText  = regexp.MustCompile(`"(?:\\.|[^"\\])*"|'[^']*'|&&`)
-	shellSyntax = regexp.MustCompile("[|;&<>()`#\n]|(^|\\s)(cd|export|set|source)\\s")
-	// sourcing is a dot as a command. As an argument, it is only the current folder.
-	sourcing   = regexp.MustCompile(`(^|&&)\s*\.\s`)
+	// stateful are the commands that change the shell for those after them.
+	stateful   = strings.Fields(". alias cd eval exec exit export popd pushd set source trap ulimit umask unset")
 	assignment = regexp.MustCompile(`^\w+=`)
 	installs   = regexp.MustCompile(`^((npm|pnpm|yarn) (ci|i|install|add|update|prune|rebuild)( |$)|yarn( --[\w-]+)*$)`)
 	fansOut    = regexp.MustCompile(`^((turbo|lerna|nx) |(npm|pnpm|yarn) (.* )?(-r|--recursive|-ws?|--workspaces?|workspaces?|--filter|-F)([ =]|$))`)
@@ -71,18 +69,53 @@ func (p *expansion) steps(name string, stage problem.Stage, extra, callers []str
 		stage = problem.Lint
 	}
 	all = p.steps("pre"+name, stage, nil, callers)
-	if shellSyntax.MatchString(quotedText.ReplaceAllString(text, " ")) || sourcing.MatchString(text) {
+	commands, separable := commandsOf(text)
+	if !separable {
 		all = append(all, step{words: append([]string{text}, extra...), script: name, stage: stage})
-	} else {
-		words := slices.Concat(word.FindAllString(text, -1), extra, []string{"&&"})
-		for end := slices.Index(words, "&&"); end >= 0; end = slices.Index(words, "&&") {
-			if end > 0 {
-				all = append(all, p.command(step{words: slices.Clone(words[:end]), script: name, stage: stage}, callers)...)
-			}
-			words = words[end+1:]
+	}
+	for i, words := range commands {
+		if i == len(commands)-1 {
+			words = append(words, extra...)
 		}
+		all = append(all, p.command(step{words: words, script: name, stage: stage}, callers)...)
 	}
 	return append(all, p.steps("post"+name, stage, nil, callers)...)
+}
+
+// commandsOf returns the words of each command in a script that only joins plain ones with &&.
+// In any other, the commands mean something only together.
+func commandsOf(script string) (commands [][]string, separable bool) {
+	file, err := sh.NewParser(sh.Variant(sh.LangPOSIX)).Parse(strings.NewReader(script), "")
+	if err != nil || len(file.Stmts) != 1 {
+		return nil, false
+	}
+	source := func(node sh.Node) string { return script[node.Pos().Offset():node.End().Offset()] }
+	var add func(*sh.Stmt) bool
+	add = func(s *sh.Stmt) bool {
+		if s.Negated || s.Background || len(s.Redirs) > 0 {
+			return false
+		}
+		if both, ok := s.Cmd.(*sh.BinaryCmd); ok {
+			return both.Op == sh.AndStmt && add(both.X) && add(both.Y)
+		}
+		call, ok := s.Cmd.(*sh.CallExpr)
+		if !ok || len(call.Args) == 0 || slices.Contains(stateful, source(call.Args[0])) {
+			return false
+		}
+		var words []string
+		for _, variable := range call.Assigns {
+			words = append(words, source(variable))
+		}
+		for _, word := range call.Args {
+			words = append(words, source(word))
+		}
+		commands = append(commands, words)
+		return true
+	}
+	if !add(file.Stmts[0]) {
+		return nil, false
+	}
+	return commands, true
 }
 
 // command returns the steps that one command stands for.

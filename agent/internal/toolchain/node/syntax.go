@@ -17,9 +17,9 @@ import (
 
 // sources lists the source files under the check's folder.
 func sources(s *check.Session) []string {
-	return slices.DeleteFunc(s.Tree.Paths(), func(file string) bool {
+	return slices.DeleteFunc(s.Files(), func(file string) bool {
 		f, _ := s.Tree.Stat(file)
-		return f.Ignored || !slices.Contains(extensions, path.Ext(file)) || s.Check.Dir != "." && !strings.HasPrefix(file, s.Check.Dir+"/")
+		return f.Ignored || !slices.Contains(extensions, path.Ext(file))
 	})
 }
 

@@ -26,7 +26,7 @@ func (p pkg) tsc(ctx context.Context, s *check.Session, st step) (check.Findings
 	cmd, reader := p.cmd(s, st.with("--pretty", "true")), tscReader{s: s}
 	cmd.Lines = reader.read
 	exit, err := s.Exec(ctx, cmd)
-	found := check.Findings{Failed: exit.Code != 0, Log: exit.Log}
+	found := exit.Findings()
 	for _, one := range reader.problems {
 		if m := didYouMean.FindStringSubmatch(lines.First(one.Message)); m != nil && identifier.MatchString(s.Text(one.Path)[one.Start:one.End]) {
 			one.Fixes = []problem.Fix{replacement(s, one.Path, one.Start, one.End, m[1])}

@@ -102,7 +102,7 @@ func tool(ctx context.Context, s *check.Session, name string, args ...string) (s
 			return "", check.Findings{}, notInstalled(s, name)
 		}
 	}
-	return out, check.Findings{Failed: exit.Code != 0, Log: exit.Log}, err
+	return out, exit.Findings(), err
 }
 
 func notInstalled(s *check.Session, name string) error {

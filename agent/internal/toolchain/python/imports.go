@@ -38,6 +38,7 @@ func explainImports(ctx context.Context, s *check.Session, found *check.Findings
 			for _, file := range sources(s) {
 				local = append(local, strings.Split(strings.TrimSuffix(file, path.Ext(file)), "/")...)
 			}
+			local = slices.Compact(slices.Sorted(slices.Values(local)))
 		}
 		name := cmp.Or(m[1:]...)
 		near := rules.Respellings(name, 0, slices.Concat(installed, local))

@@ -7,6 +7,7 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"github.com/pelletier/go-toml/v2"
 
 	"selfrepair/agent/internal/toolchain"
@@ -20,9 +21,9 @@ func hasAny(dir string, names ...string) bool {
 // upwards lists a folder and those above it, as far as its repository. The home folder is no project's.
 func upwards(dir string) []string {
 	home, _ := os.UserHomeDir()
-	all := []string{dir}
-	for ; !toolchain.Exists(dir, ".git") && filepath.Dir(dir) != dir && filepath.Dir(dir) != home; dir = filepath.Dir(dir) {
-		all = append(all, filepath.Dir(dir))
+	all := toolchain.InRepository(dir)
+	if at := slices.Index(all, home); at > 0 {
+		return all[:at]
 	}
 	return all
 }
@@ -56,7 +57,7 @@ func workspace(dir string) string {
 		_ = toml.Unmarshal([]byte(toolchain.Read(above, "pyproject.toml")), &settings) // the tools report one that does not parse
 		rel, _ := filepath.Rel(above, dir)
 		matches := func(glob string) bool {
-			ok, _ := filepath.Match(filepath.Clean(glob), rel)
+			ok, _ := doublestar.PathMatch(filepath.Clean(glob), rel)
 			return ok
 		}
 		if w := settings.Tool.UV.Workspace; slices.ContainsFunc(w.Members, matches) && !slices.ContainsFunc(w.Exclude, matches) {

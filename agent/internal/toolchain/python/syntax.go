@@ -20,9 +20,9 @@ var notCode = regexp.MustCompile(`(^|/)(testdata|test[-_]data|fixtures|templates
 
 // sources lists the project's own files under the check's folder.
 func sources(s *check.Session) []string {
-	return slices.DeleteFunc(s.Tree.Paths(), func(file string) bool {
+	return slices.DeleteFunc(s.Files(), func(file string) bool {
 		f, _ := s.Tree.Stat(file)
-		return !isSource(strings.TrimSuffix(file, "i")) || f.Ignored || f.Link != "" || notCode.MatchString(file) || s.Check.Dir != "." && !strings.HasPrefix(file, s.Check.Dir+"/")
+		return !isSource(strings.TrimSuffix(file, "i")) || f.Ignored || f.Link != "" || notCode.MatchString(file)
 	})
 }
 

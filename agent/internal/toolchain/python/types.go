@@ -20,13 +20,15 @@ type mypy []string
 var mypyError = regexp.MustCompile(`^(.+?):(\d+)(?::(\d+)(?::(\d+):(\d+))?)?: error: (.*?)(?:  \[([\w-]+)\])?$`)
 
 func (m mypy) run(ctx context.Context, s *check.Session) (check.Findings, error) {
-	args := []string{"--show-column-numbers", "--show-error-end", "--show-error-codes", "--no-pretty", "--no-color-output", "--cache-dir=" + s.Scratch("mypy")}
+	args := []string{"--show-column-numbers", "--show-error-end", "--show-error-codes", "--no-pretty", "--no-color-output",
+		"--soft-error-limit=-1", "--cache-dir=" + s.Scratch("mypy")}
 	if program := python(s); strings.ContainsAny(program, `/\`) {
 		args = append(args, "--python-executable="+program)
 	}
 	defer outlastSecond(ctx, time.Now())
 	out, found, err := tool(ctx, s, "mypy", append(args, m...)...)
 	found.Log += lines.Clip(s.ToUserPaths(out), 64<<10)
+	found.Cut = found.Cut || check.Truncates(out)
 	for line := range strings.Lines(out) {
 		e := mypyError.FindStringSubmatch(strings.TrimSpace(line))
 		if e == nil {

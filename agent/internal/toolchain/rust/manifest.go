@@ -1,26 +1,24 @@
 package rust
 
 import (
-	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
 
+	"github.com/bmatcuk/doublestar/v4"
 	"github.com/pelletier/go-toml/v2"
 
 	"selfrepair/agent/internal/toolchain"
 	"selfrepair/internal/config"
-	"selfrepair/internal/safefile"
 )
 
 // A manifest is a Cargo.toml. One that does not parse is empty; cargo reports it.
 type manifest map[string]any
 
 func readManifest(dir string) (m manifest) {
-	data, _ := safefile.Read(filepath.Join(dir, "Cargo.toml"))
-	_ = toml.Unmarshal(data, &m)
+	_ = toml.Unmarshal([]byte(toolchain.Read(dir, "Cargo.toml")), &m)
 	return m
 }
 
@@ -41,29 +39,20 @@ func (m manifest) list(key string) (all []string) {
 	return all
 }
 
-func under(dir, name string) string {
-	if filepath.IsAbs(name) {
-		return filepath.Clean(name)
-	}
-	return filepath.Join(dir, name)
-}
-
 // workspace returns the root of the workspace that the package in dir is a member of.
 func workspace(dir string) string {
-	if named, ok := readManifest(dir).table("package")["workspace"].(string); ok && config.Within(under(dir, named), dir) {
-		return under(dir, named)
+	if named, ok := readManifest(dir).table("package")["workspace"].(string); ok && config.Within(toolchain.Absolute(dir, named), dir) {
+		return toolchain.Absolute(dir, named)
 	}
-	for above := dir; ; above = filepath.Dir(above) {
+	for _, above := range toolchain.Upwards(dir) {
 		if _, ok := readManifest(above)["workspace"]; ok {
 			if slices.Contains(members(above), dir) {
 				return above
 			}
-			return dir
-		}
-		if filepath.Dir(above) == above {
-			return dir
+			break
 		}
 	}
+	return dir
 }
 
 // members lists root and the packages of its workspace: those that it names, and their path dependencies inside it.
@@ -74,20 +63,20 @@ func members(root string) []string {
 		return found
 	}
 	add := func(dir string) {
-		excluded := slices.ContainsFunc(top.table("workspace").list("exclude"), func(name string) bool { return config.Within(under(root, name), dir) })
+		excluded := slices.ContainsFunc(top.table("workspace").list("exclude"), func(name string) bool { return config.Within(toolchain.Absolute(root, name), dir) })
 		if !excluded && config.Within(root, dir) && !slices.Contains(found, dir) {
 			found = append(found, dir)
 		}
 	}
 	for _, pattern := range top.table("workspace").list("members") {
-		names, _ := fs.Glob(os.DirFS(root), filepath.ToSlash(filepath.Clean(pattern)))
+		names, _ := doublestar.Glob(os.DirFS(root), filepath.ToSlash(filepath.Clean(pattern)))
 		for _, name := range names {
 			add(filepath.Join(root, name))
 		}
 	}
 	for i := 0; i < len(found); i++ {
 		for _, name := range readManifest(found[i]).paths(false) {
-			add(under(found[i], name))
+			add(toolchain.Absolute(found[i], name))
 		}
 	}
 	return found
@@ -111,7 +100,7 @@ func pathDependencies(root string) (dirs []string) {
 	own := members(root)
 	for _, member := range own {
 		for _, name := range readManifest(member).paths(false) {
-			if dir := under(member, name); !slices.Contains(own, dir) {
+			if dir := toolchain.Absolute(member, name); !slices.Contains(own, dir) {
 				// A package may inherit settings from its own workspace.
 				dirs = append(dirs, dir, workspace(dir))
 			}
@@ -129,8 +118,7 @@ func usesClippy(root string) bool {
 		return m.table("lints", "clippy") != nil || m.table("workspace", "lints", "clippy") != nil ||
 			toolchain.Exists(dir, "clippy.toml") || toolchain.Exists(dir, ".clippy.toml") ||
 			slices.ContainsFunc([]string{"lib.rs", "main.rs"}, func(name string) bool {
-				source, _ := safefile.Read(filepath.Join(dir, "src", name))
-				return clippyLevel.Match(source)
+				return clippyLevel.MatchString(toolchain.Read(dir, "src", name))
 			})
 	})
 }
