@@ -68,7 +68,7 @@ func repairBug(t *testing.T, b bug, flags map[string]any) run.Result {
 		t.Fatal(err)
 	}
 	var said strings.Builder
-	result := project.Repair(t.Context(), agent.Request{Task: run.Task{NoRules: true}, Events: func(e run.Event) {
+	result := project.Repair(t.Context(), agent.Request{Task: run.Task{NoRules: true}}, agent.Host{Events: func(e run.Event) {
 		switch e := e.(type) {
 		case run.Data:
 			said.WriteString(e.Text)

@@ -18,9 +18,13 @@ var importRules = []struct{ why, from, to, except string }{
 	{"the shared words know neither the agent nor a door", `^internal/`, `^(agent|server|cmd)`, ``},
 	{"plain values do no I/O", `^internal/(patch|problem|run|lines|memo|spell|secret)$`, `^(os|net|io/fs|syscall)|^internal/(config|journal|ignore|safefile)`, ``},
 	{"only the list names the toolchains", `.`, `^agent/internal/toolchain/[^a/][^/]*$`, `^agent/internal/toolchain/all$`},
-	{"only the agent reads the list", `.`, `^agent/internal/toolchain/all$`, `^agent$`},
+	{"the loop knows no proposer and no language", `^agent/internal/loop$`, `^agent/internal/(propose/|toolchain|lex|llm|generate)`, ``},
+	{"a proposer knows neither the loop nor the record", `^agent/internal/propose`, `^agent/internal/(loop|recorder|repair|verify)|^internal/journal`, ``},
+	{"no toolchain knows a proposer", `^agent/internal/toolchain`, `^agent/internal/propose`, ``},
+	{"only the wiring names the proposers and the jobs", `.`, `^agent/internal/(propose/|generate)`, `^agent($|/internal/propose/)`},
+	{"only the wiring reads the list", `.`, `^agent/internal/toolchain/all$`, `^agent$`},
 	{"only the check runner and git start processes", `^(agent|server|internal|cmd/selfrepair)`, `^os/exec$`, `^(agent/internal/(check|git)|internal/(testkit|release))$`},
-	{"only the model client reaches the network", `^(agent|internal)`, `^net(/http)?$|go-openai`, `^(agent/internal/model|internal/testkit)$`},
+	{"only the model client reaches the network", `^(agent|internal)`, `^net(/http)?$|go-openai`, `^(agent/internal/llm|internal/testkit)$`},
 	{"only tests and the benchmark use the test kit", `.`, `^internal/testkit$`, `^cmd/repairbench$`},
 }
 

@@ -31,16 +31,27 @@ func needsPreview(result run.Result, apply string) bool {
 	return apply == "preview" || !result.Success() || !result.ByRules && !small
 }
 
-// deliver applies a result's patch, after a preview if it needs one.
-func (p *project) deliver(ctx context.Context, project *agent.Project, result run.Result) (bool, error) {
-	if needsPreview(result, project.Settings().Repair.Apply) && !p.preview(ctx, result) {
-		return false, ctx.Err()
+// approver shows a result's patch first if it needs that. A patch that is
+// verified again and comes out the same is not shown twice.
+func (p *project) approver(project *agent.Project) func(context.Context, run.Result) bool {
+	var accepted run.Result
+	return func(ctx context.Context, result run.Result) bool {
+		same := result.Diff == accepted.Diff && result.Outcome == accepted.Outcome && slices.Equal(result.Doubts, accepted.Doubts)
+		if !same && needsPreview(result, project.Settings().Repair.Apply) && !p.preview(ctx, result) {
+			return false
+		}
+		accepted = result
+		return true
 	}
+}
+
+// deliver applies a result's patch.
+func (p *project) deliver(ctx context.Context, project *agent.Project, result run.Result) error {
 	err := p.server.apply(ctx, project, "Self-repair: "+result.Title, result.Patch)
 	if err == nil {
 		p.noteApplied(result.Patch)
 	}
-	return err == nil, err
+	return err
 }
 
 // preview asks the user, with the editor's own diff view or else with a message.

@@ -137,10 +137,11 @@ func (p *project) undone(applied []appliedFix, texts map[string]string) bool {
 
 // prepare looks for a fix for all that a check found, or else for the part that can be fixed.
 func (p *project) prepare(ctx context.Context, project *agent.Project, c checked) *prepared {
-	request := agent.Request{Buffers: func() map[string]string { return c.texts }, EditorModel: p.server.editorModel(project)}
+	buffers := func() map[string]string { return c.texts }
+	request := agent.Request{EditorModel: p.server.editorModel(project)}
 	request.MaxTokens = p.server.tokensLeftForSaves(project)
 	request.NoModel = request.MaxTokens <= 0
-	fix := project.Prepare(ctx, request)
+	fix := project.Prepare(ctx, request, buffers)
 	cured := func() (problems []problem.Problem) {
 		for i, at := range problem.Follow(c.report.Problems, fix.Result.Remaining, fix.Result.Patch.Shifts(), nil) {
 			if at < 0 {
@@ -151,7 +152,7 @@ func (p *project) prepare(ctx context.Context, project *agent.Project, c checked
 	}
 	if request.Goal.Problems = cured(); fix.Result.Outcome == run.Partial && len(request.Goal.Problems) > 0 {
 		request.NoModel = true
-		fix = project.Prepare(ctx, request)
+		fix = project.Prepare(ctx, request, buffers)
 	}
 	if fix.Result.Outcome == run.Error {
 		p.server.logOnce("repair on save: " + fix.Result.Headline())
@@ -189,14 +190,14 @@ func (p *project) applyUnasked(ctx context.Context, project *agent.Project, fix 
 	if project.Settings().Repair.Apply == "preview" || !untyped() || !p.claim(fix) {
 		return
 	}
-	result := fix.Deliver(ctx, agent.Request{Buffers: func() map[string]string { return fix.texts }, Deliver: func(ctx context.Context, result run.Result) (bool, error) {
+	result := fix.Deliver(ctx, agent.Host{
+		Buffers: func() map[string]string { return fix.texts },
 		// Text that changes now is the user's to finish, so there is no second try.
-		if result.CheckRuns != fix.Result.CheckRuns || result.Diff != fix.Result.Diff || !result.Success() || !untyped() {
-			return false, nil
-		}
-		applied, _ := p.deliver(ctx, project, result)
-		return applied, nil
-	}})
+		Approve: func(_ context.Context, result run.Result) bool {
+			return result.CheckRuns == fix.Result.CheckRuns && result.Diff == fix.Result.Diff && result.Success() && untyped()
+		},
+		Apply: func(ctx context.Context, result run.Result) error { return p.deliver(ctx, project, result) },
+	})
 	if result.Applied {
 		p.showResult(result, maps.Clone(fix.texts), true, time.Now())
 		p.report(result)

@@ -28,19 +28,19 @@ func (s *server) repair(j *job, arg argument) (any, error) {
 	defer progress.end("")
 	began, first := time.Now(), s.docs.Texts()
 	texts := maps.Clone(first)
-	request := agent.Request{
-		Task:        run.Task{Goal: p.goalOf(project, path, arg)},
-		Buffers:     func() map[string]string { texts = s.docs.Texts(); return texts },
-		Started:     func(id string) { s.mu.Lock(); j.runID = id; s.mu.Unlock() },
-		Events:      func(e run.Event) { progress.event(e); s.forward(j.runID, e) },
-		EditorModel: s.editorModel(project),
-		Deliver:     func(ctx context.Context, result run.Result) (bool, error) { return p.deliver(ctx, project, result) },
+	request := agent.Request{Task: run.Task{Goal: p.goalOf(project, path, arg)}, EditorModel: s.editorModel(project)}
+	host := agent.Host{
+		Buffers: func() map[string]string { texts = s.docs.Texts(); return texts },
+		Started: func(id string) { s.mu.Lock(); j.runID = id; s.mu.Unlock() },
+		Events:  func(e run.Event) { progress.event(e); s.forward(j.runID, e) },
+		Approve: p.approver(project),
+		Apply:   func(ctx context.Context, result run.Result) error { return p.deliver(ctx, project, result) },
 	}
 	var result run.Result
 	if fix := p.takePrepared(path, arg.Diagnostics); fix != nil {
-		result = fix.Deliver(j.ctx, request)
+		result = fix.Deliver(j.ctx, host)
 	} else {
-		result = project.Repair(j.ctx, request)
+		result = project.Repair(j.ctx, request, host)
 	}
 	progress.end(result.Headline())
 	// The run may have seen older text of the files that it did not patch.

@@ -43,7 +43,7 @@ func (s *server) undo(j *job, arg argument) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	inverse, err := project.Undo(record, s.docs.Texts, func(inverse patch.Patch) error {
+	inverse, err := project.Undo(record.ID, s.docs.Texts, func(inverse patch.Patch) error {
 		return s.apply(j.ctx, project, "Undo Self-repair", inverse)
 	})
 	if err != nil {

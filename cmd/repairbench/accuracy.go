@@ -61,12 +61,7 @@ func (o options) try(ctx context.Context, s *subject, project *agent.Project, k 
 	if err := s.set(b.broken); err != nil {
 		return nil, err
 	}
-	result := project.Repair(ctx, agent.Request{Task: o.task(), Deliver: func(_ context.Context, r run.Result) (bool, error) {
-		if !r.Success() {
-			return false, nil
-		}
-		return true, project.Write(r.Patch)
-	}})
+	result := project.Repair(ctx, agent.Request{Task: o.task()}, project.OnDisk(false))
 	switch result.Outcome {
 	case run.Clean:
 		return nil, nil

@@ -10,13 +10,14 @@ import (
 	"selfrepair/internal/run"
 )
 
-// repair runs the loop, prints its progress and result, and returns the exit status.
-func (f *runFlags) repair(ctx context.Context, project *agent.Project, request agent.Request, asJSON bool) error {
-	request.Task, request.Events = f.task, newProgress().event
+// repair runs the loop, prints its progress and result, and returns the exit status. resume is a run's id, or empty.
+func (f *runFlags) repair(ctx context.Context, project *agent.Project, resume string, asJSON bool) error {
+	var host agent.Host
 	if !f.dryRun {
-		request.Deliver = project.WriteIfSure(f.accept)
+		host = project.OnDisk(f.accept)
 	}
-	return f.finish(project.Repair(ctx, request), asJSON)
+	host.Events = newProgress().event
+	return f.finish(project.Repair(ctx, agent.Request{Task: f.task, Resume: resume}, host), asJSON)
 }
 
 func (f *runFlags) finish(result run.Result, asJSON bool) error {
@@ -70,7 +71,7 @@ func (f *fixFlags) run(ctx context.Context, args []string, open func(args []stri
 	if err != nil {
 		return f.finish(run.Failure(err, false), f.json)
 	}
-	return f.repair(ctx, project, agent.Request{}, f.json)
+	return f.repair(ctx, project, "", f.json)
 }
 
 // open opens the project and completes the task.

@@ -74,6 +74,7 @@ type loopFlags struct {
 func (f *loopFlags) register(flags *pflag.FlagSet) {
 	f.checkFlags.register(flags)
 	f.runFlags.register(flags)
+	flags.StringVar(&f.task.Since, "since", "", "measure what you changed from the git revision `REF`")
 	flags.BoolVar(&f.task.NoModel, "no-model", false, "use only the rules")
 	flags.BoolVar(&f.task.NoRules, "no-rules", false, "use only the model")
 }

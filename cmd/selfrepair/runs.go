@@ -1,7 +1,6 @@
 package main
 
 import (
-	"cmp"
 	"errors"
 	"fmt"
 	"maps"
@@ -121,7 +120,7 @@ func undoCommand() *cobra.Command {
 			if err != nil {
 				return err
 			}
-			inverse, err := project.Undo(record, nil, nil)
+			inverse, err := project.Undo(record.ID, nil, nil)
 			if errors.Is(err, agent.ErrChanged) {
 				fmt.Fprintln(os.Stderr, "selfrepair:", lines.Plain(err.Error()))
 				return exitStatus(exitNotRepaired)
@@ -154,8 +153,7 @@ func resumeCommand() *cobra.Command {
 			if err != nil {
 				return f.finish(run.Failure(err, false), asJSON)
 			}
-			record.Task.AllowTestEdits = cmp.Or(f.task.AllowTestEdits, record.Task.AllowTestEdits)
-			return f.repair(cmd.Context(), project, agent.Request{Resume: record}, asJSON)
+			return f.repair(cmd.Context(), project, record.ID, asJSON)
 		},
 	}
 	f.register(cmd.Flags())

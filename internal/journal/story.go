@@ -41,6 +41,9 @@ func (r *Record) Story() string {
 	field("project", r.Project)
 	field("started", r.Started.Local().Format(time.DateTime))
 	field("intent", r.Task.Intent)
+	if b := r.Result.Baseline; b != nil {
+		field("baseline", b.String())
+	}
 	if g := r.Task.Generate; g != nil {
 		field("generate", strings.Join(g.Files, ", ")+"\n"+g.Requirement)
 	}

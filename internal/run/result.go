@@ -32,8 +32,10 @@ const (
 	Attempts    Reason = "attempts"
 	TokenLimit  Reason = "tokens"
 	TimeLimit   Reason = "time"
+	CheckLimit  Reason = "checks"
 	Repeated    Reason = "repeated"
 	Regressions Reason = "regressions"
+	Changed     Reason = "changed"
 	NoModel     Reason = "no_model"
 
 	Environment Reason = "environment"
@@ -71,6 +73,8 @@ type Result struct {
 	Doubts     []string              `json:"doubts"`
 	Remaining  []problem.Problem     `json:"remaining"`
 	Warnings   []string              `json:"warnings,omitempty"`
+	// Baseline is what the user's change was measured from. A run that starts green has none.
+	Baseline *Baseline `json:"baseline,omitempty"`
 	// Artifacts are the build outputs that were copied into the project.
 	Artifacts []string `json:"artifacts,omitempty"`
 

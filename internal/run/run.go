@@ -30,7 +30,9 @@ type Task struct {
 	NoModel        bool          `json:"noModel,omitempty"`
 	NoRules        bool          `json:"noRules,omitempty"`
 	AllowTestEdits bool          `json:"allowTestEdits,omitempty"`
-	// NoHistory hides the version that last passed, as a benchmark must.
+	// Since names the git revision that is the baseline.
+	Since string `json:"since,omitempty"`
+	// NoHistory hides the baseline, as a benchmark must.
 	NoHistory bool `json:"noHistory,omitempty"`
 	// Generate, when set, has the model write new files first.
 	Generate *Generation `json:"generate,omitempty"`

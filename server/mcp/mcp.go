@@ -137,7 +137,7 @@ func (s *server) check(ctx context.Context, call *sdk.CallToolRequest, in checkI
 
 func (s *server) repair(ctx context.Context, call *sdk.CallToolRequest, in repairInput) (*sdk.CallToolResult, any, error) {
 	return s.run(ctx, call, in.runInput, false, func(project *agent.Project, folder string, task *run.Task) error {
-		task.Goal.Log = strings.TrimSpace(in.ErrorLog)
+		task.Goal.Log, task.Since = strings.TrimSpace(in.ErrorLog), cmp.Or(in.Since, task.Since)
 		for _, name := range in.Only {
 			if !filepath.IsAbs(name) {
 				name = filepath.Join(folder, name)
@@ -183,19 +183,20 @@ func (s *server) run(ctx context.Context, call *sdk.CallToolRequest, in runInput
 		return nil, nil, err
 	}
 	request.Intent, request.Stage = cmp.Or(in.Intent, s.Task.Intent), s.stage(in.Stage)
+	var host agent.Host
 	if !in.DryRun && !s.DryRun {
-		request.Deliver = project.WriteIfSure(in.Accept || s.Accept)
+		host = project.OnDisk(in.Accept || s.Accept)
 	}
 	progress := newProgress(ctx, call)
 	defer progress.stop()
-	request.Events = progress.event
+	host.Events = progress.event
 	select {
 	case s.turn <- struct{}{}:
 		defer func() { <-s.turn }()
 	case <-ctx.Done():
 		return nil, nil, ctx.Err()
 	}
-	result := project.Repair(ctx, request)
+	result := project.Repair(ctx, request, host)
 	text, structured := redactor(project.Redactor(context.WithoutCancel(ctx))).resultOf(result)
 	return text, structured, nil
 }

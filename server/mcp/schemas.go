@@ -24,6 +24,7 @@ type repairInput struct {
 	runInput
 	Only     []string `json:"only,omitempty" jsonschema:"Repair only the problems under these files and folders, relative to dir"`
 	ErrorLog string   `json:"errorLog,omitempty" jsonschema:"An error log from elsewhere, such as a browser console. It is then the goal"`
+	Since    string   `json:"since,omitempty" jsonschema:"The git revision that the change is measured from. By default the last version that passed, or HEAD"`
 }
 
 type generateInput struct {

@@ -52,33 +52,32 @@ func (j *job) waiting() bool {
 }
 
 // start puts a run in its project's line, and returns once it is on record.
-func (s *server) start(project *agent.Project, request agent.Request) (*job, error) {
+func (s *server) start(project *agent.Project, request agent.Request, host agent.Host) (*job, error) {
 	ctx, cancel := context.WithCancel(s.ctx)
 	j := &job{started: make(chan struct{}), turn: make(chan struct{}), ended: make(chan struct{}), news: make(chan struct{}), cancel: cancel}
-	if request.Resume != nil {
-		j.id = request.Resume.ID
-	}
+	j.id = request.Resume
 	if err := s.enter(j, project.Root()); err != nil {
 		cancel()
 		return nil, err
 	}
 	var stream *journal.Stream
-	request.Started = func(id string) {
-		if stream = s.journal.NewStream(id); request.Resume == nil {
+	host.Started = func(id string) {
+		stream = s.journal.NewStream(id)
+		if request.Resume == "" {
 			s.mu.Lock()
 			j.id, s.live[id] = id, j
 			s.mu.Unlock()
 		}
 		close(j.started)
 	}
-	request.Turn = func(ctx context.Context) error {
+	host.Turn = func(ctx context.Context) error {
 		select {
 		case <-j.turn:
 		case <-ctx.Done():
 		}
 		return ctx.Err()
 	}
-	request.Events = func(e run.Event) {
+	host.Events = func(e run.Event) {
 		if done, last := e.(run.Done); last {
 			j.done = done
 		} else {
@@ -90,7 +89,7 @@ func (s *server) start(project *agent.Project, request agent.Request) (*job, err
 	go func() {
 		defer s.work.Done()
 		defer cancel()
-		result := project.Repair(ctx, request)
+		result := project.Repair(ctx, request, host)
 		stream.Close()
 		// Whoever hears of the end finds the run finished, and its place free.
 		s.leave(j, project.Root())

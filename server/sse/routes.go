@@ -40,6 +40,7 @@ type order struct {
 	DryRun   bool   `json:"dryRun"`
 	Intent   string `json:"intent"`
 	ErrorLog string `json:"errorLog"`
+	Since    string `json:"since"`
 	Accept   bool   `json:"accept"`
 	Resume   string `json:"resume"`
 }
@@ -64,32 +65,33 @@ func readOrder(w http.ResponseWriter, r *http.Request) (o order, err error) {
 		err = errors.New(cmp.Or(wrong.Field, "it") + " cannot be a JSON " + wrong.Value)
 	}
 	if err != nil {
-		return o, refuse(http.StatusBadRequest, "the body must be a JSON object with dir, dryRun, intent, errorLog, accept or resume (%s); commands and settings come only from how the server was started",
+		return o, refuse(http.StatusBadRequest, "the body must be a JSON object with dir, dryRun, intent, errorLog, since, accept or resume (%s); commands and settings come only from how the server was started",
 			strings.TrimPrefix(err.Error(), "json: "))
 	}
 	return o, nil
 }
 
 // prepare turns an order into a request for a project.
-func (s *server) prepare(o order) (project *agent.Project, request agent.Request, err error) {
-	request = agent.Request{Task: s.Task, Artifacts: s.Artifacts}
-	request.Intent, request.Goal.Log = cmp.Or(o.Intent, s.Task.Intent), strings.TrimSpace(o.ErrorLog)
+func (s *server) prepare(o order) (*agent.Project, agent.Request, error) {
+	request := agent.Request{Task: s.Task, Artifacts: s.Artifacts}
 	if o.Resume == "" {
-		project, err = s.open(o.Dir)
-	} else if request.Resume, err = s.record(o.Resume); err != nil {
+		request.Intent, request.Since = cmp.Or(o.Intent, s.Task.Intent), cmp.Or(o.Since, s.Task.Since)
+		request.Goal.Log = strings.TrimSpace(o.ErrorLog)
+		project, err := s.open(o.Dir)
+		return project, request, err
+	}
+	record, err := s.record(o.Resume)
+	if err != nil {
 		return nil, request, err
-	} else if err = request.Resume.Resumable(); err != nil {
+	}
+	if err := record.Resumable(); err != nil {
 		return nil, request, refusal{http.StatusConflict, err}
-	} else if o.ErrorLog != "" {
-		return nil, request, refuse(http.StatusBadRequest, "a resumed run keeps its goal; leave out errorLog, or start another run")
-	} else {
-		task := &request.Resume.Task
-		task.NoModel, request.Intent = task.NoModel || s.Task.NoModel, o.Intent
-		project, err = s.openAt(request.Resume.Project, task.Generate != nil)
 	}
-	if err == nil && !o.DryRun && !s.DryRun {
-		request.Deliver = project.WriteIfSure(o.Accept || s.Accept)
+	if o.ErrorLog != "" || o.Since != "" {
+		return nil, request, refuse(http.StatusBadRequest, "a resumed run keeps its goal and its baseline; leave out errorLog and since, or start another run")
 	}
+	request.Resume, request.Task = record.ID, run.Task{Intent: o.Intent, NoModel: s.Task.NoModel}
+	project, err := s.openAt(record.Project, record.Task.Generate != nil)
 	return project, request, err
 }
 
@@ -102,7 +104,11 @@ func (s *server) post(w http.ResponseWriter, r *http.Request) error {
 	if err != nil {
 		return err
 	}
-	j, err := s.start(project, request)
+	var host agent.Host
+	if !o.DryRun && !s.DryRun {
+		host = project.OnDisk(o.Accept || s.Accept)
+	}
+	j, err := s.start(project, request, host)
 	if err != nil {
 		return err
 	}

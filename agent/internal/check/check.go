@@ -152,6 +152,13 @@ func Pass(ctx context.Context, checks []Check, s Session) (*problem.Report, erro
 	return report, nil
 }
 
+// NoFurther reports whether a pass in scope would run only what the quick pass that gave report did.
+func NoFurther(checks []Check, scope Scope, report *problem.Report) bool {
+	return !slices.ContainsFunc(checks, func(c Check) bool {
+		return c.OnDemand && scope.Selects(c) && !blocked(c, checks, scope, report)
+	})
+}
+
 // blocked reports whether code that does not compile makes a check pointless.
 // A detected check is not held up by another project or language beside it.
 func blocked(c Check, checks []Check, scope Scope, report *problem.Report) bool {

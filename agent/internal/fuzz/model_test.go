@@ -15,7 +15,8 @@ import (
 
 	"selfrepair/agent/internal/check/checktest"
 	"selfrepair/agent/internal/guard"
-	"selfrepair/agent/internal/model"
+	"selfrepair/agent/internal/llm"
+	"selfrepair/agent/internal/propose/model"
 	"selfrepair/agent/internal/toolchain/all"
 	"selfrepair/internal/config"
 	"selfrepair/internal/lines"
@@ -100,21 +101,21 @@ func FuzzProviderStream(f *testing.F) {
 	f.Setenv("SELFREPAIR_API_KEY", "")
 	dialects := []struct {
 		provider, delta, end string
-		client               *model.Client
+		client               *llm.Client
 	}{
 		{provider: "openai", delta: `{"choices":[{"delta":{"content":%s}}]}`, end: `{"choices":[{"delta":{},"finish_reason":"stop"}]}`},
 		{provider: "anthropic", delta: `{"type":"content_block_delta","delta":{"text":%s}}`, end: `{"type":"message_delta","delta":{"stop_reason":"end_turn"}}`},
 	}
 	for i, d := range dialects {
-		dialects[i].client = model.NewClient(config.Model{Provider: d.provider, BaseURL: server.URL, Name: "scripted", TimeoutSeconds: 60})
+		dialects[i].client = llm.NewClient(config.Model{Provider: d.provider, BaseURL: server.URL, Name: "scripted", TimeoutSeconds: 60}, nil)
 	}
 	f.Fuzz(func(t *testing.T, text, comment, noise string) {
 		quoted, _ := json.Marshal(text)
 		comment = ":" + strings.NewReplacer("\n", "\n:", "\r", "\r:").Replace(comment) + "\n\n"
 		for _, d := range dialects {
-			ask := func(stream string) (model.Response, error) {
+			ask := func(stream string) (llm.Response, error) {
 				body.Store(stream)
-				return d.client.Ask(t.Context(), []model.Message{{Role: "user", Content: "hello"}}, 50, func(string) {})
+				return d.client.Ask(t.Context(), []llm.Message{{Role: "user", Content: "hello"}}, 50, func(string) {})
 			}
 			event := "data: " + fmt.Sprintf(d.delta, quoted) + "\r\n\r\n"
 			if got, err := ask(event + comment + event + "data:" + d.end + "\n\n"); utf8.ValidString(text) && (err != nil || got.Text != text+text) {

@@ -190,3 +190,6 @@ func (s *Snapshot) sources() []string {
 	s.shadow.listing.Store(now)
 	return now.paths
 }
+
+// Dependencies lists the folders of installed packages, which the snapshot does not look into.
+func (s *Snapshot) Dependencies() []string { return s.dependencies }

@@ -1,0 +1,139 @@
+// Package agent is the repair loop behind a few calls: find a project, open it,
+// check it, repair it. It knows no editor, and speaks paths, bytes and offsets.
+package agent
+
+import (
+	"context"
+
+	"selfrepair/agent/internal/check"
+	"selfrepair/agent/internal/deliver"
+	"selfrepair/agent/internal/llm"
+	"selfrepair/agent/internal/project"
+	"selfrepair/internal/config"
+	"selfrepair/internal/patch"
+	"selfrepair/internal/problem"
+)
+
+var (
+	// ErrNoProject means that a folder has no manifest and no checks of its own.
+	ErrNoProject = project.ErrNoProject
+	// ErrChanged means that a file is no longer what a patch starts from.
+	ErrChanged = deliver.ErrChanged
+)
+
+// Options are the settings that do not come from files or the environment.
+type Options = project.Options
+
+// Buffers returns the editor's text of each open file, by absolute path. Nil means that there is no editor.
+type Buffers = project.Buffers
+
+// Locate returns the root of the project that holds a file or folder. folder is the editor's workspace folder, or empty.
+func Locate(path, folder string) (root string, ok bool) { return finder.Locate(path, folder) }
+
+// RootFor returns the root to open for a folder that a person named.
+func RootFor(dir string, options Options) string { return finder.RootFor(dir, options) }
+
+// Projects lists the roots of the projects at and under a folder.
+func Projects(folder string) []string { return finder.Projects(folder) }
+
+// Recover leaves every project wholly old or wholly new in which a killed process
+// was changing files, and returns what the user should hear of that. A program calls it as it starts.
+func Recover() []string { return project.Recover() }
+
+// Info is what can be known of a project without running anything.
+type Info interface {
+	// Root is the project's folder, absolute and without links, and Manifest the file that stands for it as a whole.
+	Root() string
+	Manifest() string
+	// Rel returns the project's name for an absolute path, if it lies inside.
+	Rel(path string) (string, bool)
+	// NewPath is Rel for a file that need not exist, named from the folder dir.
+	NewPath(dir, name string) (string, error)
+	Settings() config.Settings
+	// Commands lists what the checks run, as the user is shown it when asked for trust.
+	Commands() []string
+	// OnDemand reports whether the check with this name stays out of the background.
+	OnDemand(check string) bool
+	// Isolation says in a line how the checks are kept from the user's files.
+	Isolation() string
+}
+
+// A Project is a folder, its settings and its checks. It never changes, and is safe for concurrent use.
+type Project struct {
+	Info
+	inner *project.Project
+}
+
+func wrap(p *project.Project, err error) (*Project, error) {
+	if p == nil {
+		return nil, err
+	}
+	return &Project{p, p}, err
+}
+
+// Open reads the settings of the project at root and detects its checks. It runs nothing.
+func Open(root string, options Options) (*Project, error) {
+	return wrap(finder.Open(root, options))
+}
+
+// Reopen is Open for a project whose settings or manifests may have changed.
+// If they have not, the result keeps all that p has learned.
+func (p *Project) Reopen(options Options) (*Project, error) {
+	return wrap(p.inner.Reopen(options))
+}
+
+// A Keeper opens projects for a server that outlives edits to their settings. The zero Keeper is ready.
+type Keeper struct{ inner project.Keeper }
+
+// Open is the package's Open, except that after a bad edit to the settings it goes on with the last good ones.
+func (k *Keeper) Open(root string, options Options) (*Project, error) {
+	return wrap(k.inner.Open(finder, root, options))
+}
+
+// A CheckRequest says which checks to run, and on what.
+type CheckRequest struct {
+	Buffers Buffers
+	// Stage is the last stage to run. Empty means all.
+	Stage problem.Stage
+	// Background leaves out the checks that wait to be asked for, and runs the rest at low priority.
+	Background bool
+	// Reuse accepts the last background report if no file has changed since.
+	Reuse bool
+}
+
+// Check runs the project's checks in its shadow. Failing code is a report, not an error.
+func (p *Project) Check(ctx context.Context, request CheckRequest) (*problem.Report, error) {
+	scope := check.Scope{Stage: request.Stage, Quick: request.Background, Background: request.Background}
+	return p.inner.Check(ctx, request.Buffers, scope, request.Reuse)
+}
+
+// Fits reports whether every file that a patch touches is still as the patch expects.
+func (p *Project) Fits(change patch.Patch, buffers Buffers) bool {
+	return p.inner.Fits(change, buffers)
+}
+
+// Write applies a patch to the files on disk: all of it, or none.
+func (p *Project) Write(change patch.Patch) error {
+	return p.inner.Disk().Write(change, deliver.Receipt{})
+}
+
+// Undo reverts a run's patch through apply, or with nil on disk, unless its lines have changed since.
+func (p *Project) Undo(runID string, buffers Buffers, apply func(patch.Patch) error) (patch.Patch, error) {
+	return p.inner.Undo(runID, buffers, apply)
+}
+
+// Redactor returns a function that takes the project's secrets out of a text, for a door whose caller is a model.
+func (p *Project) Redactor(ctx context.Context) func(string) string {
+	secrets := p.secrets()
+	if snap, err := p.inner.Snapshot(ctx, nil); err == nil {
+		secrets.Learn(snap.With(nil))
+	}
+	return secrets.Redact
+}
+
+// Ping sends the model one tiny streamed request, and returns its answer.
+func Ping(ctx context.Context, settings config.Model) (string, error) {
+	question := []llm.Message{{Role: "user", Content: "Reply with the word: ready"}}
+	response, err := llm.NewClient(settings, nil).Ask(ctx, question, 16, func(string) {})
+	return response.Text, err
+}

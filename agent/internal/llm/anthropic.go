@@ -1,0 +1,104 @@
+package llm
+
+import (
+	"bytes"
+	"cmp"
+	"context"
+	"encoding/json"
+	"errors"
+	"net/http"
+	"strings"
+)
+
+// anthropic speaks the Messages API. One streamed call needs no SDK, which
+// would add more to the build than all the rest and bring its own retries.
+type anthropic struct {
+	*endpoint
+	address string
+}
+
+func newAnthropic(e *endpoint) Provider {
+	base := strings.TrimSuffix(cmp.Or(e.BaseURL, "https://api.anthropic.com"), "/messages")
+	return &anthropic{endpoint: e, address: strings.TrimSuffix(base, "/v1") + "/v1/messages"}
+}
+
+func (p *anthropic) Stream(ctx context.Context, messages []Message, maxTokens int, text func(string)) (Response, error) {
+	body := map[string]any{"model": p.Name, "max_tokens": maxTokens, "stream": true}
+	if messages[0].Role == "system" {
+		body["system"], messages = messages[0].Content, messages[1:]
+	}
+	body["messages"] = messages
+	data, err := json.Marshal(body)
+	if err != nil {
+		return Response{}, err
+	}
+	request, err := http.NewRequestWithContext(ctx, http.MethodPost, p.address, bytes.NewReader(data))
+	if err != nil {
+		return Response{}, err
+	}
+	request.Header.Set("Content-Type", "application/json")
+	request.Header.Set("Anthropic-Version", "2023-06-01")
+	if p.key != "" {
+		request.Header.Set("X-Api-Key", p.key)
+	}
+	answer, err := p.Do(request)
+	if err != nil {
+		return Response{}, err
+	}
+	defer func() { _ = answer.Body.Close() }()
+	return p.read(answer.Body.(*events), text)
+}
+
+type anthropicUsage struct {
+	Input      int `json:"input_tokens"`
+	CacheWrite int `json:"cache_creation_input_tokens"`
+	CacheRead  int `json:"cache_read_input_tokens"`
+	Output     int `json:"output_tokens"`
+}
+
+func (p *anthropic) read(stream *events, text func(string)) (Response, error) {
+	var response Response
+	var reply strings.Builder
+	stop := ""
+	for {
+		var event struct {
+			Type    string
+			Message struct{ Usage anthropicUsage }
+			Usage   anthropicUsage
+			Delta   struct {
+				Text, Thinking string
+				StopReason     string                       `json:"stop_reason"`
+				StopDetails    struct{ Explanation string } `json:"stop_details"`
+			}
+		}
+		data, err := stream.next()
+		if err == nil {
+			err = json.Unmarshal(data, &event)
+		}
+		// New kinds of event may come at any time, and use these names for other things.
+		if _, reshaped := errors.AsType[*json.UnmarshalTypeError](err); reshaped {
+			err = nil
+		}
+		if _, known := errors.AsType[transient](err); known && stop == "" {
+			return Response{}, err
+		}
+		if err != nil || event.Type == "message_stop" {
+			if stop == "" {
+				return Response{}, errBrokenOff
+			}
+			response.Text, response.Cut = reply.String(), stop != "end_turn" && stop != "stop_sequence"
+			return response, nil
+		}
+		if event.Delta.StopReason == "refusal" {
+			return Response{}, p.withheld(event.Delta.StopDetails.Explanation)
+		}
+		// Counts are running totals, and each event repeats only some.
+		for _, usage := range []anthropicUsage{event.Message.Usage, event.Usage} {
+			response.Tokens.Input = max(response.Tokens.Input, usage.Input+usage.CacheWrite+usage.CacheRead)
+			response.Tokens.Output = max(response.Tokens.Output, usage.Output)
+		}
+		text(event.Delta.Thinking + event.Delta.Text)
+		reply.WriteString(event.Delta.Text)
+		stop = cmp.Or(event.Delta.StopReason, stop)
+	}
+}

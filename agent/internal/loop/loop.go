@@ -1,0 +1,104 @@
+// Package loop takes a failing state to the best one that its proposers can reach.
+//
+// It asks the cheapest proposer, joins the candidates that are not rivals, and checks them as one step. A step
+// is kept only if the policy allows it and a check shows progress; anything else is dropped, which is all that
+// rolling back means. After progress it goes back to the cheapest proposer, since one fix uncovers the next error.
+//
+// It knows no proposer and no language.
+package loop
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+	"time"
+
+	"selfrepair/agent/internal/propose"
+	"selfrepair/agent/internal/shadow"
+	"selfrepair/internal/problem"
+	"selfrepair/internal/run"
+)
+
+// maxFruitless is how many checks in a row may show no progress before the next proposer gets its turn.
+const maxFruitless = 30
+
+// A Loop works on one snapshot.
+type Loop struct {
+	Snapshot *shadow.Snapshot
+	Goal     run.Goal
+	// Recorded are the last known results of the tests, on the user's own code.
+	Recorded problem.Units
+	// Deadline ends the search, except that of a Learner, which minds its own limits.
+	Deadline time.Time
+
+	Checker  Checker
+	Policy   Policy
+	Observer Observer
+
+	// tried has the candidates that have had their turn.
+	tried     map[string]run.Verdict
+	fruitless int
+}
+
+// Run asks the tiers, cheapest first, until the goal is met. The observer hears of each state that is kept.
+// If it ends short of the goal, and nothing has gone wrong, the error is a *run.Stop.
+func (l *Loop) Run(ctx context.Context, best *State, tiers []propose.Proposer) error {
+	l.tried, l.fruitless = map[string]run.Verdict{}, 0
+	stop := noFix
+	for tier := 0; tier < len(tiers) && (!best.Solved() || len(best.Kin) > 0); {
+		learner, learns := tiers[tier].(propose.Learner)
+		if learns && best.Solved() {
+			break // nobody pays for more than was asked
+		}
+		r, err := l.open(ctx, best, tiers[tier], hasLearner(tiers[tier+1:]))
+		if err != nil {
+			return err
+		}
+		if learns && len(r.options) == 0 {
+			tier++
+			continue
+		}
+		next, err := r.settle(ctx)
+		if spent, ok := errors.AsType[*run.Stop](err); ok {
+			stop = spent
+		} else if err != nil {
+			return err
+		}
+		if next != nil {
+			best, tier, stop = next, 0, noFix
+			l.Observer.Keep(best)
+		} else if !learns {
+			tier++
+		}
+		if learns {
+			learner.Learn(r.outcome(next))
+		}
+	}
+	if best.Solved() {
+		return nil
+	}
+	return stop
+}
+
+// noFix is the stop once every proposer has been heard out.
+var noFix = run.GiveUp(run.NoModel, "No rule fixes this")
+
+func hasLearner(tiers []propose.Proposer) bool {
+	return slices.ContainsFunc(tiers, func(p propose.Proposer) bool {
+		_, learns := p.(propose.Learner)
+		return learns
+	})
+}
+
+// spent returns the stop for a budget that has run out, or nil.
+func (l *Loop) spent() error {
+	switch {
+	case l.fruitless >= maxFruitless:
+		return run.GiveUp(run.CheckLimit, fmt.Sprintf(
+			"The search stopped after %d checks in a row without progress, and some fixes were not tried.", maxFruitless))
+	case time.Now().After(l.Deadline) && len(l.tried) > 0:
+		return run.GiveUp(run.TimeLimit, "The run has had its time (repair.max_seconds), and some fixes were not tried.")
+	}
+	return nil
+}

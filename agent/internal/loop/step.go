@@ -1,0 +1,100 @@
+package loop
+
+import (
+	"context"
+	"slices"
+
+	"selfrepair/agent/internal/guard"
+	"selfrepair/agent/internal/judge"
+	"selfrepair/agent/internal/propose"
+	"selfrepair/agent/internal/shadow"
+	"selfrepair/internal/patch"
+	"selfrepair/internal/problem"
+	"selfrepair/internal/run"
+)
+
+// A Checker says how the project fares with a patch.
+type Checker interface {
+	// Screen may reject a step on fewer checks than Check runs. Otherwise its report is nil.
+	Screen(ctx context.Context, from *State, step patch.Patch) (*problem.Report, judge.Judgement, error)
+	// Check runs the checks that the goal needs.
+	Check(context.Context, patch.Patch) (*problem.Report, error)
+	// Confirm weighs an improved state by whatever else it must pass before it is kept.
+	Confirm(context.Context, *State) error
+}
+
+// A Policy returns the doubts about a step, or an error if the step is refused.
+type Policy interface {
+	Review(from *shadow.Tree, known []problem.Problem, step patch.Patch, of []propose.Evidence) ([]guard.Doubt, error)
+}
+
+// An Observer is told what the loop does.
+type Observer interface {
+	Enter(phase string)
+	Note(format string, args ...any)
+	Refused(why error)
+	Keep(*State)
+}
+
+// A Step leads on from some state.
+type Step struct {
+	Patch  patch.Patch
+	Titles []string
+	Doubts []guard.Doubt
+	// Claims are the problems that it is aimed at.
+	Claims  []problem.ID
+	ByModel bool
+}
+
+// Review has the policy look at a step from a state.
+func (l *Loop) Review(from *State, step patch.Patch, of ...propose.Evidence) ([]guard.Doubt, error) {
+	return l.Policy.Review(l.Snapshot.With(from.Patch), slices.Concat(from.Fullest.Problems, from.Unseen), step, of)
+}
+
+// Take checks a step that the policy allows, and judges it.
+func (l *Loop) Take(ctx context.Context, from *State, step Step) (*State, error) {
+	next := &State{Patch: from.Patch.Then(step.Patch), Titles: slices.Concat(from.Titles, step.Titles),
+		ByModel: from.ByModel || step.ByModel, causes: from.causes}
+	report, j, err := l.Checker.Screen(ctx, from, step.Patch)
+	if err == nil && report == nil {
+		if report, err = l.Checker.Check(ctx, next.Patch); err == nil {
+			j = judge.Judge(judge.Case{Goal: l.Goal, Before: from.Report, After: report,
+				Open: from.Open, Causes: from.causes, Step: step.Patch, Recorded: l.Recorded})
+		}
+	}
+	if err != nil {
+		return nil, err
+	}
+	next.Report, next.Fullest, next.Open = report, report, j.Open
+	next.Verdict, next.Feedback, next.cured, next.caused = j.Verdict, j.Feedback, j.Cured, j.Caused
+	next.Doubts = slices.Concat(from.Doubts, step.Doubts, guard.Plain(j.Doubts...))
+	next.findKin()
+	next.weighOutsiders(from, step)
+	if next.Improved() {
+		err = l.Checker.Confirm(ctx, next)
+	}
+	return next, err
+}
+
+// weighOutsiders corrects the verdict for the problems that the judge was not asked about: the unseen and the kin.
+func (s *State) weighOutsiders(from *State, step Step) {
+	helped := slices.ContainsFunc(from.Kin, func(p problem.Problem) bool { return s.cured[p.ID()] })
+	claimed := setOf(step.Claims)
+	for _, p := range from.Unseen {
+		// No check can say whether another tool's problem is gone. It is enough that a step was aimed at it.
+		_, touched := step.Patch.Find(p.Path)
+		if claimed[p.ID()] && (touched || len(from.Open) == 0) && s.cured != nil {
+			s.cured[p.ID()], helped = true, helped || len(from.Open) == 0
+		} else {
+			s.Unseen = append(s.Unseen, p)
+		}
+	}
+	switch {
+	case s.Verdict == run.Solved && len(from.Open) == 0 && !helped:
+		s.Verdict, s.Feedback = run.NoChange, "it fixes nothing that was asked for"
+	case s.Verdict == run.Solved && !s.Solved():
+		s.Verdict, s.Feedback = run.Progress, "another tool still reports "+s.Unseen[0].String()
+	case s.Verdict == run.NoChange && helped:
+		s.Verdict = run.Progress
+	}
+}

@@ -1,0 +1,101 @@
+package project
+
+import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"slices"
+	"strings"
+
+	"selfrepair/agent/internal/check"
+	"selfrepair/agent/internal/sandbox"
+	"selfrepair/agent/internal/shadow"
+	"selfrepair/internal/config"
+	"selfrepair/internal/ignore"
+	"selfrepair/internal/problem"
+)
+
+// sandboxed reports whether checks run in a sandbox. It fails if they must and cannot.
+func (p *Project) sandboxed() (bool, error) {
+	if p.settings.Repair.Sandbox == "off" {
+		return false, nil
+	}
+	_, err := check.FindBubblewrap()
+	if err != nil && p.strict() {
+		return false, fmt.Errorf(`repair.sandbox is "strict" (from %s), but %w; install it, or set "auto"`, p.settings.Sources["repair.sandbox"], err)
+	}
+	return err == nil, nil
+}
+
+func (p *Project) strict() bool { return p.settings.Repair.Sandbox == "strict" }
+
+// Isolation says in a line how the project's checks are kept from the user's files.
+func (p *Project) Isolation() string {
+	switch mounted, err := p.sandboxed(); {
+	case err != nil:
+		return "none, so nothing runs: " + err.Error()
+	case mounted && p.strict():
+		return "bubblewrap, with no network and no home folder"
+	case mounted:
+		return "bubblewrap, with the private copy at the project's own path"
+	case p.settings.Repair.Sandbox == "off":
+		return "a plain private copy, because the sandbox is off"
+	}
+	_, why := check.FindBubblewrap()
+	return "a plain private copy, because " + why.Error()
+}
+
+func (p *Project) sandboxPlan(held *shadow.Copy) *sandbox.Plan {
+	plan := &sandbox.Plan{Strict: p.strict(), Project: p.root, Copy: held.Dir, Original: held.Original, Overlays: held.Dependencies(),
+		Writable: []string{held.Scratch}, Guarded: p.ownFolders(), Readable: p.requirements(p.root)}
+	home, _ := os.UserHomeDir()
+	if repository, ok := ignore.Repository(p.root); ok && !config.Within(repository, config.Canonical(home)) {
+		gitDir, _ := ignore.GitDir(p.root)
+		plan.Readable = append(plan.Readable, repository, gitDir)
+		// A linked work tree's objects are two folders above its own.
+		if exists(filepath.Join(gitDir, "commondir")) {
+			plan.Readable = append(plan.Readable, filepath.Join(gitDir, "..", "..", "objects"))
+		}
+	}
+	sources := slices.Clone(plan.Readable)
+	for _, t := range p.Toolchains {
+		if t.Folders == nil {
+			continue
+		}
+		folders := t.Folders(p.root)
+		plan.Readable, plan.Writable = slices.Concat(plan.Readable, folders.Tools, folders.Dependencies), append(plan.Writable, folders.Caches...)
+		if !plan.Strict {
+			plan.Writable = append(plan.Writable, folders.Dependencies...)
+		}
+	}
+	if cache, err := os.UserCacheDir(); err == nil && !plan.Strict {
+		plan.Writable = append(plan.Writable, cache)
+		// A repository that is kept in the cache folder is no cache.
+		plan.Guarded = append(plan.Guarded, slices.DeleteFunc(sources, func(dir string) bool {
+			return config.Within(p.root, dir) || !config.Within(config.Canonical(cache), dir)
+		})...)
+	}
+	for _, dir := range p.settings.Repair.SandboxWritable {
+		if rest, ok := strings.CutPrefix(dir, "~/"); ok {
+			dir = filepath.Join(home, rest)
+		}
+		plan.Writable = append(plan.Writable, dir)
+	}
+	return plan
+}
+
+// SandboxAdvice names the setting that would help, if the sandbox may have caused a problem of this category.
+func (p *Project) SandboxAdvice(category problem.Category) string {
+	if mounted, _ := p.sandboxed(); !mounted {
+		return ""
+	}
+	switch category {
+	case problem.ReadOnly:
+		return ` The sandbox blocked this write: add the folder to repair.sandbox_writable, or set repair.sandbox = "off".`
+	case problem.NoNetwork, problem.ConnectionRefused, problem.MissingTool, problem.MissingDependency, problem.Environment:
+		if p.strict() {
+			return ` The strict sandbox has no network and hides the home folder: repair.sandbox = "auto" allows both.`
+		}
+	}
+	return ""
+}

@@ -1,0 +1,112 @@
+package project
+
+import (
+	"context"
+	"crypto/sha256"
+	"fmt"
+	"io"
+	"io/fs"
+	"os"
+	"path"
+	"path/filepath"
+	"strings"
+
+	"selfrepair/agent/internal/shadow"
+	"selfrepair/internal/config"
+	"selfrepair/internal/ignore"
+)
+
+// A View is all that the checks of a project read, at one moment.
+type View struct {
+	*shadow.Snapshot
+	project *Project
+	// outside stands for what the snapshot does not hold.
+	outside shadow.Hash
+}
+
+// Look takes a view of the project.
+func (p *Project) Look(ctx context.Context, buffers Buffers) (*View, error) {
+	snap, err := p.Snapshot(ctx, buffers)
+	if err != nil {
+		return nil, err
+	}
+	return &View{snap, p, p.stampOutside(snap)}, nil
+}
+
+// A Drift is how far a project has moved on from a view.
+type Drift int
+
+// The drifts, from the least.
+const (
+	Unchanged Drift = iota
+	// Beside is a change in what other programs may write all the time: logs,
+	// ignored files, installed dependencies and other projects.
+	Beside
+	// InSource is a change in the project's own files.
+	InSource
+)
+
+// Drift compares the view with the project as it is now.
+func (v *View) Drift(ctx context.Context, buffers Buffers) (Drift, error) {
+	now, err := v.project.Look(ctx, buffers)
+	switch {
+	case err != nil:
+		return Unchanged, err
+	case now.Key() == v.Key() && now.outside == v.outside:
+		return Unchanged, nil
+	case lacksSource(now.With(nil), v.With(nil)) || lacksSource(v.With(nil), now.With(nil)):
+		return InSource, nil
+	}
+	return Beside, nil
+}
+
+// lacksSource reports whether some file of other's own is missing from tree, or different there.
+func lacksSource(tree, other *shadow.Tree) bool {
+	for name, f := range other.Files() {
+		same, _ := tree.Stat(name)
+		if !f.Ignored && path.Ext(name) != ".log" && (same.Hash != f.Hash || same.Mode != f.Mode) {
+			return true
+		}
+	}
+	return false
+}
+
+// stampOutside changes with the local projects that p builds against, and with what is installed in it.
+func (p *Project) stampOutside(snap *shadow.Snapshot) shadow.Hash {
+	sum := sha256.New()
+	for _, root := range p.requirements(p.root) {
+		if config.Within(p.root, root) {
+			continue
+		}
+		ignore.Walk(root, ignore.At(root, root), func(dir string, files []string) bool {
+			// A project that holds this one may be required too, and the snapshot covers this one.
+			if dir == p.root {
+				return false
+			}
+			for _, name := range files {
+				stamp(sum, filepath.Join(dir, name))
+			}
+			return true
+		})
+	}
+	// An install replaces whole packages, so it shows in the folder that lists them.
+	for _, dir := range snap.Dependencies() {
+		installed := os.DirFS(filepath.Join(p.root, dir))
+		for _, pattern := range []string{"*", "[Ll]ib/*/site-packages"} {
+			names, _ := fs.Glob(installed, pattern)
+			for _, name := range names {
+				// Hidden entries are caches, which the checks themselves write.
+				if !strings.HasPrefix(name, ".") {
+					stamp(sum, filepath.Join(p.root, dir, name))
+				}
+			}
+		}
+	}
+	return shadow.Hash(sum.Sum(nil))
+}
+
+func stamp(sum io.Writer, file string) {
+	if info, err := os.Lstat(file); err == nil {
+		_, _ = fmt.Fprintln(sum, file, info.Size(), info.ModTime().UnixNano())
+	}
+}

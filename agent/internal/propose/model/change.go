@@ -1,0 +1,89 @@
+package model
+
+import (
+	"cmp"
+	"slices"
+	"strings"
+
+	"selfrepair/agent/internal/baseline"
+	"selfrepair/agent/internal/redact"
+	"selfrepair/agent/internal/symbols"
+	"selfrepair/internal/lines"
+	"selfrepair/internal/patch"
+	"selfrepair/internal/run"
+)
+
+const (
+	// changeBudget bounds the diff of the user's change, and maxChanged the files that are compared for it.
+	changeBudget = 1200
+	maxChanged   = 10
+)
+
+// change tells the model what the user changed: the edits as a diff, and by name the files that came, went or moved.
+func (b Brief) change() string {
+	edited, others := b.sortChanges()
+	if len(edited)+len(others) == 0 {
+		return ""
+	}
+	since := "the checks last passed"
+	if from := b.Change.Baseline; from.Kind != run.BaselinePassed {
+		since = from.String()
+	}
+	text := "What the user changed since " + since + " (keep its intent; undoing it is no repair):\n"
+	if len(others) > 0 {
+		text += lines.Clip(strings.Join(others, ", "), 300) + "\n"
+	}
+	var declarations []string
+	for _, d := range symbols.Compare(b.Source.Guard.Toolchains, baseline.Change{Patch: patch.Of(edited...)}) {
+		declarations = append(declarations, d.String())
+	}
+	if len(declarations) > 0 {
+		text += "Declarations: " + lines.Clip(strings.Join(declarations, "; "), 400) + "\n"
+	}
+	if len(edited) > 0 {
+		text += "```diff\n" + b.diff(edited) + "```\n"
+	}
+	return text + "\n"
+}
+
+// sortChanges returns the edits to files that the model may read, and words for what else happened to such files.
+func (b Brief) sortChanges() (edited []patch.Change, others []string) {
+	readable := func(file string) bool { return b.Source.Guard.Readable(file) == nil }
+	movedAway := map[string]bool{}
+	for _, old := range b.Change.Moved {
+		movedAway[old] = true
+	}
+	for _, c := range b.Change.Patch {
+		old, moved := b.Change.Patch.Find(b.Change.Moved[c.Path])
+		switch {
+		case !readable(c.Path) || c.Deleted && movedAway[c.Path]:
+		case moved && readable(old.Path):
+			others = append(others, "moved "+old.Path+" to "+c.Path)
+			edited = append(edited, patch.Of(patch.Change{Path: c.Path, Before: old.Before, After: c.After})...)
+		case c.Created:
+			others = append(others, "created "+c.Path)
+		case c.Deleted:
+			others = append(others, "deleted "+c.Path)
+		default:
+			edited = append(edited, c)
+		}
+	}
+	return edited, others
+}
+
+func (b Brief) diff(changes patch.Patch) string {
+	// Files that the problems lead to go first, in case there is no room for all.
+	shown := b.Source.shown(b.Problems)
+	far := func(c patch.Change) int { return -min(slices.Index(shown, c.Path), 0) }
+	slices.SortStableFunc(changes, func(a, b patch.Change) int { return cmp.Compare(far(a), far(b)) })
+	changes = changes[:min(len(changes), maxChanged)]
+	// A hunk from the middle of a private key would not be recognised as one.
+	for i, c := range changes {
+		changes[i].Before, changes[i].After = b.redact(redact.Baseline(c, b.Source.Guard.Toolchains)), b.redact(c.After)
+	}
+	diff := lines.WithEnd(changes.Diff(), "\n")
+	if len(diff) > changeBudget {
+		diff = diff[:strings.LastIndexByte(diff[:changeBudget], '\n')+1] + "[…]\n"
+	}
+	return diff
+}

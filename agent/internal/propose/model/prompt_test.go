@@ -1,0 +1,106 @@
+package model
+
+import (
+	"fmt"
+	"strings"
+	"testing"
+
+	"selfrepair/agent/internal/baseline"
+	"selfrepair/internal/patch"
+	"selfrepair/internal/problem"
+)
+
+func holds(t *testing.T, text string, parts ...string) {
+	t.Helper()
+	for _, part := range parts {
+		if absent, ok := strings.CutPrefix(part, "!"); strings.Contains(text, absent) == ok {
+			t.Errorf("want %q in:\n%s", part, text)
+		}
+	}
+}
+
+func numbered(format string, n int) string {
+	var out strings.Builder
+	for i := 1; i <= n; i++ {
+		fmt.Fprintf(&out, format+"\n", i)
+	}
+	return out.String()
+}
+
+func TestFirstRequestIsSmall(t *testing.T) {
+	if len(Instructions) >= 2000 {
+		t.Errorf("the instructions have %d characters", len(Instructions))
+	}
+	noise := numbered("step %d of the build went <well> & on", 14000)
+	for name, c := range map[string]struct {
+		format string
+		parts  []string
+	}{
+		"short lines": {"\tx%d++", []string{"x2450++", "x2550++", "!x2449++", "!x2551++"}},
+		"long lines":  {"\tx%d++ // " + strings.Repeat("a <- b && c ", 15), []string{"x2499++", "x2501++"}},
+	} {
+		file := numbered(c.format, 5000)
+		request := Brief{
+			Source:   sourceOf(t, map[string]string{"big.go": file}),
+			Problems: []problem.Problem{{Path: "big.go", Line: 2500, Message: "wrong", Detail: noise + "fatal: the cause\n" + noise}},
+			Change:   baseline.Change{Patch: patch.Of(patch.Change{Path: "big.go", Before: strings.Replace(file, "x2500++", "x2500--", 1), After: file})},
+		}.Request()
+		holds(t, request, append(c.parts, "fatal: the cause", "-\tx2500--")...)
+		if size := cost(Instructions) + cost(request); size > 9700 {
+			t.Errorf("%s: the request has %d characters, which leaves no room under 10,000 for its envelope", name, size)
+		}
+	}
+}
+
+func TestCuttingRevealsNoSecret(t *testing.T) {
+	token := "ghp_" + strings.Repeat("Zq", 30)
+	key := "-----BEGIN PRIVATE KEY-----\n" + numbered("ZqZqZqZqZqZqZqZqZqZqZqZq%d", 9)
+	for pad := 0; pad < 220; pad += 10 {
+		line := strings.Repeat(" .", pad/2) + " " + token + strings.Repeat(" .", 200)
+		holds(t, Brief{
+			Source:   sourceOf(t, map[string]string{"a.go": line}),
+			Problems: []problem.Problem{{Path: "a.go", Line: 1, Message: line, Detail: strings.Repeat("error"+line+"\n", 9)}},
+			Change:   baseline.Change{Patch: patch.Of(patch.Change{Path: "b.go", Before: key + "-----END PRIVATE KEY-----\na\n", After: key + "-----END PRIVATE KEY-----\nb\n"})},
+		}.Request(), "!ZqZq")
+	}
+}
+
+func TestLookups(t *testing.T) {
+	s := sourceOf(t, map[string]string{
+		"big.go": numbered("// needle %d", 5000), "empty.go": "", "db.go": `password = "hunter2hunter2"`,
+		".env": "needle hidden", "certs/a.pem": "needle hidden", ".gitignore": "local.txt", "local.txt": "needle hidden",
+	})
+	long := strings.Repeat("x", 100_000)
+	for request, want := range map[string]string{
+		`{"read": "big.go:4000"}`:     "needle 4000",
+		`{"read": "big.go:1-5000"}`:   "needle 1\n",
+		`{"read": "big.go:9000"}`:     "only 5000 lines",
+		`{"read": "empty.go"}`:        "only 0 lines",
+		`{"read": "db.go"}`:           "[redacted]",
+		`{"read": "./certs/../.env"}`: "Refused",
+		`{"read": "certs/a.pem:1"}`:   "Refused",
+		`{"read": "local.txt"}`:       "Refused",
+		`{"read": "../big.go"}`:       "Refused",
+		`{"search": "needle"}`:        "The first 20 lines",
+		`{"search": "needle h"}`:      "0 lines",
+		`{"search": "hunter2h"}`:      "0 lines",
+		`{"search": "` + long + `"}`:  "0 lines",
+		`{"read": "` + long + `.go"}`: "no text file",
+	} {
+		answer := s.Answer(ReadReply(request))
+		if holds(t, answer, want, "!hidden", "!hunter2hunter2"); len(answer) > answerBudget+500 {
+			t.Errorf("%.40s got %d characters", request, len(answer))
+		}
+	}
+}
+
+func TestConversationWindow(t *testing.T) {
+	var c Conversation
+	c.Begin(Instructions, "request")
+	for i := range 200 {
+		c.Continue("said", fmt.Sprint(i))
+	}
+	if m := c.Messages; len(m) != 100 || m[0].Content != Instructions || m[1].Content != "request" || m[2].Role != "assistant" || m[99].Content != "199" {
+		t.Errorf("got %v", m[1:])
+	}
+}

@@ -1,0 +1,77 @@
+package repair
+
+import (
+	"context"
+	"sync"
+
+	"selfrepair/agent/internal/loop"
+	"selfrepair/agent/internal/shrink"
+	"selfrepair/agent/internal/verify"
+	"selfrepair/internal/patch"
+	"selfrepair/internal/run"
+)
+
+// A Job is what comes before and after the loop, which is the same for all jobs.
+type Job interface {
+	// Start returns the state that the loop begins at.
+	Start(context.Context) (*loop.State, error)
+	// Kept is told of each state that becomes the best, the start too.
+	Kept(*loop.State)
+	// Finish has the last word on a state that meets the goal. It gives the loop's observer any better one.
+	Finish(context.Context, *loop.Loop, *loop.State) error
+	// Doubts are the job's own about the state that a run ends at.
+	Doubts(*loop.State) []string
+	// Failure is the summary of a run that got no further than its start.
+	Failure(start *loop.State) string
+}
+
+// mending is the job of repairing the user's files.
+type mending struct {
+	checker *verify.Checker
+	// start is the user's own state, and ruled the last that no model had a part in.
+	start, ruled *loop.State
+}
+
+func (m *mending) Start(ctx context.Context) (_ *loop.State, err error) {
+	recorder := m.checker.Recorder
+	recorder.Enter(run.Checking)
+	if m.start, err = m.checker.Start(ctx, nil); err == nil {
+		recorder.Start(m.start.Report)
+		recorder.Note("%s", m.start)
+	}
+	return m.start, err
+}
+
+func (m *mending) Kept(s *loop.State) {
+	if !s.ByModel {
+		m.ruled = s
+	}
+}
+
+// Finish drops the hunks of the model's part of the patch that the checks can do without.
+func (m *mending) Finish(ctx context.Context, l *loop.Loop, whole *loop.State) error {
+	// For a problem that no check can see, the checks can do without all of it.
+	if !whole.ByModel || len(m.start.Unseen) > 0 {
+		return nil
+	}
+	enter := sync.OnceFunc(func() { l.Observer.Enter(run.Shrinking) })
+	return shrink.Hunks(whole.Patch.Since(m.ruled.Patch), func(step patch.Patch) (bool, error) {
+		enter()
+		// A part of a patch can be a cheat that the whole was not, such as half of a move.
+		if _, refusal := l.Review(m.ruled, step); refusal != nil {
+			return false, nil
+		}
+		next, err := l.Take(ctx, m.ruled, loop.Step{Patch: step, ByModel: true})
+		if err != nil || next.Verdict != run.Solved || len(next.Fullest.Problems) > len(whole.Fullest.Problems) {
+			return false, err
+		}
+		next.Titles, next.Doubts = whole.Titles, append(next.Doubts, whole.Doubts...)
+		l.Observer.Note("%d changed lines are enough", next.Patch.Size())
+		l.Observer.Keep(next)
+		return true, nil
+	})
+}
+
+func (*mending) Doubts(*loop.State) []string { return nil }
+
+func (*mending) Failure(start *loop.State) string { return "not repaired: " + start.String() }

@@ -1,0 +1,88 @@
+package repair
+
+import (
+	"context"
+	"errors"
+	"fmt"
+	"slices"
+
+	"selfrepair/agent/internal/loop"
+	"selfrepair/internal/lines"
+	"selfrepair/internal/problem"
+	"selfrepair/internal/run"
+)
+
+// conclude sets the run's result from the best state and from how the run ended.
+func (r *Run) conclude(ctx context.Context, end error) {
+	r.Recorder.End(func(res *run.Result) {
+		res.Checks, res.Doubts, res.Remaining = []problem.CheckResult{}, []string{}, []problem.Problem{}
+		s := r.search
+		var shown *loop.State
+		if s != nil {
+			shown, res.Baseline = s.start, s.baseline(ctx)
+		}
+		stop, stopped := errors.AsType[*run.Stop](end)
+		switch {
+		case end != nil && !stopped && ctx.Err() != nil:
+			res.Outcome, res.Summary = run.Cancelled, "cancelled; nothing was changed"
+		case end != nil && !stopped:
+			res.Outcome, res.Summary = run.Error, end.Error()
+		case stopped && stop.Outcome == run.Conflict:
+			res.Outcome, res.Summary = run.Conflict, stop.Advice
+		case stopped && s.best == s.start:
+			res.Outcome, res.Summary = stop.Outcome, s.job.Failure(s.start)
+		case len(s.best.Patch) == 0:
+			res.Outcome, res.Summary = run.Clean, s.best.String()
+		default:
+			shown = s.best
+			s.describePatch(res)
+		}
+		if stopped && res.Outcome != run.Conflict {
+			res.Reason, res.Advice = stop.Reason, r.advice(stop)
+		}
+		if shown != nil {
+			res.Checks = shown.Fullest.Checks
+			res.Remaining = append(append(res.Remaining, shown.Fullest.Problems...), shown.Unseen...)
+		}
+		res.Summary = run.SummaryPrefix + lines.Plain(res.Summary)
+	})
+}
+
+func (s *search) describePatch(res *run.Result) {
+	best := s.best
+	res.Patch, res.Diff, res.ByRules = best.Patch, best.Patch.Diff(), !best.ByModel
+	res.Doubts = append(best.DoubtTexts(), s.job.Doubts(best)...)
+	res.Title = lines.Some(slices.Compact(slices.Clone(best.Titles)), "; ")
+	res.Outcome, res.Summary = run.Fixed, lines.Some(best.Patch.Paths(), ", ")+": "+res.Title
+	switch {
+	case !best.Solved():
+		res.Outcome = run.Partial
+		res.Summary += "; still failing: " + best.String()
+	case len(s.start.Unseen) > 0:
+		res.Outcome = run.Unverified
+		res.Summary += " (unverified: no check can see the problem)"
+		res.Advice = fmt.Sprintf("Nothing got worse, but no check of this project reports %s, so none can say that it is gone.", s.start.Unseen[0])
+	}
+}
+
+// advice adds to that of a run which gave up how the person can go on.
+func (r *Run) advice(stop *run.Stop) string {
+	advice := stop.Advice
+	switch {
+	case stop.Outcome != run.GaveUp || stop.Reason == run.Changed:
+		return advice
+	case stop.Reason != run.NoModel && r.search.HasModel():
+		advice += fmt.Sprintf(" To go on with a hint: selfrepair runs resume %s --intent \"…\"", r.Recorder.RunID())
+	case stop.Reason != run.NoModel:
+		advice += " To go on: selfrepair runs resume " + r.Recorder.RunID()
+	case r.Recorder.Task().NoModel:
+		advice += ", and the model was not to be asked."
+	case !r.search.HasModel():
+		advice += ", and no model is set up. Name one with SELFREPAIR_MODEL, plus SELFREPAIR_API_KEY for a hosted model " +
+			"or SELFREPAIR_BASE_URL for a local one, or under [model] in " + r.Project.Dirs().UserFile() + "; then try `selfrepair doctor`."
+	}
+	if refusal := r.Recorder.Refusal(); refusal != "" {
+		advice += " A patch was refused: " + refusal + "."
+	}
+	return advice
+}

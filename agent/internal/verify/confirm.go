@@ -1,0 +1,98 @@
+package verify
+
+import (
+	"context"
+	"path"
+	"slices"
+
+	"selfrepair/agent/internal/check"
+	"selfrepair/agent/internal/guard"
+	"selfrepair/agent/internal/judge"
+	"selfrepair/agent/internal/loop"
+	"selfrepair/agent/internal/project"
+	"selfrepair/internal/patch"
+	"selfrepair/internal/problem"
+	"selfrepair/internal/run"
+)
+
+// Confirm runs the checks that the goal did not need, and asks only whether the patch makes them worse.
+func (c *Checker) Confirm(ctx context.Context, s *loop.State) error {
+	if s.ByModel && c.Scope().Quick && !c.Recorder.Background() {
+		if err := c.runAffectedTests(ctx, s); err != nil {
+			return err
+		}
+	}
+	if s.Verdict != run.Solved {
+		return nil
+	}
+	return c.CheckDependents(ctx, s)
+}
+
+// runAffectedTests runs the tests that a model's patch can affect.
+func (c *Checker) runAffectedTests(ctx context.Context, s *loop.State) error {
+	scope := c.Scope()
+	scope.Quick, scope.Eager, scope.Affected = false, true, s.Patch.Paths()
+	if !slices.ContainsFunc(c.Project.Checks(), func(one check.Check) bool { return one.OnDemand && scope.Selects(one) }) {
+		return nil
+	}
+	after, err := c.CheckIn(ctx, s.Patch, scope)
+	if err != nil {
+		return err
+	}
+	before, err := c.CheckIn(ctx, nil, scope)
+	if err != nil {
+		return err
+	}
+	s.Fullest = after
+	s.Weigh(judge.Harm(before, after, s.Patch, c.Project.RecordedTests()))
+	return nil
+}
+
+// dependents are the projects that build against the run's, with a view of them if there are any.
+type dependents struct {
+	project.Dependents
+	view *project.View
+}
+
+// CheckDependents runs the checks of the projects that build against this one, with a patch that has met the goal.
+func (c *Checker) CheckDependents(ctx context.Context, s *loop.State) (err error) {
+	if c.dependents == nil {
+		c.dependents = &dependents{Dependents: c.Project.Dependents()}
+	}
+	d := c.dependents
+	s.Doubts = append(s.Doubts, guard.Plain(d.Skipped...)...)
+	if d.All == nil {
+		return nil
+	}
+	if d.view == nil {
+		if d.view, err = d.All.Look(ctx, c.Buffers); err != nil {
+			return err
+		}
+	}
+	prefix, _ := d.All.Rel(c.Project.Root())
+	moved := slices.Clone(s.Patch)
+	for i := range moved {
+		moved[i].Path = path.Join(prefix, moved[i].Path)
+	}
+	scope := c.Scope()
+	scope.Eager, scope.Quick = true, scope.Quick && (!s.ByModel || c.Recorder.Background())
+	pass := func(p patch.Patch) (*problem.Report, error) {
+		c.Recorder.CountCheck()
+		return d.All.Pass(ctx, d.view.With(p), scope, nil)
+	}
+	after, err := pass(moved)
+	if err != nil {
+		return err
+	}
+	fullest := *s.Fullest
+	fullest.Checks = slices.Concat(fullest.Checks, after.Checks)
+	s.Fullest = &fullest
+	if after.Green() {
+		return nil
+	}
+	before, err := pass(nil)
+	if err == nil {
+		s.Weigh(judge.Harm(before, after, moved, d.All.RecordedTests()))
+	}
+	return err
+}

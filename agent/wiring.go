@@ -1,0 +1,104 @@
+package agent
+
+import (
+	"cmp"
+	"context"
+
+	"selfrepair/agent/internal/check"
+	"selfrepair/agent/internal/generate"
+	"selfrepair/agent/internal/guard"
+	"selfrepair/agent/internal/llm"
+	"selfrepair/agent/internal/project"
+	"selfrepair/agent/internal/propose"
+	"selfrepair/agent/internal/propose/model"
+	"selfrepair/agent/internal/propose/suggested"
+	"selfrepair/agent/internal/propose/typo"
+	"selfrepair/agent/internal/recorder"
+	"selfrepair/agent/internal/redact"
+	"selfrepair/agent/internal/repair"
+	"selfrepair/agent/internal/shadow"
+	"selfrepair/agent/internal/toolchain/all"
+	"selfrepair/agent/internal/triage"
+	"selfrepair/agent/internal/verify"
+	"selfrepair/internal/journal"
+	"selfrepair/internal/patch"
+	"selfrepair/internal/problem"
+)
+
+var finder = project.Finder{Toolchains: all.Toolchains}
+
+func (p *Project) secrets() *redact.Secrets {
+	return redact.New(p.Root(), p.Settings(), p.inner.Checks())
+}
+
+func (p *Project) newRun(request Request, background bool) *repair.Run {
+	r := &repair.Run{Project: p.inner, Secrets: p.secrets(), Wiring: wiring{request}}
+	record := journal.Record{ID: request.Resume, Project: p.Root(), Task: request.Task, Flags: p.inner.Flags(), Background: background}
+	r.Recorder = recorder.New(p.inner.Journal(), record, r.Secrets.Redact)
+	if request.Artifacts {
+		r.Stash = &verify.Stash{}
+	}
+	return r
+}
+
+// wiring is the one place that names the proposers and the jobs.
+type wiring struct{ request Request }
+
+func (w wiring) Tiers(ctx context.Context, k repair.Kit) (tiers []propose.Proposer) {
+	if !k.Task().NoRules {
+		tiers = append(tiers, propose.Tier{
+			Proposers: []propose.Proposer{typos(ctx, k), suggested.Proposer{}},
+			Skips:     func(tree *shadow.Tree, p problem.Problem) bool { return triage.Misencoded(tree, p) != "" },
+		})
+	}
+	if k.HasModel() {
+		tiers = append(tiers, w.model(k))
+	}
+	return tiers
+}
+
+func (w wiring) Job(k repair.Kit) repair.Job {
+	task := k.Task().Generate
+	if task == nil {
+		return nil
+	}
+	job := generate.Job{Generation: *task, Checker: k.Checker}
+	job.Guard = func(tree *shadow.Tree) guard.Guard { return source(k, tree).Guard }
+	if k.HasModel() {
+		job.Drafter = w.model(k)
+	}
+	return job
+}
+
+func typos(ctx context.Context, k repair.Kit) typo.Proposer {
+	p := k.Checker.Project
+	return typo.Proposer{
+		Toolchains: p.Toolchains,
+		Checks:     p.Checks(),
+		Change: func() patch.Patch {
+			change, _ := k.History.Change(ctx, false) // it fails only for a run that is cancelled
+			return change.Patch
+		},
+		InShadow: func(ctx context.Context, tree *shadow.Tree, job func(check.Session) error) error {
+			return p.InShadow(ctx, tree, k.Checker.Scope(), job)
+		},
+	}
+}
+
+func (w wiring) model(k repair.Kit) *model.Proposer {
+	settings := k.Checker.Project.Settings()
+	limits := settings.Repair
+	limits.MaxTokens = min(limits.MaxTokens, cmp.Or(w.request.MaxTokens, limits.MaxTokens))
+	return &model.Proposer{
+		Client: llm.NewClient(settings.Model, w.request.EditorModel), Ledger: k.Recorder, Limits: limits, Deadline: k.Deadline,
+		Source:  func(tree *shadow.Tree) model.Source { return source(k, tree) },
+		History: k.History, Worth: k.Triage.Worth,
+	}
+}
+
+// source is what the guard allows, less what the model may not see.
+func source(k repair.Kit, tree *shadow.Tree) model.Source {
+	g := k.Guard(tree)
+	g.Withheld = k.Secrets.Why
+	return model.Source{Guard: g, Secrets: k.Secrets.Values()}
+}
