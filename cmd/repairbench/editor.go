@@ -127,18 +127,33 @@ func (e *editor) actions(ctx context.Context, file string) (actions []action, er
 	return actions, err
 }
 
-// repair takes the action in a file, and returns the time to the edit, or 0 if
-// none came. Meanwhile it asks for actions as a moving cursor would, and times those.
-func (e *editor) repair(ctx context.Context, file string, replies *[]float64) (time.Duration, error) {
-	defer func() { _ = e.conn.Notify(ctx, "textDocument/didClose", object{"textDocument": e.document(file)}) }()
-	began := time.Now()
+// A commander returns the command that a user would give about a file, or nil if there is none.
+type commander func(ctx context.Context, file string) (any, error)
+
+func (e *editor) firstAction(ctx context.Context, file string) (any, error) {
 	actions, err := e.actions(ctx, file)
 	if err != nil || len(actions) == 0 {
+		return nil, err
+	}
+	return jsonrpc2.RawMessage(actions[0].Command), nil
+}
+
+func (e *editor) projectRepair(_ context.Context, file string) (any, error) {
+	return object{"command": "selfrepair.repair", "arguments": []any{e.document(file)}}, nil
+}
+
+// repair gives a command in a file, and returns the time to the edit, or 0 if
+// none came. Meanwhile it asks for actions as a moving cursor would, and times those.
+func (e *editor) repair(ctx context.Context, file string, choose commander, replies *[]float64) (time.Duration, error) {
+	defer func() { _ = e.conn.Notify(ctx, "textDocument/didClose", object{"textDocument": e.document(file)}) }()
+	began := time.Now()
+	command, err := choose(ctx, file)
+	if command == nil {
 		return 0, err
 	}
 	done := make(chan error, 1)
 	go func() {
-		_, err := e.conn.Call(ctx, "workspace/executeCommand", jsonrpc2.RawMessage(actions[0].Command), nil)
+		_, err := e.conn.Call(ctx, "workspace/executeCommand", command, nil)
 		done <- err
 	}()
 	for {
@@ -157,21 +172,24 @@ func (e *editor) repair(ctx context.Context, file string, replies *[]float64) (t
 	}
 }
 
-// idle reads, from Linux's /proc, what the server holds and spends while nothing happens.
-func (e *editor) idle() string {
-	read := func() (ticks, pages int) {
-		data, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", e.process.Process.Pid))
-		if fields := strings.Fields(string(data)); len(fields) > 23 {
-			user, _ := strconv.Atoi(fields[13])
-			system, _ := strconv.Atoi(fields[14])
-			pages, _ = strconv.Atoi(fields[23])
-			ticks = user + system
-		}
-		return ticks, pages
+// usage reads, from Linux's /proc, the CPU time of a process without its children, and the bytes that it holds.
+func usage(pid int) (cpu time.Duration, resident int) {
+	data, _ := os.ReadFile(fmt.Sprintf("/proc/%d/stat", pid))
+	fields := strings.Fields(string(data))
+	if len(fields) <= 23 {
+		return 0, 0
 	}
+	user, _ := strconv.Atoi(fields[13])
+	system, _ := strconv.Atoi(fields[14])
+	pages, _ := strconv.Atoi(fields[23])
+	return time.Duration(user+system) * 10 * time.Millisecond, pages * os.Getpagesize()
+}
+
+// idle says what the server holds and spends while nothing happens.
+func (e *editor) idle() string {
 	time.Sleep(4 * time.Second)
-	before, _ := read()
+	before, _ := usage(e.process.Process.Pid)
 	time.Sleep(5 * time.Second)
-	after, pages := read()
-	return fmt.Sprintf("%d MB, %d ms of CPU in 5 s", pages*os.Getpagesize()>>20, (after-before)*10)
+	after, resident := usage(e.process.Process.Pid)
+	return fmt.Sprintf("%d MB, %d ms of CPU in 5 s", resident>>20, (after - before).Milliseconds())
 }

@@ -1,14 +1,9 @@
 package main
 
 import (
-	"slices"
 	"strings"
 	"testing"
 )
-
-func languageNamed(name string) *language {
-	return &languages[slices.IndexFunc(languages, func(l language) bool { return l.name == name })]
-}
 
 func TestImportsAreComparedByWhatTheyBind(t *testing.T) {
 	for _, c := range []struct {

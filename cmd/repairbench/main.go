@@ -23,7 +23,7 @@ type options struct {
 	seed                           uint64
 	limit                          time.Duration
 	each, files, peerRounds        int
-	kinds                          *regexp.Regexp
+	kinds, rows                    *regexp.Regexp
 	stage, scratch, speed          string
 	peers, model, history, verbose bool
 }
@@ -42,13 +42,14 @@ func benchmark(ctx context.Context, args []string, out io.Writer) (err error) {
 	var o options
 	flags := flag.NewFlagSet("repairbench [flags] PROJECT...", flag.ExitOnError)
 	flags.Uint64Var(&o.seed, "seed", 1, "the seed of the slips")
-	flags.IntVar(&o.each, "n", 3, "slips of each kind in each project")
+	flags.IntVar(&o.each, "n", 3, "slips of each kind in each project, or samples for a row")
 	flags.DurationVar(&o.limit, "for", 0, "start no slip after this `time`, and score those that are done")
 	flags.IntVar(&o.peerRounds, "peer-n", 0, "with -peers, give them only this many slips of each kind in each project (default: all)")
 	pattern := flags.String("kinds", "", "only the kinds of slip that match this `regexp`")
 	flags.StringVar(&o.stage, "stage", "lint", "the last stage that a repair must pass")
 	flags.StringVar(&o.scratch, "scratch", "", "a `folder` for the copies, kept so that caches stay warm (default: a temporary one)")
 	flags.StringVar(&o.speed, "speed", "", "time this selfrepair `binary` on Go projects or, with none, on made-up ones, instead of scoring")
+	rows := flags.String("rows", "", "with -speed and no project, only the rows whose names match this `regexp`")
 	flags.IntVar(&o.files, "files", 100_000, "with -speed and no project, the size of the largest made-up project")
 	flags.BoolVar(&o.peers, "peers", false, "also run the peers that are installed")
 	flags.BoolVar(&o.model, "model", false, "let the model that the SELFREPAIR_ variables name do what the rules leave")
@@ -61,6 +62,9 @@ func benchmark(ctx context.Context, args []string, out io.Writer) (err error) {
 	if o.kinds, err = regexp.Compile(*pattern); err != nil {
 		return fmt.Errorf("-kinds: %w", err)
 	}
+	if o.rows, err = regexp.Compile(*rows); err != nil {
+		return fmt.Errorf("-rows: %w", err)
+	}
 	if o.scratch == "" {
 		if o.scratch, err = os.MkdirTemp("", "repairbench-"); err != nil {
 			return err
@@ -68,7 +72,8 @@ func benchmark(ctx context.Context, args []string, out io.Writer) (err error) {
 		defer func() { _ = os.RemoveAll(o.scratch) }()
 	}
 	o.scratch = config.Canonical(o.scratch)
-	if err := os.Setenv("SELFREPAIR_HOME", filepath.Join(o.scratch, "home")); err != nil {
+	err = errors.Join(os.MkdirAll(o.scratch, 0o755), os.Setenv("SELFREPAIR_HOME", filepath.Join(o.scratch, "home")))
+	if err != nil {
 		return err
 	}
 	if o.speed == "" {
@@ -77,7 +82,7 @@ func benchmark(ctx context.Context, args []string, out io.Writer) (err error) {
 		return err
 	}
 	if flags.NArg() == 0 {
-		return o.scale(ctx, out)
+		return o.measureRows(ctx, out)
 	}
 	var times timings
 	for _, dir := range flags.Args() {

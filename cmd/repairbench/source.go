@@ -57,6 +57,10 @@ var languages = []language{
 		javaImports, regexp.MustCompile(`(?m)^import [^\n]*;\n`), nil, nil},
 }
 
+func languageNamed(name string) *language {
+	return &languages[slices.IndexFunc(languages, func(l language) bool { return l.name == name })]
+}
+
 type token struct {
 	text       string
 	start, end int

@@ -52,6 +52,14 @@ func (s *subject) edit(file, text string) (string, error) {
 	return text, s.set(tree{file: text})
 }
 
+// timeCheck returns what one check takes after an edit to a file that leaves it green.
+func (s *subject) timeCheck(ctx context.Context, file string) (float64, error) {
+	if _, err := s.edit(file, s.original[file]); err != nil {
+		return 0, err
+	}
+	return timed(ctx, s.root, nil, "sh", "-c", oneCheck)
+}
+
 // time measures each way of asking for a repair against one check, on the same slips.
 func (o options) time(ctx context.Context, s *subject, t *timings) error {
 	if s.name != "go" {
@@ -65,10 +73,8 @@ func (o options) time(ctx context.Context, s *subject, t *timings) error {
 	for _, k := range slices.Repeat(singleKinds, o.each) {
 		for file, broken := range m.next(k).broken {
 			slip := timedSlip{file: file, broken: broken}
-			_, err := s.edit(file, s.original[file])
-			if err == nil {
-				slip.check, err = timed(ctx, s.root, nil, "sh", "-c", oneCheck)
-			}
+			var err error
+			slip.check, err = s.timeCheck(ctx, file)
 			if _, editErr := s.edit(file, broken); err != nil || editErr != nil {
 				return errors.Join(err, editErr)
 			}
@@ -104,7 +110,7 @@ func (o options) timeEditor(ctx context.Context, s *subject, slips []timedSlip, 
 		if err != nil {
 			return err
 		}
-		switch took, err := e.repair(ctx, slip.file, &t.replies); {
+		switch took, err := e.repair(ctx, slip.file, e.firstAction, &t.replies); {
 		case err != nil:
 			return err
 		case took > 0 && onSave == "off":
