@@ -64,7 +64,8 @@ func (o options) codeActions(target time.Duration) func(context.Context, templat
 func (s *subject) padUntil(ctx context.Context, t template, target float64) error {
 	t.head, t.function = "package steps\n", strings.Replace(t.function, "Step", "Padding", 1)
 	timeWith := func(functions int) (float64, error) {
-		if err := os.WriteFile(filepath.Join(s.root, "padding.go"), []byte(t.text(functions, noFault)), 0o644); err != nil {
+		padding := []byte(t.text(functions, noFault))
+		if err := os.WriteFile(filepath.Join(s.root, "padding.go"), padding, 0o644); err != nil {
 			return 0, err
 		}
 		return s.timeCheck(ctx, t.file)

@@ -60,7 +60,13 @@ func startEditor(ctx context.Context, binary, root, onSave string) (*editor, err
 		}
 		return nil, nil
 	})
-	_, err := e.conn.Call(ctx, "initialize", object{"rootUri": uri.File(root), "capabilities": object{"experimental": object{"selfrepair": object{"status": true}}},
+	literals := object{"codeActionKind": object{"valueSet": []string{"quickfix"}}}
+	capabilities := object{
+		"experimental": object{"selfrepair": object{"status": true}},
+		"workspace":    object{"applyEdit": true, "workspaceEdit": object{"documentChanges": true}},
+		"textDocument": object{"codeAction": object{"codeActionLiteralSupport": literals}},
+	}
+	_, err := e.conn.Call(ctx, "initialize", object{"rootUri": uri.File(root), "capabilities": capabilities,
 		"initializationOptions": object{"trusted": true, "repair": object{"onSave": onSave}}}, nil)
 	if err = errors.Join(err, e.conn.Notify(ctx, "initialized", object{})); err == nil {
 		_, err = e.settle(ctx)

@@ -114,7 +114,7 @@ func (o options) fix(ctx context.Context, t template, functions int, f fault) (r
 	exit := cmd.Wait()
 	result.took = time.Since(began)
 	if json.Unmarshal(out, &result) != nil || result.Outcome == "error" || result.Outcome == "clean" {
-		return result, fmt.Errorf("fix had nothing to measure (%v): %s", exit, cmp.Or(result.Summary, progress.String()))
+		return result, errors.Join(exit, errors.New("fix ended with: "+cmp.Or(result.Summary, progress.String())))
 	}
 	now, err := os.ReadFile(filepath.Join(root, t.file))
 	l := languageNamed(t.language)

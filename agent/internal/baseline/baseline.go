@@ -88,6 +88,9 @@ func sinceRef(ctx context.Context, snap *shadow.Snapshot, from run.Baseline, ref
 
 // assemble keeps the changes that are to the project's own text, and pairs the moved files.
 func assemble(ctx context.Context, snap *shadow.Snapshot, from run.Baseline, changes []patch.Change) Change {
+	for i, c := range changes {
+		changes[i].Before = withLineEndsOf(c.After, c.Before)
+	}
 	p := patch.Of(changes...)
 	if len(p) == 0 {
 		return Change{Baseline: from}
@@ -97,4 +100,17 @@ func assemble(ctx context.Context, snap *shadow.Snapshot, from run.Baseline, cha
 		return ignored[c.Path] || strings.Contains(c.Before, "\x00") || strings.Contains(c.After, "\x00")
 	})
 	return Change{Baseline: from, Patch: p, Moved: moves(p)}
+}
+
+func withLF(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }
+
+// withLineEndsOf gives an earlier text the line ends that its file has now, since git converts them at any checkout.
+func withLineEndsOf(now, earlier string) string {
+	switch {
+	case withLF(earlier) == withLF(now):
+		return now
+	case !strings.Contains(earlier, "\r\n") && 2*strings.Count(now, "\r\n") > strings.Count(now, "\n"):
+		return strings.ReplaceAll(earlier, "\n", "\r\n")
+	}
+	return earlier
 }

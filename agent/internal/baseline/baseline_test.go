@@ -118,8 +118,10 @@ func (p *project) expect(q Query, want string) Change {
 
 func TestBaselinesFromGit(t *testing.T) {
 	const twice = committed + "echo a2 >a; save\n"
-	const sub = "git init -q lib; cd lib; echo s1 >s; echo t1 >t; save; cd ..\n" + committed + "git submodule -q add ../lib; save\n"
-	pointer := fmt.Sprintf(`version https://git-lfs.github.com/spec/v1\noid sha256:%x\nsize 4\n`, sha256.Sum256([]byte("big\n")))
+	const sub = "git init -q lib; cd lib; echo s1 >s; echo t1 >t; save; cd ..\n" + committed +
+		"git submodule -q add ../lib; save\n"
+	pointer := fmt.Sprintf(`version https://git-lfs.github.com/spec/v1\noid sha256:%x\nsize 4\n`,
+		sha256.Sum256([]byte("big\n")))
 	for name, c := range map[string]struct{ root, script, want string }{
 		"edited":         {"p", committed + "echo a2 >a", "head: a a1>a2"},
 		"staged":         {"p", committed + "echo a2 >a; echo n >n; git add -A", "head: a a1>a2, +n"},
@@ -127,7 +129,8 @@ func TestBaselinesFromGit(t *testing.T) {
 		"untracked":      {"p", committed + "mkdir new; echo n >'new/é :x'; : >empty", "head: +empty, +new/é :x"},
 		"deleted":        {"p", committed + "rm -r d", "head: -d/b"},
 		"file to folder": {"p", committed + "rm a; mkdir a; echo n >a/n", "head: -a, +a/n"},
-		"moved":          {"p", committed + "seq 9 >m; save; rm m; seq 8 >d/n; mv a d", "head: -a, d/a from a, d/n from m, -m"},
+		"moved": {"p", committed + "seq 9 >m; save; rm m; seq 8 >d/n; mv a d",
+			"head: -a, d/a from a, d/n from m, -m"},
 		"replaced":       {"p", committed + "seq 9 >m; save; rm m; seq 8 20 >n", "head: -m, +n"},
 		"clean":          {"p", twice, "parent: a a1>a2"},
 		"only commit":    {"p", committed, "none: "},
@@ -142,17 +145,24 @@ func TestBaselinesFromGit(t *testing.T) {
 		"in a submodule": {"p/lib", sub + "echo s2 >lib/s; echo a2 >a", "head: s s1>s2"},
 		"has submodule":  {"p", sub + "echo s2 >lib/s; echo a2 >a", "head: a a1>a2, lib/s s1>s2"},
 		"sparse":         {"p", committed + "git sparse-checkout set e; echo a2 >a", "head: a a1>a2"},
-		"sparse index":   {"p", committed + "git sparse-checkout set --sparse-index e; echo a2 >a; git add a", "head: a a1>a2"},
-		"sha256":         {"p", "export GIT_DEFAULT_HASH=sha256\n" + committed + "echo a2 >a", "head: a a1>a2"},
-		"not text":       {"p", committed + `ln -s a l; save; ln -sf d l; printf '\0' >bin; chmod +x d/b; echo a2 >a`, "head: a a1>a2"},
-		"left out":       {"p", committed + "mkdir node_modules; echo m >node_modules/m; save; echo a2 >a", "head: a a1>a2"},
-		"ignored": {"p", committed + "echo '*.log' >.gitignore; echo x >old.log; git add -f old.log; save; rm old.log\n" +
-			"echo mine >.git/info/exclude; echo x | tee new.log mine a.swp; echo a2 >a", "head: a a1>a2"},
-		"autocrlf": {"p", committed + `git config core.autocrlf true; rm a d/b; git checkout -q .; printf 'a1\r\na2\r\n' >a`,
+		"sparse index": {"p", committed + "git sparse-checkout set --sparse-index e; echo a2 >a; git add a",
+			"head: a a1>a2"},
+		"sha256": {"p", "export GIT_DEFAULT_HASH=sha256\n" + committed + "echo a2 >a", "head: a a1>a2"},
+		"not text": {"p",
+			committed + `ln -s a l; save; ln -sf d l; printf '\0' >bin; chmod +x d/b; echo a2 >a`, "head: a a1>a2"},
+		"left out": {"p", committed + "mkdir node_modules; echo m >node_modules/m; save; echo a2 >a",
+			"head: a a1>a2"},
+		"ignored": {"p",
+			committed + "echo '*.log' >.gitignore; echo x >old.log; git add -f old.log; save; rm old.log\n" +
+				"echo mine >.git/info/exclude; echo x | tee new.log mine a.swp; echo a2 >a", "head: a a1>a2"},
+		"autocrlf": {"p",
+			committed + `git config core.autocrlf true; rm a d/b; git checkout -q .; printf 'a1\r\na2\r\n' >a`,
 			"head: a a1\r>a1\r\na2\r"},
 		"eol": {"p", committed + "echo '* eol=crlf' >.gitattributes; echo a2 >a; save; rm a d/b; git checkout -q .",
 			"parent: +.gitattributes, a a1\r>a2\r"},
-		"lfs": {"p", committed + "printf '" + pointer + "' >big; echo 'big filter=lfs' >.gitattributes; save; echo big >big; echo a2 >a",
+		"lfs": {"p",
+			committed +
+				"printf '" + pointer + "' >big; echo 'big filter=lfs' >.gitattributes; save; echo big >big; echo a2 >a",
 			"head: a a1>a2"},
 	} {
 		t.Run(name, func(t *testing.T) {
@@ -172,21 +182,26 @@ func TestSince(t *testing.T) {
 	p := start(t, "p", committed+"git tag -am one v1; echo a2 >a; save; echo b2 >d/b")
 	p.pass(true)
 	got := p.expect(Query{Since: "v1"}, "since: a a1>a2, d/b b1>b2").Baseline
-	if want := (run.Baseline{Kind: run.BaselineSince, Revision: must(git.Resolve(t.Context(), p.root, "HEAD^")), Ref: "v1"}); got != want {
+	first := must(git.Resolve(t.Context(), p.root, "HEAD^"))
+	if want := (run.Baseline{Kind: run.BaselineSince, Revision: first, Ref: "v1"}); got != want {
 		t.Errorf("got %+v, want %+v", got, want)
 	}
 	for _, ref := range []string{"v2", "--all", "^v1", "v1..HEAD", "HEAD:a"} {
-		p.expect(Query{Since: ref}, fmt.Sprintf("cannot compare with %q: git knows no such commit; if it exists elsewhere, fetch it first", ref))
+		const cause = "git knows no such commit; if it exists elsewhere, fetch it first"
+		p.expect(Query{Since: ref}, fmt.Sprintf("cannot compare with %q: %s", ref, cause))
 	}
-	start(t, "p", "mkdir p").expect(Query{Since: "v1"}, `cannot compare with "v1": the project is not in a git repository`)
+	start(t, "p", "mkdir p").expect(Query{Since: "v1"},
+		`cannot compare with "v1": the project is not in a git repository`)
 }
 
 func TestWhatHappenedSinceThePass(t *testing.T) {
 	const cloned = committed + "git clone -q . ../q; cd ../q; git branch other; echo a2 >a"
 	const theirs = "(cd ../p; echo b2 >d/b; save); "
 	for name, c := range map[string]struct{ script, want string }{
-		"nothing":           {"", "passed: "},
-		"edits":             {"echo a3 >a; mv d e; echo n >n; echo x >a.swp", "passed: a a2>a3, -d/b, e/b from d/b, +n"},
+		"nothing": {"", "passed: "},
+		"edits": {"echo a3 >a; mv d e; echo n >n; echo x >a.swp",
+			"passed: a a2>a3, -d/b, e/b from d/b, +n"},
+		"converted":         {"git config core.autocrlf true; rm d/b; git checkout -q d/b", "passed: "},
 		"own commits":       {"save; echo a3 >a; save; git commit -q --amend -m again", "passed: a a2>a3"},
 		"packed":            {"git pack-refs --all; echo a3 >a", "passed: a a2>a3"},
 		"new branch":        {"git checkout -qb new; echo a3 >a", "passed: a a2>a3"},
@@ -220,7 +235,8 @@ func TestAPassIsOfTheCommitThatItsSnapshotSaw(t *testing.T) {
 }
 
 func TestASubmoduleThatMovedIsNotTheUsersChange(t *testing.T) {
-	p := start(t, "p", "git init -q lib; cd lib; echo s1 >s; save; cd ..\n"+committed+"git submodule -q add ../lib; save")
+	p := start(t, "p",
+		"git init -q lib; cd lib; echo s1 >s; save; cd ..\n"+committed+"git submodule -q add ../lib; save")
 	p.pass(true)
 	p.sh("(cd ../lib; echo s2 >s; save); git submodule -q update --remote; echo a2 >a")
 	p.expect(Query{}, "head: a a1>a2")
@@ -306,7 +322,8 @@ func TestNoProgramOfTheRepositoryRuns(t *testing.T) {
 	partial := start(t, "q", committed+`echo a2 >a; save; git config uploadpack.allowFilter true
 		git clone -q --filter=blob:none "file://$PWD" ../q; cd ../q`+configure)
 	partial.expect(Query{}, "none: ")
-	partial.expect(Query{Since: "HEAD^"}, `cannot compare with "HEAD^": this clone lacks the contents of its files; fetch them first`)
+	partial.expect(Query{Since: "HEAD^"},
+		`cannot compare with "HEAD^": this clone lacks the contents of its files; fetch them first`)
 }
 
 func TestAHooksEnvironmentIsNotFollowed(t *testing.T) {

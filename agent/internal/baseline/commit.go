@@ -5,7 +5,6 @@ import (
 	"errors"
 	"path"
 	"path/filepath"
-	"strings"
 
 	"selfrepair/agent/internal/git"
 	"selfrepair/agent/internal/shadow"
@@ -66,7 +65,7 @@ func compareRepository(
 	contents, err := git.Contents(ctx, dir, blobs)
 	for i, c := range edited {
 		if before, ok := contents[blobs[i]]; ok {
-			c.Before = checkedOut(before, c.After)
+			c.Before = before
 			changes = append(changes, c)
 		}
 	}
@@ -83,14 +82,4 @@ func compareRepository(
 		return nil, ctx.Err()
 	}
 	return changes, err
-}
-
-func withLF(text string) string { return strings.ReplaceAll(text, "\r\n", "\n") }
-
-// checkedOut gives a text that git stores the line ends that the file has on disk.
-func checkedOut(stored, now string) string {
-	if strings.Contains(stored, "\r\n") || 2*strings.Count(now, "\r\n") <= strings.Count(now, "\n") {
-		return stored
-	}
-	return strings.ReplaceAll(stored, "\n", "\r\n")
 }

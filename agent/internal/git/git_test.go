@@ -17,8 +17,9 @@ func repository(t *testing.T) (dir string, git func(args string) string) {
 	t.Setenv("GIT_CONFIG_GLOBAL", os.DevNull)
 	dir = testkit.Folder(t, map[string]string{"a": "one", "d/b": "two"})
 	git = func(args string) string {
-		out, err := exec.Command("git", append([]string{"-C", dir, "-c", "user.name=u", "-c", "user.email=u@example.com"},
-			strings.Fields(args)...)...).CombinedOutput()
+		cmd := exec.Command("git", strings.Fields("-c user.name=u -c user.email=u@example.com "+args)...)
+		cmd.Dir = dir
+		out, err := cmd.CombinedOutput()
 		if err != nil {
 			t.Fatalf("git %s: %v\n%s", args, err, out)
 		}

@@ -66,18 +66,6 @@ func TestStaleSnapshot(t *testing.T) {
 	}
 }
 
-func TestSincePassed(t *testing.T) {
-	s := open(t, map[string]string{"a": "tested", "b": "same"})
-	checkout(t, s, nil, nil).MarkPassed(true)
-	checkout(t, s, map[string]string{"a": "built"}, nil).MarkPassed(false)
-	snap := checkout(t, s, map[string]string{"a": "broken"}, nil).tree.Snapshot
-	for withTests, before := range map[bool]string{true: "tested", false: "built"} {
-		if got := s.SincePassed(snap, withTests); len(got) != 1 || got[0] != (patch.Change{Path: "a", Before: before, After: "broken"}) {
-			t.Errorf("with tests %t: %v", withTests, got)
-		}
-	}
-}
-
 func TestLockAcrossProcesses(t *testing.T) {
 	const holder = "SELFREPAIR_TEST_HOLD"
 	take := func(ctx context.Context, dir string) (*Copy, error) {

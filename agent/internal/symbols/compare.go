@@ -22,7 +22,8 @@ const (
 	Changed Kind = "changed"
 )
 
-// A Difference is one declaration, in the baseline and now. Before is nil for an added one, and After for a removed one.
+// A Difference is one declaration, in the baseline and now.
+// Before is nil for an added one, and After for a removed one.
 type Difference struct {
 	Kind          Kind
 	Before, After *Declaration

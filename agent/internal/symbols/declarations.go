@@ -85,7 +85,8 @@ func (s *source) declared(parts []part, in toolchain.Scope, owner string, depth 
 		return slices.DeleteFunc(lex.Texts(s.tokens[from:max(from, to)]), func(text string) bool { return names[text] })
 	}
 	// Without its brackets, the signature is the same whether or not they were lost.
-	signature := slices.DeleteFunc(append(words(whole.from, body.from), words(body.to, whole.to)...), func(text string) bool {
+	signature := append(words(whole.from, body.from), words(body.to, whole.to)...)
+	signature = slices.DeleteFunc(signature, func(text string) bool {
 		return text == "{" || text == "}" || text == "=" || text == "," && len(names) > 1
 	})
 	inside := words(body.from, body.to)

@@ -57,7 +57,8 @@ retry:
 	return total(local, 10)
 }
 `, "value Low, value High, value Middle, value token, type ID, type Pair, field Pair.X, field Pair.Y, type Account, " +
-		"field Account.owner, field Account.Tags, type Store, function Store.Get, function Account.close, function post"},
+		"field Account.owner, field Account.Tags, type Store, function Store.Get, function Account.close, " +
+		"function post"},
 
 	"a.py": {`"""def no(): pass"""
 import os
@@ -85,7 +86,8 @@ def post(
 ) -> int:
     local = 2; other = 3
     return total(local, 10)
-`, "value token, value LIMIT, type Account, field Account.owner, field Account.tags, function Account.close, function post"},
+`, "value token, value LIMIT, type Account, field Account.owner, field Account.tags, function Account.close, " +
+		"function post"},
 
 	"a.ts": {`import { total } from "./total";
 
@@ -114,8 +116,10 @@ export function post(amount: number): { n: number } {
   return total(local, 10);
 }
 describe("x", () => {});
-`, "value token, type Level, variant Level.Low, variant Level.High, type ID, type Store, function Store.get, field Store.size, " +
-		"function twice, type Account, field Account.owner, field Account.tags, function Account.close, function Account.size, function post"},
+`, "value token, type Level, variant Level.Low, variant Level.High, type ID, type Store, function Store.get, " +
+		"field Store.size, " +
+		"function twice, type Account, field Account.owner, field Account.tags, function Account.close, " +
+		"function Account.size, function post"},
 
 	"a.rs": {`use std::fmt;
 
@@ -153,8 +157,10 @@ where
     const LOCAL: u8 = 2;
     total(LOCAL, 10)
 }
-`, "value TOKEN, type Id, type Level, variant Level.Low, variant Level.High, type Account, field Account.owner, field Account.tags, " +
-		"type Store, function Store.get, function Account.close, function Account.size, function Id.from, function post"},
+`, "value TOKEN, type Id, type Level, variant Level.Low, variant Level.High, type Account, field Account.owner, " +
+		"field Account.tags, " +
+		"type Store, function Store.get, function Account.close, function Account.size, function Id.from, " +
+		"function post"},
 
 	"A.java": {`package a;
 
@@ -186,7 +192,8 @@ public abstract class Account extends Base {
         return total(local, 10);
     }
 }
-`, "type Account, field Account.TOKEN, field Account.owner, field Account.tags, field Account.notes, type Account.Level, " +
+`, "type Account, field Account.TOKEN, field Account.owner, field Account.tags, field Account.notes, " +
+		"type Account.Level, " +
 		"variant Account.Level.LOW, variant Account.Level.HIGH, function Account.Level.by, function Account.close, " +
 		"function Account.post, function Account.post"},
 
@@ -229,8 +236,10 @@ post(int amount)
 	return total(local, 10);
 }
 }
-`, "value TWICE, value token, type level, variant level.LOW, variant level.HIGH, type handler, type byte, type pair, field pair.x, field pair.y, " +
-		"field pair.draw, type Account, function Account.size, field Account.owner, function Account.close, function post"},
+`, "value TWICE, value token, type level, variant level.LOW, variant level.HIGH, type handler, type byte, " +
+		"type pair, field pair.x, field pair.y, " +
+		"field pair.draw, type Account, function Account.size, field Account.owner, function Account.close, " +
+		"function post"},
 }
 
 func list(all []*Declaration) (names []string) {
@@ -243,7 +252,8 @@ func list(all []*Declaration) (names []string) {
 func TestWhatFilesDeclare(t *testing.T) {
 	for file, sample := range samples {
 		for _, text := range []string{sample.text, strings.ReplaceAll(sample.text, "\n", "\r\n")} {
-			if got := strings.Join(list(declarations(all.Toolchains.Language(file), file, text)), ", "); got != sample.declares {
+			got := strings.Join(list(declarations(all.Toolchains.Language(file), file, text)), ", ")
+			if got != sample.declares {
 				t.Errorf("%s declares\n%s, want\n%s", file, got, sample.declares)
 			}
 		}
@@ -274,7 +284,8 @@ func TestTheSameEditsInEveryLanguage(t *testing.T) {
 			{[]string{"close", "shut", ", 1)", ", 2)"}, "renamed method Account.close to Account.shut in FILE"},
 			{[]string{"amount", "cents"}, "changed the signature of " + post + " in FILE"},
 			{[]string{", 10", ", 11"}, "changed " + post + " in FILE"},
-			{[]string{"post(\n", "send(\n", "post[", "send[", "post<", "send<", "post(a", "send(a", "post(T", "send(T", "post(i", "send(i"},
+			{[]string{"post(\n", "send(\n", "post[", "send[", "post<", "send<", "post(a", "send(a", "post(T",
+				"send(T", "post(i", "send(i"},
 				"renamed " + post + " to " + sent + " in FILE"},
 			// A lost bracket harms no declaration but its own.
 			{[]string{", 1)", ", 1"}, "changed method Account.close in FILE"},
@@ -282,12 +293,14 @@ func TestTheSameEditsInEveryLanguage(t *testing.T) {
 			{[]string{"flush(", "{ flush("}, "changed method Account.close in FILE"},
 			{[]string{"flush(", "} flush("}, "changed method Account.close in FILE"},
 		} {
-			got := told(nil, patch.Change{Path: file, Before: sample.text, After: strings.NewReplacer(c.edits...).Replace(sample.text)})
+			got := told(nil, patch.Change{Path: file, Before: sample.text,
+				After: strings.NewReplacer(c.edits...).Replace(sample.text)})
 			if want := strings.ReplaceAll(c.want, "FILE", file); got != want {
 				t.Errorf("%q in %s:\n got %s\nwant %s", c.edits, file, got, want)
 			}
 		}
-		got := told(nil, patch.Change{Path: file, Before: sample.text, After: strings.Replace(sample.text, "s3cret", "s3cond", 1)})
+		after := strings.Replace(sample.text, "s3cret", "s3cond", 1)
+		got := told(nil, patch.Change{Path: file, Before: sample.text, After: after})
 		if !strings.HasPrefix(got, "changed ") || strings.Contains(got, "s3c") {
 			t.Errorf("a new literal in %s: %s", file, got)
 		}
@@ -308,12 +321,16 @@ func TestPairing(t *testing.T) {
 		{edit(one, one+box), "added type Box in a.go"},
 		{edit(one+two, two), "removed function One in a.go"},
 		{edit(one, "func Other() int { panic(nil) }\n"), "removed function One in a.go; added function Other in a.go"},
-		{edit(one, "func Sum(n int) int { return add(1, 2) }\n"), "renamed function One to Sum in a.go, and changed its signature"},
+		{edit(one, "func Sum(n int) int { return add(1, 2) }\n"),
+			"renamed function One to Sum in a.go, and changed its signature"},
 		{edit(box, strings.Replace(box, "Box", "Crate", 1)), "renamed type Box to Crate in a.go"},
 		{edit(box, strings.Replace(box, "W int", "W uint", 1)), "changed the signature of field Box.W in a.go"},
-		{edit(box, "type Box struct {\n\tLabel string\n\tCount int\n}\n"), "removed field Box.W in a.go; added field Box.Count in a.go"},
-		{edit("const A = 1\n", "const B = 1\nconst C = 1\n"), "removed value A in a.go; added value B in a.go; added value C in a.go"},
-		{append(edit(one+box, one), patch.Change{Path: "b/b.go", After: box, Created: true}), "moved type Box from a.go to b/b.go"},
+		{edit(box, "type Box struct {\n\tLabel string\n\tCount int\n}\n"),
+			"removed field Box.W in a.go; added field Box.Count in a.go"},
+		{edit("const A = 1\n", "const B = 1\nconst C = 1\n"),
+			"removed value A in a.go; added value B in a.go; added value C in a.go"},
+		{append(edit(one+box, one), patch.Change{Path: "b/b.go", After: box, Created: true}),
+			"moved type Box from a.go to b/b.go"},
 		{[]patch.Change{{Path: "notes.txt", Before: one, After: two}}, ""},
 	} {
 		if got := told(nil, c.changes...); got != c.want {

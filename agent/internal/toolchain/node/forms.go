@@ -7,7 +7,8 @@ var declarationForms = toolchain.Forms{
 	List: []toolchain.Form{
 		{In: toolchain.File, Kind: toolchain.Function, Pattern: toolchain.Outline(`(async )?function (\* )?NAME `)},
 		{In: toolchain.File, Kind: toolchain.Function,
-			Pattern: toolchain.Outline(`(const|let|var) NAME (: [^=]*)?= (async )?(function |(< .*> )?(()|WORD) (: [^=]*)?=> )`)},
+			Pattern: toolchain.Outline(`(const|let|var) NAME (: [^=]*)?= (async )?` +
+				`(function |(< .*> )?(()|WORD) (: [^=]*)?=> )`)},
 		{In: toolchain.File, Kind: toolchain.Type, Holds: toolchain.Members,
 			Pattern: toolchain.Outline(`(class|interface) NAME |type NAME (< .*> )?= \{ \} (; )?$`)},
 		{In: toolchain.File, Kind: toolchain.Type, Holds: toolchain.Variants,
