@@ -7,7 +7,6 @@ import (
 	"maps"
 	"os"
 	"path/filepath"
-	"slices"
 	"sync"
 
 	"selfrepair/agent/internal/git"
@@ -175,16 +174,4 @@ func (s *Shadow) recall(name string, hash Hash) (string, bool) {
 		}
 	}
 	return "", false
-}
-
-// SincePassed returns what the user changed in existing files since the checks
-// last passed, with the tests or without. It is empty where that is not known.
-func (s *Shadow) SincePassed(snap *Snapshot, withTests bool) patch.Patch {
-	version, ok := snap.LastPassed(withTests)
-	if !ok {
-		version, _ = snap.LastPassed(false)
-	}
-	return patch.Of(slices.DeleteFunc(version.Changes(context.Background()), func(c patch.Change) bool {
-		return c.Created || c.Deleted
-	})...)
 }
