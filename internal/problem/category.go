@@ -85,19 +85,20 @@ func (c Category) Removable() bool {
 }
 
 // Facts are what a tool's words say about a problem. Its reader sets them, once. Any may be empty.
+// Each field is kept out of JSON by itself, since schemas are inferred without the tag on an embedded struct.
 type Facts struct {
-	Category Category
+	Category Category `json:"-"`
 	// Symbol is the name that the problem is about. It is a whole path, such as a.b or a/b.h, for
 	// a module and where the tool does not say which part is unknown.
-	Symbol string
+	Symbol string `json:"-"`
 	// Owner is the type, module or function that lacks Symbol.
-	Owner string
+	Owner string `json:"-"`
 	// Hints are the names that the tool suggests in place of Symbol.
-	Hints []string
+	Hints []string `json:"-"`
 	// Want and Got are what the place needs and what it has: two types, two counts or two tokens.
-	Want, Got string
+	Want, Got string `json:"-"`
 	// Excess is set when a count is wrong because there are too many.
-	Excess bool
+	Excess bool `json:"-"`
 	// Evidence is the line of output that shows a cause outside the source, unless the message names the cure.
-	Evidence string
+	Evidence string `json:"-"`
 }

@@ -40,6 +40,10 @@ func (l *Loop) open(ctx context.Context, from *State, p propose.Proposer, leaveT
 	if _, r.learns = p.(propose.Learner); r.learns {
 		r.tried = map[string]run.Verdict{}
 	} else {
+		// A fix for what no check sees cannot be told from a needless one while the checks' own problems are open.
+		if len(from.Open) > 0 {
+			in.Problems = slices.Clip(from.Open)
+		}
 		in.Problems = append(in.Problems, from.Kin...)
 		l.Observer.Enter(run.Analyzing)
 	}

@@ -83,7 +83,7 @@ func (s *State) weighOutsiders(from *State, step Step) {
 	for _, p := range from.Unseen {
 		// No check can say whether another tool's problem is gone. It is enough that a step was aimed at it.
 		_, touched := step.Patch.Find(p.Path)
-		if claimed[p.ID()] && (touched || len(from.Open) == 0) && s.cured != nil {
+		if claimed[p.ID()] && (len(from.Open) == 0 || touched) && s.cured != nil {
 			s.cured[p.ID()], helped = true, helped || len(from.Open) == 0
 		} else {
 			s.Unseen = append(s.Unseen, p)

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"selfrepair/agent/internal/baseline"
 	"selfrepair/agent/internal/redact"
 	"selfrepair/agent/internal/symbols"
 	"selfrepair/internal/lines"
@@ -33,12 +32,8 @@ func (b Brief) change() string {
 	if len(others) > 0 {
 		text += lines.Clip(strings.Join(others, ", "), 300) + "\n"
 	}
-	var declarations []string
-	for _, d := range symbols.Compare(b.Source.Guard.Toolchains, baseline.Change{Patch: patch.Of(edited...)}) {
-		declarations = append(declarations, d.String())
-	}
-	if len(declarations) > 0 {
-		text += "Declarations: " + lines.Clip(strings.Join(declarations, "; "), 400) + "\n"
+	if declarations := b.declarations(); declarations != "" {
+		text += "Declarations: " + lines.Clip(declarations, 400) + "\n"
 	}
 	if len(edited) > 0 {
 		text += "```diff\n" + b.diff(edited) + "```\n"
@@ -69,6 +64,22 @@ func (b Brief) sortChanges() (edited []patch.Change, others []string) {
 		}
 	}
 	return edited, others
+}
+
+// declarations names those that may have broken their uses, in the files that the model may read.
+func (b Brief) declarations() string {
+	change := b.Change
+	change.Patch = slices.DeleteFunc(slices.Clone(change.Patch), func(c patch.Change) bool { return b.Source.Guard.Readable(c.Path) != nil })
+	differences := symbols.Compare(b.Source.Guard.Toolchains, change)
+	// What was renamed, removed or given another signature is what breaks other code.
+	harmless := func(d symbols.Difference) bool {
+		return d.Kind == symbols.Added || d.Kind == symbols.Changed && !d.Signature
+	}
+	var texts []string
+	for _, d := range slices.DeleteFunc(differences, harmless) {
+		texts = append(texts, d.String())
+	}
+	return strings.Join(texts, "; ")
 }
 
 func (b Brief) diff(changes patch.Patch) string {
