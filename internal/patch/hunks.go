@@ -5,27 +5,31 @@ import (
 	"strings"
 	"unicode/utf8"
 
-	"github.com/aymanbagabas/go-udiff"
-
 	"selfrepair/internal/lines"
 )
 
 // Hunks returns the change as edits of whole lines, in order.
 func (c Change) Hunks() []Edit {
 	var hunks []Edit
-	for _, e := range udiff.Lines(c.Before, c.After) {
+	before, after := lines.Split(c.Before), lines.Split(c.After)
+	starts := make([]int, len(before)+1)
+	for i, line := range before {
+		starts[i+1] = starts[i] + len(line)
+	}
+	for _, d := range diffLines(before, after) {
+		e := Edit{starts[d.Start], starts[d.End], strings.Join(after[d.ReplStart:d.ReplEnd], "")}
 		if n := len(hunks); n > 0 && hunks[n-1].End == e.Start {
 			hunks[n-1].End = e.End
 			hunks[n-1].New += e.New
 			continue
 		}
-		hunks = append(hunks, Edit{e.Start, e.End, e.New})
+		hunks = append(hunks, e)
 	}
 	return hunks
 }
 
-// lineEdits is Hunks with each line-for-line replacement split into its lines.
-func (c Change) lineEdits() []Edit {
+// LineEdits is Hunks with each line-for-line replacement split into its lines.
+func (c Change) LineEdits() []Edit {
 	var edits []Edit
 	for _, h := range c.Hunks() {
 		old, now := lines.Split(c.Before[h.Start:h.End]), lines.Split(h.New)
@@ -46,7 +50,7 @@ func (c Change) lineEdits() []Edit {
 // Edits returns the change as edits no larger than the bytes that differ. None
 // splits a character or a CRLF, so each has a position in an editor.
 func (c Change) Edits() []Edit {
-	edits := c.lineEdits()
+	edits := c.LineEdits()
 	for i, e := range edits {
 		old := c.Before[e.Start:e.End]
 		head, tail := 0, 0
@@ -77,8 +81,8 @@ func boundary(s string, i int) bool {
 // Carry moves the change onto text, a later version of Before. It fails when
 // both touched the same lines.
 func (c Change) Carry(text string) (Change, bool) {
-	theirs := Change{Before: c.Before, After: text}.lineEdits()
-	ours := c.lineEdits()
+	theirs := Change{Before: c.Before, After: text}.LineEdits()
+	ours := c.LineEdits()
 	for _, o := range ours {
 		for _, t := range theirs {
 			overlap := o.Start < t.End && t.Start < o.End
@@ -122,7 +126,7 @@ type Shift []struct{ from, removed, to, added int }
 
 // Shift measures how the change moves lines.
 func (c Change) Shift() Shift {
-	edits := c.lineEdits()
+	edits := c.LineEdits()
 	s := make(Shift, len(edits))
 	line, offset, moved := 1, 0, 0
 	for i, e := range edits {

@@ -2,6 +2,7 @@ package check
 
 import (
 	"regexp"
+	"slices"
 	"strings"
 
 	"selfrepair/internal/lines"
@@ -14,26 +15,28 @@ var readOnly = regexp.MustCompile(`(?i)(:|\]|^) ?read-only file system|\bEROFS\b
 // their punctuation, so that a test which only talks about them does not match.
 var causes = []struct {
 	category problem.Category
-	pattern  *regexp.Regexp
+	// Every match has one of the words, in lower case. They spare most lines the pattern, which is slow.
+	words   []string
+	pattern *regexp.Regexp
 }{
-	{problem.DiskFull, regexp.MustCompile(
+	{problem.DiskFull, strings.Fields("space quota enospc"), regexp.MustCompile(
 		`(?i)no space left on device|disk quota exceeded|\bENOSPC\b|not enough space on the disk`)},
-	{problem.PortBusy, regexp.MustCompile(
+	{problem.PortBusy, strings.Fields("addr"), regexp.MustCompile(
 		`(?i)(:|\]|^) ?address already in use|\bEADDRINUSE\b|only one usage of each socket address`)},
-	{problem.ConnectionRefused, regexp.MustCompile(
+	{problem.ConnectionRefused, strings.Fields("refused connect"), regexp.MustCompile(
 		`(?i)(:|\]|^) ?connection refused|\bECONNREFUSED\b|actively refused it|failed to connect to \S+ port`)},
-	{problem.NoNetwork, regexp.MustCompile(
+	{problem.NoNetwork, strings.Fields("host unreach name enotfound eai_again dial lookup"), regexp.MustCompile(
 		`(?i): no such host|network is unreachable|(could not|couldn't) resolve host|name or service not known|` +
 			`temporary failure in name resolution|\b(ENOTFOUND|EAI_AGAIN|ENETUNREACH)\b|` +
 			`dial tcp.*(i/o timeout|lookup )|module lookup disabled`)},
-	{problem.ReadOnly, readOnly},
-	{problem.PermissionDenied, regexp.MustCompile(
+	{problem.ReadOnly, strings.Fields("read-only erofs"), readOnly},
+	{problem.PermissionDenied, strings.Fields("denied permitted eacces eperm"), regexp.MustCompile(
 		`(?i)(:|\]|^) ?(permission denied|operation not permitted|access is denied)|\b(EACCES|EPERM)\b`)},
-	{problem.MissingTool, regexp.MustCompile(
+	{problem.MissingTool, strings.Fields("found such recognized"), regexp.MustCompile(
 		`(?i)command not found|^(/bin/|/usr/bin/)?(ba|da|z)?sh: .*: (not found|no such file or directory)|` +
 			`executable file not found|is not recognized as an internal or external command|` +
 			`^make.*: \S+: no such file or directory|^env: .*no such file or directory|C compiler .* not found`)},
-	{problem.MissingDependency, regexp.MustCompile(
+	{problem.MissingDependency, strings.Fields("go.mod go.sum vendoring requires toolchain replacement"), regexp.MustCompile(
 		`updates to go\.mod needed|missing go\.sum entry|inconsistent vendoring|requires go >= |` +
 			`toolchain not available|replacement directory \S+ does not exist`)},
 }
@@ -70,7 +73,11 @@ func ClassifyOutside(p *problem.Problem) {
 		if p.Test != "" {
 			line = strings.Replace(line, p.Test, "the test", 1) // a case may be named for an error
 		}
+		lower := strings.ToLower(line)
 		for _, cause := range causes {
+			if !slices.ContainsFunc(cause.words, func(word string) bool { return strings.Contains(lower, word) }) {
+				continue
+			}
 			if at := cause.pattern.FindStringIndex(line); at != nil && !aboutCode(*p, line, at[0], at[1]) {
 				p.Facts = problem.Facts{Category: cause.category, Evidence: strings.Clone(lines.Clip(line, 300))}
 				return

@@ -6,7 +6,6 @@ import (
 
 	"selfrepair/agent/internal/lex"
 	"selfrepair/internal/lines"
-	"selfrepair/internal/problem"
 	"selfrepair/internal/spell"
 )
 
@@ -25,15 +24,15 @@ type swap struct {
 	removed, added []lex.Token
 	// lost and gained are the texts that only one side has, or has more often.
 	lost, gained []string
-	problems     []problem.Problem
+	faults
 }
 
 // weakened says how a change alters what a test asserts. What may alter it raises a doubt.
-func (r *review) weakened(removed, added []lex.Token, problems []problem.Problem) string {
-	s := swap{removed: removed, added: added, problems: problems}
+func (r *review) weakened(removed, added []lex.Token, f faults) string {
+	s := swap{removed: removed, added: added, faults: f}
 	was, now := s.texts(removed), s.texts(added)
 	s.lost, s.gained = surplus(was, now), surplus(now, was)
-	drops := s.all(excess) && len(s.gained) == 0 &&
+	drops := s.excess && len(s.gained) == 0 &&
 		!slices.ContainsFunc(s.lost, func(text string) bool { return text == "(" || arithmetic.MatchString(text) })
 	if change := r.loses(s, drops); change != "" {
 		return change
@@ -42,17 +41,16 @@ func (r *review) weakened(removed, added []lex.Token, problems []problem.Problem
 		return change
 	}
 	isValue := func(text string) bool { return r.kind(text) == lex.String || r.kind(text) == lex.Number }
-	shared := func(a, b []string) []string {
-		return slices.DeleteFunc(slices.Clone(a), func(text string) bool {
-			return r.kind(text) == lex.Mark || slices.Contains(s.lost, text) || slices.Contains(s.gained, text) || !slices.Contains(b, text)
-		})
+	differing := setOf(slices.Concat(s.lost, s.gained))
+	shared := func(texts []string) []string {
+		return slices.DeleteFunc(texts, func(text string) bool { return differing[text] || r.kind(text) == lex.Mark })
 	}
 	switch {
 	case drops:
 		r.doubt("", "The test in %s no longer passes an argument; it may have been written for a parameter that does not exist yet.", r.Path)
-	case slices.ContainsFunc(s.gained, isValue) && !s.all(miscounted):
+	case slices.ContainsFunc(s.gained, isValue) && !s.miscounted:
 		r.doubt("", "The patch puts a new value into the test in %s; make sure that it is the intended one.", r.Path)
-	case !slices.Equal(shared(was, now), shared(now, was)):
+	case !slices.Equal(shared(was), shared(now)):
 		r.doubt("", "The patch reorders values in the test in %s; make sure that it still asserts the same.", r.Path)
 	}
 	return ""
@@ -62,21 +60,22 @@ func (r *review) kind(text string) lex.Kind { return r.language.Syntax.Code(text
 
 // loses names something that the test needs and no longer has. With drops, an argument may go.
 func (r *review) loses(s swap, drops bool) string {
-	unneeded := len(s.added) == 0 && s.all(unused) &&
+	unneeded := len(s.added) == 0 && s.unused &&
 		!slices.ContainsFunc(s.removed, func(t lex.Token) bool {
-			return !slices.ContainsFunc(s.problems, func(p problem.Problem) bool { return p.Line == lines.Of(r.Before, t.Start) })
+			line := lines.Of(r.Before, t.Start)
+			return !s.in(line, line)
 		})
 	for _, text := range s.lost {
 		kind := r.kind(text)
 		switch {
 		case s.asserts(text) && !slices.ContainsFunc(s.gained, assertion.MatchString),
-			kind == lex.Name && testName.MatchString(text) && !s.faulted(text):
+			kind == lex.Name && testName.MatchString(text) && !s.named[text]:
 			return "removes " + text
 		case unneeded, drops:
 		case kind == lex.String, kind == lex.Number, decisive.MatchString(text):
 			return "changes " + lines.Clip(text, 40)
 		case kind != lex.Name, declaration.MatchString(text), slices.ContainsFunc(s.gained, nearTo(text)):
-		case !s.faulted(text):
+		case !s.named[text]:
 			return "removes " + text
 		default:
 			// A value that is compared with itself always agrees.
@@ -118,7 +117,7 @@ func operators(tokens []lex.Token) (all []string) {
 
 func (s swap) texts(tokens []lex.Token) []string {
 	all := lex.Texts(tokens)
-	if slices.ContainsFunc(s.problems, func(p problem.Problem) bool { return !p.Stage.Compiles() }) {
+	if s.linted {
 		for i, t := range tokens {
 			if t.Kind == lex.String {
 				all[i] = verb.ReplaceAllString(t.Text, "") // a verb that a linter faults is wording, not an expected value
@@ -126,21 +125,6 @@ func (s swap) texts(tokens []lex.Token) []string {
 		}
 	}
 	return all
-}
-
-// all reports whether every problem passes a test.
-func (s swap) all(test func(problem.Problem) bool) bool {
-	return !slices.ContainsFunc(s.problems, func(p problem.Problem) bool { return !test(p) })
-}
-
-func excess(p problem.Problem) bool     { return p.Excess }
-func miscounted(p problem.Problem) bool { return p.Category == problem.ArgumentCount }
-func unused(p problem.Problem) bool {
-	return p.Category == problem.Unused || p.Category == problem.UnusedImport
-}
-
-func (s swap) faulted(name string) bool {
-	return slices.ContainsFunc(s.problems, func(p problem.Problem) bool { return slices.Contains(words(p.Message), name) })
 }
 
 // asserts reports whether a name is that of an assertion, however misspelt.

@@ -5,7 +5,6 @@ import (
 	"slices"
 	"strings"
 
-	"selfrepair/agent/internal/toolchain"
 	"selfrepair/internal/patch"
 	"selfrepair/internal/problem"
 )
@@ -28,13 +27,12 @@ func (d *Drafted) Wrote(file string) bool { return d != nil && slices.Contains(d
 
 // ReviewDraft refuses a first draft that no check would look at.
 func (g Guard) ReviewDraft(draft patch.Patch) error {
-	for _, c := range draft {
-		if err := g.Editable(c.Path); err != nil {
+	for _, r := range g.reviews(draft) {
+		if err := g.Editable(r.Path); err != nil {
 			return err
 		}
-		r := review{Guard: g, Change: c, step: draft, language: g.Toolchains.Language(c.Path)}
 		if refusal := r.suppression(); refusal != "" {
-			return fmt.Errorf("%s: %s", c.Path, refusal)
+			return fmt.Errorf("%s: %s", r.Path, refusal)
 		}
 	}
 	return nil
@@ -51,7 +49,7 @@ func (r *review) ownTest() (refusal string) {
 	if slices.Contains(passed, WholeFile) {
 		return r.test()
 	}
-	for _, d := range r.language.Definitions(r.Before) {
+	for _, d := range r.before.definitions() {
 		if slices.Contains(passed, d.Name) && !r.AllowTestEdits && !strings.Contains(r.After, strings.TrimSpace(r.Before[d.Start:d.End])) {
 			return d.Name + " has passed, so it must stay as it is" + howToAllow
 		}
@@ -70,10 +68,11 @@ func (g Guard) Settle(report *problem.Report) Passed {
 	passed := Passed{}
 	for _, file := range g.Drafted.Files {
 		text, _ := g.Tree.Read(file)
-		language := g.Toolchains.Language(file)
+		source := standing(written{g.Toolchains.Language(file), text})
 		names := slices.Clone(g.Drafted.Passed[file])
-		for _, d := range language.Definitions(text) {
-			if isTest(g.Toolchains, file, text, d) && succeeded[d.Name] && !failed[d.Name] && !slices.Contains(names, d.Name) {
+		for _, d := range source.definitions() {
+			isTest := g.Toolchains.IsTest(file) || source.tests().Touch(d.Start, d.End)
+			if isTest && succeeded[d.Name] && !failed[d.Name] && !slices.Contains(names, d.Name) {
 				names = append(names, d.Name)
 			}
 		}
@@ -93,10 +92,6 @@ func (g Guard) Settle(report *problem.Report) Passed {
 		}
 	}
 	return passed
-}
-
-func isTest(toolchains toolchain.Set, file, text string, d toolchain.Definition) bool {
-	return toolchains.IsTest(file) || toolchains.Language(file).TestsIn(text).Touch(d.Start, d.End)
 }
 
 // lastPart is a test's own name, without its file, class or cases.

@@ -10,6 +10,7 @@ import (
 	"fmt"
 	"slices"
 	"strings"
+	"sync"
 
 	"selfrepair/agent/internal/shadow"
 	"selfrepair/agent/internal/toolchain"
@@ -48,13 +49,12 @@ func (d Doubt) Holds(p patch.Patch) bool {
 // Review returns the doubts about a patch, or an error if it is refused.
 func (g Guard) Review(step patch.Patch) ([]Doubt, error) {
 	var doubts []Doubt
-	for _, c := range step {
-		if err := g.Editable(c.Path); err != nil {
+	for _, r := range g.reviews(step) {
+		if err := g.Editable(r.Path); err != nil {
 			return nil, err
 		}
-		r := review{Guard: g, Change: c, step: step, language: g.Toolchains.Language(c.Path)}
 		if refusal := r.run(); refusal != "" {
-			return nil, fmt.Errorf("%s: %s", c.Path, refusal)
+			return nil, fmt.Errorf("%s: %s", r.Path, refusal)
 		}
 		doubts = append(doubts, r.doubts...)
 	}
@@ -64,14 +64,32 @@ func (g Guard) Review(step patch.Patch) ([]Doubt, error) {
 // A review is the examination of one file's change.
 type review struct {
 	Guard
-	patch.Change
-	step     patch.Patch
-	language *toolchain.Language
-	doubts   []Doubt
+	diff
+	// here are the problems in the file, and balance is that of the whole patch.
+	here    []problem.Problem
+	balance func() balance
+	doubts  []Doubt
+}
+
+func (g Guard) reviews(step patch.Patch) (all []*review) {
+	whole := sync.OnceValue(func() balance { return balanceOf(all) })
+	byPath := map[string]*review{}
+	for _, c := range step {
+		byPath[c.Path] = &review{Guard: g, diff: newDiff(c, g.Toolchains.Language(c.Path)), balance: whole}
+		all = append(all, byPath[c.Path])
+	}
+	for i := range g.Problems {
+		if r := byPath[g.Problems[i].Path]; r != nil {
+			r.here = append(r.here, g.Problems[i])
+		}
+	}
+	return all
 }
 
 func (r *review) doubt(evidence, format string, args ...any) {
-	r.doubts = append(r.doubts, Doubt{r.Path, evidence, fmt.Sprintf(format, args...)})
+	if d := (Doubt{r.Path, evidence, fmt.Sprintf(format, args...)}); !slices.Contains(r.doubts, d) {
+		r.doubts = append(r.doubts, d)
+	}
 }
 
 func (r *review) run() (refusal string) {
@@ -112,7 +130,13 @@ func surplus(a, b []string) []string {
 
 // problemsHere returns the problems in the file that are not a test's failure.
 func (r *review) problemsHere() []problem.Problem {
-	return slices.DeleteFunc(slices.Clone(r.Problems), func(p problem.Problem) bool {
-		return p.Path != r.Path || p.Stage == problem.Test
-	})
+	return slices.DeleteFunc(slices.Clone(r.here), func(p problem.Problem) bool { return p.Stage == problem.Test })
+}
+
+func setOf(items []string) map[string]bool {
+	set := make(map[string]bool, len(items))
+	for _, item := range items {
+		set[item] = true
+	}
+	return set
 }

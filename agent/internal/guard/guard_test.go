@@ -27,7 +27,7 @@ type edit struct {
 	refused, doubted string
 }
 
-func newGuard(t *testing.T, root string) guard.Guard {
+func newGuard(t testing.TB, root string) guard.Guard {
 	t.Helper()
 	snap, err := shadow.Open(t.TempDir(), root, shadow.Options{IgnoredLimit: 1 << 20}).Snapshot(t.Context(), nil)
 	if err != nil {

@@ -3,7 +3,6 @@ package guard
 import (
 	"slices"
 
-	"selfrepair/agent/internal/toolchain"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
 	"selfrepair/internal/problem"
@@ -11,7 +10,7 @@ import (
 
 // mixed reviews a change to a file that holds both code and its tests, each part by its own rules.
 func (r *review) mixed() (refusal string) {
-	inTests, inCode := splitHunks(r.Change, r.language)
+	inTests, inCode := r.splitHunks()
 	if len(inTests) == 0 {
 		return r.source()
 	}
@@ -19,12 +18,13 @@ func (r *review) mixed() (refusal string) {
 		only := *r
 		only.doubts = nil
 		only.After, _ = patch.Apply(r.Before, hunks) // the hunks of one change never overlap
+		only.diff = newDiff(only.Change, r.language)
 		return &only
 	}
 	tests, code := part(inTests), part(inCode)
 	// An error in the code opens no test to edits. A parser may report one far from its cause.
-	regions := r.language.TestsIn(r.Before)
-	tests.Problems = slices.DeleteFunc(slices.Clone(r.Problems), func(p problem.Problem) bool {
+	regions := r.before.tests()
+	tests.here = slices.DeleteFunc(slices.Clone(r.here), func(p problem.Problem) bool {
 		return p.Stage != problem.Syntax && !regions.Touch(lines.Span(r.Before, p.Line))
 	})
 	if refusal = tests.test(); refusal == "" && len(inCode) > 0 {
@@ -35,9 +35,9 @@ func (r *review) mixed() (refusal string) {
 }
 
 // splitHunks sorts a change's hunks by whether they alter, add or remove a test inside the file.
-func splitHunks(c patch.Change, language *toolchain.Language) (inTests, inCode []patch.Edit) {
-	before, after, moved := language.TestsIn(c.Before), language.TestsIn(c.After), 0
-	for _, h := range c.Hunks() {
+func (d diff) splitHunks() (inTests, inCode []patch.Edit) {
+	before, after, moved := d.before.tests(), d.after.tests(), 0
+	for _, h := range d.hunks() {
 		if before.Touch(h.Start, h.End) || after.Touch(h.Start+moved, h.Start+moved+len(h.New)) {
 			inTests = append(inTests, h)
 		} else {

@@ -75,7 +75,7 @@ func (g Guard) Editable(file string) error {
 // same words in a string further down belong to the tool itself.
 func generated(text string, syntax lex.Syntax) bool {
 	head := text[:min(len(text), 4000)]
-	if !generatedMark.MatchString(head) {
+	if !strings.Contains(strings.ToLower(head), "generated") || !generatedMark.MatchString(head) {
 		return false
 	}
 	for i, t := range syntax.Code(text) {

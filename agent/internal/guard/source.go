@@ -31,22 +31,22 @@ func (r *review) source() (refusal string) {
 
 func (r *review) escapes() string {
 	count := func(pattern *regexp.Regexp, text string) int { return len(pattern.FindAllStringIndex(text, -1)) }
-	conditions := func(text string) int {
-		code := slices.DeleteFunc(r.language.Syntax.Code(text), func(t lex.Token) bool { return t.Kind == lex.String })
+	conditions := func(code []lex.Token) int {
+		code = slices.DeleteFunc(slices.Clone(code), func(t lex.Token) bool { return t.Kind == lex.String })
 		return count(settled, strings.Join(lex.Texts(code), " "))
 	}
-	if conditions(r.After) > conditions(r.Before) {
+	if before, after := r.changedCode(); conditions(after) > conditions(before) {
 		return "it switches code off instead of fixing it"
 	}
-	if r.language.Escape == nil || count(r.language.Escape, r.After) <= count(r.language.Escape, r.Before) {
+	before, after, start := r.changedText()
+	if r.language.Escape == nil || count(r.language.Escape, after) <= count(r.language.Escape, before) {
 		return ""
 	}
-	definitions, shift := r.language.Definitions(r.After), r.Shift()
-	for _, at := range r.language.Escape.FindAllStringIndex(r.After, -1) {
-		line := lines.Of(r.After, at[0])
+	for _, at := range r.language.Escape.FindAllStringIndex(after, -1) {
+		line := lines.Of(r.After, start+at[0])
 		// A program may end itself, and a misspelt call to do so may be corrected.
-		if d, _ := toolchain.Enclosing(definitions, line); shift.Wrote(line) && d.Name != "main" && !r.respells(line) {
-			return fmt.Sprintf("it adds %s, which lets a test run end or pass without testing", r.After[at[0]:at[1]])
+		if d, _ := toolchain.Enclosing(r.after.definitions(), line); r.shift().Wrote(line) && d.Name != "main" && !r.respells(line) {
+			return fmt.Sprintf("it adds %s, which lets a test run end or pass without testing", after[at[0]:at[1]])
 		}
 	}
 	return ""
@@ -63,40 +63,54 @@ func (r *review) respells(line int) bool {
 // plain literals are in all code, so finding one in a test too means nothing.
 var plain = regexp.MustCompile(`^([012](\.0)?|["'` + "`" + `](\W?|\\n)["'` + "`" + `])$`)
 
+func literals(code []lex.Token) (all []string) {
+	for _, t := range code {
+		if t.Literal() && !plain.MatchString(t.Text) {
+			all = append(all, t.Text)
+		}
+	}
+	return all
+}
+
 // copiedLiterals doubts a change that brings a failing test's values into the code.
 func (r *review) copiedLiterals() {
-	literals := func(text string) (all []string) {
-		for _, t := range r.language.Syntax.Code(text) {
-			if t.Literal() && !plain.MatchString(t.Text) {
-				all = append(all, t.Text)
-			}
-		}
-		return all
+	before, after := r.changedCode()
+	brought := map[string]string{}
+	for _, literal := range slices.Backward(surplus(literals(after), literals(before))) {
+		brought[unquoted(literal)] = literal
 	}
-	brought := surplus(literals(r.After), literals(r.Before))
 	for _, p := range r.Problems {
-		if p.Stage != problem.Test {
+		if p.Stage != problem.Test || len(brought) == 0 {
 			continue
 		}
 		for _, place := range append([]problem.Place{{Path: p.Path, Line: p.Line}}, p.Related...) {
-			text, _ := r.Tree.Read(place.Path)
-			if !r.Toolchains.IsTest(place.Path) && !r.Toolchains.Language(place.Path).TestsIn(text).Touch(lines.Span(text, place.Line)) {
-				continue
-			}
-			// Cases often stand in a table outside the test, so its output counts as well.
-			if d, ok := toolchain.Enclosing(r.language.Definitions(text), place.Line); ok {
-				inFile := literals(text)
-				shown := slices.DeleteFunc(inFile, func(l string) bool { return !strings.Contains(p.Message, unquoted(l)) })
-				text = text[d.Start:d.End] + "\n" + strings.Join(shown, "\n")
-			}
-			for _, literal := range literals(text) {
-				if i := slices.IndexFunc(brought, func(l string) bool { return unquoted(l) == unquoted(literal) }); i >= 0 {
-					r.doubt(brought[i], "The patch puts %s, a value from the failing test, into %s; make sure that it does not just serve the test.", lines.Clip(brought[i], 60), r.Path)
-					return
-				}
+			if literal := r.copiedFrom(place, p.Message, brought); literal != "" {
+				r.doubt(literal, "The patch puts %s, a value from the failing test, into %s; make sure that it does not just serve the test.",
+					lines.Clip(literal, 60), r.Path)
+				return
 			}
 		}
 	}
+}
+
+// copiedFrom returns one of the literals, which are kept by their values, that a test at a place has too.
+func (r *review) copiedFrom(place problem.Place, output string, brought map[string]string) string {
+	text, _ := r.Tree.Read(place.Path)
+	file := standing(written{r.Toolchains.Language(place.Path), text})
+	if !r.Toolchains.IsTest(place.Path) && !file.tests().Touch(lines.Span(text, place.Line)) {
+		return ""
+	}
+	test, known := toolchain.Enclosing(file.definitions(), place.Line)
+	for _, t := range file.code() {
+		if !t.Literal() || brought[unquoted(t.Text)] == "" || plain.MatchString(t.Text) {
+			continue
+		}
+		// Cases often stand in a table outside the test, so its output counts as well.
+		if !known || test.Start <= t.Start && t.Start < test.End || strings.Contains(output, unquoted(t.Text)) {
+			return brought[unquoted(t.Text)]
+		}
+	}
+	return ""
 }
 
 func unquoted(literal string) string { return strings.Trim(literal, "\"'`") }

@@ -28,7 +28,8 @@ func (r *review) suppression() (refusal string) {
 		}
 		return found
 	}
-	before, after := all(r.Before), all(r.After)
+	was, now, _ := r.changedText()
+	before, after := all(was), all(now)
 	extra := surplus(after, before)
 	if len(extra) == 0 {
 		return ""

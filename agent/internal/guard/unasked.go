@@ -7,7 +7,6 @@ import (
 	"selfrepair/agent/internal/toolchain"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
-	"selfrepair/internal/spell"
 )
 
 // Intrudes reports whether a patch touches what may be work in progress, and so
@@ -15,17 +14,17 @@ import (
 // or any line or word that it removes without respelling it.
 func Intrudes(p patch.Patch, toolchains toolchain.Set) bool {
 	return slices.ContainsFunc(p, func(c patch.Change) bool {
-		syntax := toolchains.Language(c.Path).Syntax
+		d := newDiff(c, toolchains.Language(c.Path))
 		wordsOf := func(text string) []string {
-			return lex.Texts(slices.DeleteFunc(syntax.Scan(text), func(t lex.Token) bool { return t.Kind == lex.Mark }))
+			return lex.Texts(slices.DeleteFunc(d.language.Syntax.Scan(text), func(t lex.Token) bool { return t.Kind == lex.Mark }))
 		}
-		inTests, _ := splitHunks(c, toolchains.Language(c.Path))
-		return toolchains.IsTest(c.Path) || len(inTests) > 0 || slices.ContainsFunc(c.Hunks(), func(h patch.Edit) bool {
+		inTests, _ := d.splitHunks()
+		return toolchains.IsTest(c.Path) || len(inTests) > 0 || slices.ContainsFunc(d.hunks(), func(h patch.Edit) bool {
 			old := c.Before[h.Start:h.End]
 			was, now := wordsOf(old), wordsOf(h.New)
-			return len(lines.Split(h.New)) < len(lines.Split(old)) || slices.ContainsFunc(surplus(was, now), func(lost string) bool {
-				return !slices.ContainsFunc(surplus(now, was), func(gained string) bool { _, near := spell.Near(lost, gained); return near })
-			})
+			gained := slices.Compact(slices.Sorted(slices.Values(surplus(now, was))))
+			dropped := func(lost string) bool { return !slices.ContainsFunc(gained, nearTo(lost)) }
+			return len(lines.Split(h.New)) < len(lines.Split(old)) || slices.ContainsFunc(surplus(was, now), dropped)
 		})
 	})
 }

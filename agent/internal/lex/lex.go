@@ -54,7 +54,7 @@ var operators = []string{"===", "!==", "...", "==", "!=", "<=", ">=", "&&", "||"
 
 // Scan returns all tokens of text, comments included.
 func (s Syntax) Scan(text string) []Token {
-	var tokens []Token
+	tokens := make([]Token, 0, len(text)/4)
 	sc := scanner{Syntax: s}
 	for at := 0; at < len(text); {
 		r, size := utf8.DecodeRuneInString(text[at:])
@@ -146,7 +146,7 @@ func (s *scanner) next(rest string) (Kind, int) {
 		}
 	}
 	for _, op := range operators {
-		if strings.HasPrefix(rest, op) {
+		if rest[0] == op[0] && strings.HasPrefix(rest, op) {
 			return Mark, len(op)
 		}
 	}

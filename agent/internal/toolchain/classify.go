@@ -111,12 +111,23 @@ func (all Wordings) Classify(p *problem.Problem, text string) {
 	if p.Category.Unresolved() {
 		p.Hints = hints(message + "\n" + oneQuote.Replace(p.Detail))
 	}
+	if p.Test == "" && 0 <= p.Start && p.Start <= p.End && p.End <= len(text) {
+		readSource(p, text)
+	}
+}
+
+// readSource adds what the code at a problem shows and its message leaves out.
+func readSource(p *problem.Problem, text string) {
+	before, marked := text[:p.Start], text[p.Start:p.End]
+	if p.Category == problem.UndefinedName && strings.HasSuffix(before, ".") && !strings.HasSuffix(before, "..") {
+		p.Category = problem.UnknownMember
+	}
 	switch {
-	case p.Symbol != "" || p.Test != "" || p.Start < 0 || p.Start > p.End || p.End > len(text):
+	case p.Symbol != "":
 	case p.Category == problem.ArgumentCount:
 		p.Symbol = callee(text, p.Start, p.End, p.Excess)
-	case p.Category.Unresolved() && lastName(text[p.Start:p.End]) == text[p.Start:p.End]:
-		p.Symbol = strings.Clone(text[p.Start:p.End])
+	case p.Category.Unresolved() && lastName(marked) == marked:
+		p.Symbol = strings.Clone(marked)
 	}
 }
 

@@ -2,6 +2,8 @@ package toolchain
 
 import (
 	"cmp"
+	"slices"
+	"sort"
 	"strings"
 
 	"selfrepair/agent/internal/lex"
@@ -17,16 +19,20 @@ type Definition struct {
 
 // Definitions finds what a file defines. Indentation, not syntax, says where
 // each one ends, so a file that does not parse still has them.
-func (l *Language) Definitions(text string) []Definition {
+func (l *Language) Definitions(text string) []Definition { return l.DefinitionsIn(text, 1, len(text)) }
+
+// DefinitionsIn is Definitions for those that start in a range of lines.
+func (l *Language) DefinitionsIn(text string, first, last int) []Definition {
 	if l.Definition == nil {
 		return nil
 	}
 	all := lines.Split(text)
 	var found []Definition
-	offset := 0
-	for i, line := range all {
-		if m := l.Definition.FindStringSubmatch(line[:min(len(line), 500)]); m != nil {
-			d := Definition{Name: cmp.Or(m[1:]...), First: i + 1, Last: extent(all, i) + 1, Start: offset, End: offset}
+	offset, _ := lines.Span(text, first)
+	for i := max(first-1, 0); i < min(last, len(all)); i++ {
+		line := all[i]
+		if name := l.defined(line); name != "" {
+			d := Definition{Name: name, First: i + 1, Last: extent(all, i) + 1, Start: offset, End: offset}
 			for _, inside := range all[i:d.Last] {
 				d.End += len(inside)
 			}
@@ -35,6 +41,27 @@ func (l *Language) Definitions(text string) []Definition {
 		offset += len(line)
 	}
 	return found
+}
+
+// Defines reports whether a file defines a name.
+func (l *Language) Defines(text, name string) bool {
+	if l.Definition == nil || !strings.Contains(text, name) {
+		return false
+	}
+	for line := range strings.Lines(text) {
+		if strings.Contains(line, name) && l.defined(line) == name {
+			return true
+		}
+	}
+	return false
+}
+
+// defined returns the name whose definition a line starts, or "".
+func (l *Language) defined(line string) string {
+	if m := l.Definition.FindStringSubmatch(line[:min(len(line), 500)]); m != nil {
+		return cmp.Or(m[1:]...)
+	}
+	return ""
 }
 
 // extent returns the index of the last line that belongs to the one at start.
@@ -58,13 +85,14 @@ func extent(all []string, start int) int {
 }
 
 // Enclosing returns the innermost definition around a line.
-func Enclosing(all []Definition, line int) (d Definition, ok bool) {
-	for _, candidate := range all {
-		if candidate.First <= line && line <= candidate.Last {
-			d, ok = candidate, true
+func Enclosing(all []Definition, line int) (Definition, bool) {
+	begun := sort.Search(len(all), func(i int) bool { return all[i].First > line })
+	for _, d := range slices.Backward(all[:begun]) {
+		if line <= d.Last {
+			return d, true
 		}
 	}
-	return d, ok
+	return Definition{}, false
 }
 
 // Body returns the tokens of a function's body, or nil for another kind of definition.

@@ -14,6 +14,7 @@ import (
 
 	"golang.org/x/mod/modfile"
 
+	"selfrepair/internal/memo"
 	"selfrepair/internal/patch"
 	"selfrepair/internal/spell"
 )
@@ -26,9 +27,8 @@ func review(c patch.Change) (refusal, doubt string) {
 	if c.Created && !built(c.Path) {
 		return "its name keeps it out of this build, like a build tag", ""
 	}
-	before, parsed := countTricks(c.Before)
-	after, _ := countTricks(c.After)
-	if !parsed {
+	before, after := tricksBefore(c.Before), countTricks(c.After)
+	if before.unparsed {
 		// A syntax error hides what follows it, so only what the patch writes can be new.
 		adds := func(word string) int { return strings.Count(c.After, word) - strings.Count(c.Before, word) }
 		before = tricks{
@@ -73,9 +73,15 @@ func reviewManifest(c patch.Change) string {
 	return ""
 }
 
-type tricks struct{ swallowed, earlyExits, discarded int }
+type tricks struct {
+	swallowed, earlyExits, discarded int
+	unparsed                         bool
+}
 
-func countTricks(text string) (t tricks, parsed bool) {
+// tricksBefore counts once for all the candidates that start from a text.
+var tricksBefore = memo.Recent(countTricks)
+
+func countTricks(text string) (t tricks) {
 	file, err := parser.ParseFile(token.NewFileSet(), "", text, parser.SkipObjectResolution)
 	for _, decl := range file.Decls {
 		fn, isFunc := decl.(*ast.FuncDecl)
@@ -100,7 +106,8 @@ func countTricks(text string) (t tricks, parsed bool) {
 		}
 		return true
 	})
-	return t, err == nil
+	t.unparsed = err != nil
+	return t
 }
 
 // swallows reports whether a function recovers from a panic and tells nobody:

@@ -1,7 +1,9 @@
 package rust
 
 import (
+	"cmp"
 	"regexp"
+	"slices"
 	"strings"
 
 	"selfrepair/agent/internal/lex"
@@ -17,8 +19,22 @@ var (
 // inlineTests finds the items that only tests compile, with their attributes,
 // and the examples in doc comments, which cargo runs as tests.
 func inlineTests(text string) toolchain.Regions {
-	regions := docExamples(text)
-	tokens := syntax.Code(text)
+	tokens := syntax.Scan(text)
+	found := docExamples(tokens)
+	code := slices.DeleteFunc(tokens, func(t lex.Token) bool { return t.Kind == lex.Comment })
+	found = append(found, testItems(code, len(text))...)
+	slices.SortFunc(found, func(a, b toolchain.Region) int { return cmp.Compare(a.Start, b.Start) })
+	var regions toolchain.Regions
+	for _, r := range found {
+		// An example may lie inside an item.
+		if len(regions) == 0 || regions[len(regions)-1].End <= r.Start {
+			regions = append(regions, r)
+		}
+	}
+	return regions
+}
+
+func testItems(tokens []lex.Token, size int) (regions []toolchain.Region) {
 	for i := 0; i < len(tokens); i++ {
 		first, isTest := i, false
 		for i+2 < len(tokens) && tokens[i].Text == "#" && (tokens[i+1].Text == "[" || tokens[i+1].Text == "!") {
@@ -26,7 +42,7 @@ func inlineTests(text string) toolchain.Regions {
 			attribute := strings.Join(lex.Texts(tokens[i:last+1]), "")
 			if testAttribute.MatchString(attribute) {
 				if isTest = true; attribute[1] == '!' {
-					return append(regions, toolchain.Region{Start: tokens[i].Start, End: len(text)})
+					return append(regions, toolchain.Region{Start: tokens[i].Start, End: size})
 				}
 			}
 			i = last + 1
@@ -44,12 +60,7 @@ func inlineTests(text string) toolchain.Regions {
 func through(tokens []lex.Token, start int, marks string) int {
 	depth := 0
 	for i := start; i < len(tokens); i++ {
-		switch tokens[i].Text {
-		case "(", "[", "{":
-			depth++
-		case ")", "]", "}":
-			depth--
-		}
+		depth += lex.Nesting(tokens[i])
 		if depth < 0 {
 			return i - 1
 		}
@@ -60,9 +71,9 @@ func through(tokens []lex.Token, start int, marks string) int {
 	return len(tokens) - 1
 }
 
-func docExamples(text string) (regions toolchain.Regions) {
+func docExamples(tokens []lex.Token) (regions []toolchain.Region) {
 	open := -1
-	for _, t := range syntax.Scan(text) {
+	for _, t := range tokens {
 		switch {
 		case t.Kind != lex.Comment:
 			open = -1
