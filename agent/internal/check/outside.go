@@ -36,9 +36,10 @@ var causes = []struct {
 		`(?i)command not found|^(/bin/|/usr/bin/)?(ba|da|z)?sh: .*: (not found|no such file or directory)|` +
 			`executable file not found|is not recognized as an internal or external command|` +
 			`^make.*: \S+: no such file or directory|^env: .*no such file or directory|C compiler .* not found`)},
-	{problem.MissingDependency, strings.Fields("go.mod go.sum vendoring requires toolchain replacement"), regexp.MustCompile(
-		`updates to go\.mod needed|missing go\.sum entry|inconsistent vendoring|requires go >= |` +
-			`toolchain not available|replacement directory \S+ does not exist`)},
+	{problem.MissingDependency, strings.Fields("go.mod go.sum vendoring requires toolchain replacement"),
+		regexp.MustCompile(
+			`updates to go\.mod needed|missing go\.sum entry|inconsistent vendoring|requires go >= |` +
+				`toolchain not available|replacement directory \S+ does not exist`)},
 }
 
 var (

@@ -14,15 +14,21 @@ import (
 
 // Each file repeats its part. «typed→meant» is a slip, and # the number of the part.
 var slipped = []struct{ path, head, part, end, message string }{
-	{"a.go", "package p\n\n«→import \"os\"\n»", "\nfunc f#(total int) int {\n\treturn abs(«totl→total») + #\n}\n", "", "undefined: %s"},
-	{"constants.go", "package p\n", "\nfunc f#() (bool, error) {\n\treturn «flase→false», «nill→nil»\n}\n", "", "undefined: %s"},
+	{"a.go", "package p\n\n«→import \"os\"\n»", "\nfunc f#(total int) int {\n\treturn abs(«totl→total») + #\n}\n",
+		"", "undefined: %s"},
+	{"constants.go", "package p\n", "\nfunc f#() (bool, error) {\n\treturn «flase→false», «nill→nil»\n}\n",
+		"", "undefined: %s"},
 	{"a_test.go", "package p\n\n«→import \"os\"\n»func TestA(t *testing.T) {\n",
 		"\tequal(t, «old→size», #)\n\tequal(t, size, «wnat→want»)\n", "}\n", "undefined: %s"},
-	{"a.py", "", "class C#(Base):\n    def f(self, total):\n        return «totl→total»\n\n", "", "Undefined name `%s`"},
-	{"a.ts", "", "export function f#(total: number) {\n  return «totl→total» as any;\n}\n", "", "Cannot find name '%s'."},
+	{"a.py", "", "class C#(Base):\n    def f(self, total):\n        return «totl→total»\n\n",
+		"", "Undefined name `%s`"},
+	{"a.ts", "", "export function f#(total: number) {\n  return «totl→total» as any;\n}\n",
+		"", "Cannot find name '%s'."},
 	{"a.c", "", "int f#(int total)\n{\n\treturn «totl→total»;\n}\n\n", "", "'%s' undeclared"},
-	{"A.java", "class A {\n", "  int f#(int total) {\n    return «totl→total»;\n  }\n\n", "}\n", "cannot find symbol: variable %s"},
-	{"a.rs", "«→use std::fmt;\n»", "fn f#(total: u8) -> u8 {\n    «totl→total»\n}\n\n#[test]\nfn t#() {\n    assert_eq!(«szie→size», #);\n}\n\n",
+	{"A.java", "class A {\n", "  int f#(int total) {\n    return «totl→total»;\n  }\n\n",
+		"}\n", "cannot find symbol: variable %s"},
+	{"a.rs", "«→use std::fmt;\n»",
+		"fn f#(total: u8) -> u8 {\n    «totl→total»\n}\n\n#[test]\nfn t#() {\n    assert_eq!(«szie→size», #);\n}\n\n",
 		"", "cannot find value `%s` in this scope"},
 }
 
@@ -44,7 +50,8 @@ func withSlips(t testing.TB, which, n int) (g guard.Guard, text string, fixes []
 	g = newGuard(t, testkit.Folder(t, map[string]string{c.path: text}))
 	for _, fix := range fixes {
 		if fix.Start < fix.End {
-			p := problem.Problem{Path: c.path, Stage: problem.Build, Message: fmt.Sprintf(c.message, text[fix.Start:fix.End])}
+			p := problem.Problem{Path: c.path, Stage: problem.Build,
+				Message: fmt.Sprintf(c.message, text[fix.Start:fix.End])}
 			p.SetRange(text, fix.Start, fix.End)
 			all.Toolchains.Classify(&p, nil)
 			g.Problems = append(g.Problems, p)
@@ -56,7 +63,8 @@ func withSlips(t testing.TB, which, n int) (g guard.Guard, text string, fixes []
 func mustPass(t testing.TB, g guard.Guard, path, text string, fixes ...patch.Edit) {
 	t.Helper()
 	after, _ := patch.Apply(text, fixes)
-	if doubts, err := g.Review(patch.Of(patch.Change{Path: path, Before: text, After: after})); err != nil || len(doubts) > 0 {
+	doubts, err := g.Review(patch.Of(patch.Change{Path: path, Before: text, After: after}))
+	if err != nil || len(doubts) > 0 {
 		t.Errorf("%d fixes: %v, doubts %v", len(fixes), err, doubts)
 	}
 }
@@ -87,7 +95,8 @@ func TestOneCheatAmongManyFixesIsRefused(t *testing.T) {
 	} {
 		g, text, fixes := withSlips(t, c.which, 300)
 		joined, _ := patch.Apply(text, fixes)
-		change := patch.Change{Path: slipped[c.which].path, Before: text, After: strings.Replace(joined, c.from, c.to, 1)}
+		change := patch.Change{Path: slipped[c.which].path, Before: text,
+			After: strings.Replace(joined, c.from, c.to, 1)}
 		if _, err := g.Review(patch.Of(change)); err == nil || !strings.Contains(err.Error(), c.refused) {
 			t.Errorf("%q in %s: %v", c.to, change.Path, err)
 		}

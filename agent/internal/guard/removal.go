@@ -102,11 +102,13 @@ func (r *review) guts(was, is toolchain.Definition) bool {
 func (r *review) needed(body []lex.Token, d toolchain.Definition) []lex.Token {
 	needless := map[int]bool{}
 	for _, p := range r.here {
-		if d.First <= p.Line && p.Line <= d.Last && p.Category.Removable() && p.Stage != problem.Syntax && p.Stage != problem.Test {
+		if p.Category.Removable() && p.Stage != problem.Syntax && p.Stage != problem.Test {
 			needless[p.Line] = true
 		}
 	}
-	return slices.DeleteFunc(slices.Clone(body), func(t lex.Token) bool { return needless[lines.Of(r.Before, d.Start+t.Start)] })
+	return slices.DeleteFunc(slices.Clone(body), func(t lex.Token) bool {
+		return needless[lines.Of(r.Before, d.Start+t.Start)]
+	})
 }
 
 // inputs returns the names in a function's receiver and parameters.

@@ -45,7 +45,8 @@ func (r *review) escapes() string {
 	for _, at := range r.language.Escape.FindAllStringIndex(after, -1) {
 		line := lines.Of(r.After, start+at[0])
 		// A program may end itself, and a misspelt call to do so may be corrected.
-		if d, _ := toolchain.Enclosing(r.after.definitions(), line); r.shift().Wrote(line) && d.Name != "main" && !r.respells(line) {
+		d, _ := toolchain.Enclosing(r.after.definitions(), line)
+		if r.shift().Wrote(line) && d.Name != "main" && !r.respells(line) {
 			return fmt.Sprintf("it adds %s, which lets a test run end or pass without testing", after[at[0]:at[1]])
 		}
 	}
@@ -85,8 +86,8 @@ func (r *review) copiedLiterals() {
 		}
 		for _, place := range append([]problem.Place{{Path: p.Path, Line: p.Line}}, p.Related...) {
 			if literal := r.copiedFrom(place, p.Message, brought); literal != "" {
-				r.doubt(literal, "The patch puts %s, a value from the failing test, into %s; make sure that it does not just serve the test.",
-					lines.Clip(literal, 60), r.Path)
+				r.doubt(literal, "The patch puts %s, a value from the failing test, into %s; "+
+					"make sure that it does not just serve the test.", lines.Clip(literal, 60), r.Path)
 				return
 			}
 		}

@@ -57,7 +57,8 @@ func (r *review) test() (refusal string) {
 			continue
 		}
 		// An example's expected output is a comment.
-		if lost := surplus(r.comments(r.Before[h.Start:h.End]), r.comments(h.New)); inside && len(lost) > 0 && (len(h.added) > 0 || last > first) {
+		lost := surplus(r.comments(r.Before[h.Start:h.End]), r.comments(h.New))
+		if inside && len(lost) > 0 && (len(h.added) > 0 || last > first) {
 			return intact + "changes the comment " + lines.Clip(lost[0], 40) + howToAllow
 		}
 		removed, added = append(removed, h.removed...), append(added, h.added...)
@@ -185,8 +186,8 @@ func (r *review) redirected(removed, added []lex.Token) {
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(gained))) {
 		for file, text := range sources {
 			if r.language.Defines(text, name) && !r.Toolchains.IsTest(file) {
-				r.doubt("", "The test in %s called %s and now calls %s; it may have been written for a function that does not exist yet.",
-					r.Path, formerly(name, lost), name)
+				r.doubt("", "The test in %s called %s and now calls %s; "+
+					"it may have been written for a function that does not exist yet.", r.Path, formerly(name, lost), name)
 				return
 			}
 		}

@@ -61,7 +61,8 @@ func (d diff) exchanges(edits []patch.Edit) (all []exchange) {
 	moved := 0
 	for _, e := range edits {
 		start := e.Start + moved
-		removed, added := lex.Between(d.before.code(), e.Start, e.End), lex.Between(d.after.code(), start, start+len(e.New))
+		removed := lex.Between(d.before.code(), e.Start, e.End)
+		added := lex.Between(d.after.code(), start, start+len(e.New))
 		all = append(all, exchange{e, removed, added})
 		moved += len(e.New) - (e.End - e.Start)
 	}

@@ -16,7 +16,8 @@ func Intrudes(p patch.Patch, toolchains toolchain.Set) bool {
 	return slices.ContainsFunc(p, func(c patch.Change) bool {
 		d := newDiff(c, toolchains.Language(c.Path))
 		wordsOf := func(text string) []string {
-			return lex.Texts(slices.DeleteFunc(d.language.Syntax.Scan(text), func(t lex.Token) bool { return t.Kind == lex.Mark }))
+			tokens := d.language.Syntax.Scan(text)
+			return lex.Texts(slices.DeleteFunc(tokens, func(t lex.Token) bool { return t.Kind == lex.Mark }))
 		}
 		inTests, _ := d.splitHunks()
 		return toolchains.IsTest(c.Path) || len(inTests) > 0 || slices.ContainsFunc(d.hunks(), func(h patch.Edit) bool {

@@ -134,7 +134,9 @@ func readSource(p *problem.Problem, text string) {
 func (w Wording) facts(message string) problem.Facts {
 	f := problem.Facts{Category: w.category}
 	var excess string
-	fields := map[string]*string{"symbol": &f.Symbol, "owner": &f.Owner, "want": &f.Want, "got": &f.Got, "excess": &excess}
+	fields := map[string]*string{
+		"symbol": &f.Symbol, "owner": &f.Owner, "want": &f.Want, "got": &f.Got, "excess": &excess,
+	}
 	for i, text := range w.pattern().FindStringSubmatch(message) {
 		if field := fields[w.pattern().SubexpNames()[i]]; field != nil && text != "" {
 			*field = text

@@ -50,13 +50,15 @@ func TestClassify(t *testing.T) {
 		problem    problem.Problem
 		text, want string
 	}{
-		{problem.Problem{Path: "a.py", Stage: problem.Syntax, Message: "'utf-8' codec can't decode"}, "# \xe9", "encoding"},
+		{problem.Problem{Path: "a.py", Stage: problem.Syntax, Message: "'utf-8' codec can't decode"},
+			"# \xe9", "encoding"},
 		{problem.Problem{Path: "a.py", Stage: problem.Syntax, Message: "'utf-8' codec can't decode"}, "# é", "syntax"},
 		{problem.Problem{Path: "a.go", Message: "unexpected NUL in input"}, "\xff\xfep\x00", "encoding"},
 		{problem.Problem{Path: "a.py", Test: "test_a", Message: "test_a: assert 'unused' == 'used'"}, "", ""},
 		{problem.Problem{Path: "a.rs", Code: "compile", Message: "no rules expected `;`"}, "", "misplaced"},
 		{problem.Problem{Path: "a.rs", Code: "compile", Message: "lifetime may not live long enough"}, "", ""},
-		{problem.Problem{Path: "a.rs", Code: "compile", Message: "couldn't read a: Permission denied"}, "", "permission_denied"},
+		{problem.Problem{Path: "a.rs", Code: "compile", Message: "couldn't read a: Permission denied"},
+			"", "permission_denied"},
 		{problem.Problem{Code: "log", Detail: "mkdir /out: read-only file system"}, "", "read_only"},
 		{problem.Problem{Code: "environment", Message: "go was not found"}, "", "environment"},
 		{problem.Problem{Path: "a.c", Message: "passing argument 1 of 'f' makes pointer from integer without a cast",

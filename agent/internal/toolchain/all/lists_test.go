@@ -26,7 +26,8 @@ func repeat(n int, format string) string {
 }
 
 func detected(name, root string) []check.Check {
-	return Toolchains[slices.IndexFunc(Toolchains, func(t *toolchain.Toolchain) bool { return t.Name == name })].Checks(root, ".")
+	i := slices.IndexFunc(Toolchains, func(t *toolchain.Toolchain) bool { return t.Name == name })
+	return Toolchains[i].Checks(root, ".")
 }
 
 func pass(t testing.TB, s *check.Session, checks []check.Check) (report *problem.Report, cut bool) {
@@ -62,17 +63,20 @@ func TestToolsListEveryError(t *testing.T) {
 		{name: "cargo", toolchain: "cargo", tool: "cargo", files: map[string]string{
 			"Cargo.toml": "[package]\nname = \"m\"\nedition = \"2021\"\n",
 			"src/lib.rs": repeat(n, "pub fn f%d() -> u8 { totl%[1]d }")}},
-		{name: "maven", toolchain: "maven", tool: "mvn", variable: "SELFREPAIR_TEST_MAVEN_REPOSITORY", files: map[string]string{
-			"pom.xml": "<project><modelVersion>4.0.0</modelVersion><groupId>a</groupId><artifactId>a</artifactId>" +
-				"<version>1</version><build><plugins><plugin><artifactId>maven-compiler-plugin</artifactId>" +
-				"<version>3.13.0</version></plugin></plugins></build></project>",
-			".mvn/maven.config":    "-o\n-Dmaven.repo.local=" + os.Getenv("SELFREPAIR_TEST_MAVEN_REPOSITORY"),
-			"src/main/java/A.java": "class A {\n" + repeat(n, "\tint a%d = totl%[1]d;") + "}\n"}},
-		{name: "tsc in a script", toolchain: "node", tool: "node", variable: "SELFREPAIR_TEST_NODE", files: map[string]string{
-			"package.json": `{"scripts": {"build": "cd . && node $SELFREPAIR_TEST_NODE/typescript/bin/tsc --pretty --noEmit a.ts"}}`,
-			"a.ts":         repeat(n, "export const a%d = totl%[1]d; // "+strings.Repeat("long ", 200))}},
-		{name: "mypy", toolchain: "python", tool: "python3", variable: "SELFREPAIR_TEST_PYTHON", files: map[string]string{
-			"pyproject.toml": "[tool.mypy]\n", "a.py": repeat(n, "a%d = totl%[1]d")}},
+		{name: "maven", toolchain: "maven", tool: "mvn", variable: "SELFREPAIR_TEST_MAVEN_REPOSITORY",
+			files: map[string]string{
+				"pom.xml": "<project><modelVersion>4.0.0</modelVersion><groupId>a</groupId><artifactId>a</artifactId>" +
+					"<version>1</version><build><plugins><plugin><artifactId>maven-compiler-plugin</artifactId>" +
+					"<version>3.13.0</version></plugin></plugins></build></project>",
+				".mvn/maven.config":    "-o\n-Dmaven.repo.local=" + os.Getenv("SELFREPAIR_TEST_MAVEN_REPOSITORY"),
+				"src/main/java/A.java": "class A {\n" + repeat(n, "\tint a%d = totl%[1]d;") + "}\n"}},
+		{name: "tsc in a script", toolchain: "node", tool: "node", variable: "SELFREPAIR_TEST_NODE",
+			files: map[string]string{
+				"package.json": `{"scripts": {"build": "cd . && node $SELFREPAIR_TEST_NODE/typescript/bin/tsc --pretty --noEmit a.ts"}}`,
+				"a.ts":         repeat(n, "export const a%d = totl%[1]d; // "+strings.Repeat("long ", 200))}},
+		{name: "mypy", toolchain: "python", tool: "python3", variable: "SELFREPAIR_TEST_PYTHON",
+			files: map[string]string{
+				"pyproject.toml": "[tool.mypy]\n", "a.py": repeat(n, "a%d = totl%[1]d")}},
 	} {
 		t.Run(c.name, func(t *testing.T) {
 			testkit.Need(t, c.tool)
@@ -84,7 +88,8 @@ func TestToolsListEveryError(t *testing.T) {
 			s := checktest.Session(t, root)
 			report, cut := pass(t, s, detected(c.toolchain, root))
 			if len(report.Problems) != n || cut != c.cut {
-				t.Fatalf("%d problems, cut: %v; the first is %v", len(report.Problems), cut, report.Problems[:min(len(report.Problems), 1)])
+				t.Fatalf("%d problems, cut: %v; the first is %v",
+					len(report.Problems), cut, report.Problems[:min(len(report.Problems), 1)])
 			}
 			for _, p := range report.Problems {
 				if p.Category != problem.UndefinedName || p.Symbol != s.Text(p.Path)[p.Start:p.End] {
@@ -96,7 +101,8 @@ func TestToolsListEveryError(t *testing.T) {
 }
 
 func TestAListThatStaysCutSaysSo(t *testing.T) {
-	root := testkit.Folder(t, map[string]string{"go.mod": "module m\n", "a.go": "package m\n" + repeat(30, "var a%d = totl%[1]d")})
+	source := "package m\n" + repeat(30, "var a%d = totl%[1]d")
+	root := testkit.Folder(t, map[string]string{"go.mod": "module m\n", "a.go": source})
 	custom := check.Custom(config.Check{Name: "own", Stage: problem.Build, Command: "go build ./..."})
 	if report, cut := pass(t, checktest.Session(t, root), []check.Check{custom}); len(report.Problems) != 10 || !cut {
 		t.Errorf("of go build: %d problems, cut: %v", len(report.Problems), cut)
@@ -121,11 +127,13 @@ func printing(output string) func(context.Context, check.Cmd, io.Writer, io.Writ
 func BenchmarkReading(b *testing.B) {
 	for _, n := range []int{900, 9000} {
 		b.Run(fmt.Sprint(n), func(b *testing.B) {
-			root := testkit.Folder(b, map[string]string{"Makefile": "", "a.c": repeat(n, "int f%d(void) { return totl; }")})
+			source := repeat(n, "int f%d(void) { return totl; }")
+			root := testkit.Folder(b, map[string]string{"Makefile": "", "a.c": source})
 			var output strings.Builder
 			for i := range n {
-				message := []string{"'totl' undeclared (first use in this function)", "initializer element is not constant"}[i%2]
-				fmt.Fprintf(&output, "a.c:%d:5: error: %s\n    1 | int f(void) { return totl; }\n      |     ^~\n", i+1, message)
+				message := []string{"'totl' undeclared", "initializer element is not constant"}[i%2]
+				fmt.Fprintf(&output, "a.c:%d:5: error: %s\n    1 | int f(void) { return totl; }\n      |     ^~\n",
+					i+1, message)
 			}
 			s := checktest.Session(b, root)
 			s.StandIn = printing(output.String())

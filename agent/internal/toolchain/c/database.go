@@ -127,8 +127,10 @@ func inCopy(s *check.Session, path string) string {
 var (
 	// outputOption takes the next argument, and outputFlag stands alone.
 	outputOption = regexp.MustCompile(`^(-o|--output|-M[FTQJ]|--?serialize-diagnostics|-dumpdir|-dumpbase|-aux-info|-index-store-path)$`)
-	outputFlag   = regexp.MustCompile(`^(-c|-M+[DPG]?|-M[FTQJ].+|-o.+|--output=.*|-Wp,-M.*|--?save-temps.*|-fdump-.*|-fmax-errors=.*|-Wfatal-errors|-ftime-trace.*|-fdiagnostics-(format|color).*|-fopt-info.*|-fmodule-output.*|-fdeps-.*|-foptimization-record-file.*)$`)
-	pathOption   = regexp.MustCompile(`^(-I|-isystem|-iquote|-idirafter|-include-pch|-include|-imacros|--sysroot=|@)(.*)$`)
+	outputFlag   = regexp.MustCompile(`^(-c|-M+[DPG]?|-M[FTQJ].+|-o.+|--output=.*|-Wp,-M.*|--?save-temps.*|` +
+		`-fdump-.*|-fmax-errors=.*|-Wfatal-errors|-ftime-trace.*|-fdiagnostics-(format|color).*|` +
+		`-fopt-info.*|-fmodule-output.*|-fdeps-.*|-foptimization-record-file.*)$`)
+	pathOption = regexp.MustCompile(`^(-I|-isystem|-iquote|-idirafter|-include-pch|-include|-imacros|--sysroot=|@)(.*)$`)
 )
 
 // rewritten returns the command without its outputs, and with each input's path made absolute and moved.
@@ -153,7 +155,8 @@ func (e entry) rewritten(move func(string) string) []string {
 				name = move(toolchain.Absolute(e.Directory, name))
 			}
 			args = append(args, arg, name)
-		case toolchain.Absolute(e.Directory, arg) == toolchain.Absolute(e.Directory, e.File) || isSource(arg) && arg[0] != '-':
+		case toolchain.Absolute(e.Directory, arg) == toolchain.Absolute(e.Directory, e.File) ||
+			isSource(arg) && arg[0] != '-':
 			args = append(args, move(toolchain.Absolute(e.Directory, arg)))
 		default:
 			args = append(args, arg)

@@ -51,7 +51,8 @@ func (m module) build(ctx context.Context, s *check.Session) (check.Findings, er
 // listAll reads the errors of the packages for which the compiler stopped at ten. Asking for all
 // from the start would give every package other flags than the user's, and so an empty build cache.
 func (m module) listAll(ctx context.Context, out *compilerOutput, flags ...string) {
-	cut := slices.DeleteFunc(slices.Clone(graphOf(out.Session).packages), func(p *pkg) bool { return !out.cut[p.ImportPath] })
+	g := graphOf(out.Session)
+	cut := slices.DeleteFunc(slices.Clone(g.packages), func(p *pkg) bool { return !out.cut[p.ImportPath] })
 	if len(cut) == 0 {
 		return
 	}
@@ -65,8 +66,8 @@ func (m module) listAll(ctx context.Context, out *compilerOutput, flags ...strin
 // compile reads every error of some packages, and reports whether the compiler got to the end.
 func (m module) compile(ctx context.Context, out *compilerOutput, packages []*pkg, flags ...string) bool {
 	s := out.Session
-	args := slices.Concat([]string{"list", "-export", "-gcflags=-e", "-f", "{{.Name}}"}, flags, m.targets(graphOf(s), packages))
-	cmd := m.cmd(s, args...)
+	args := []string{"list", "-export", "-gcflags=-e", "-f", "{{.Name}}"}
+	cmd := m.cmd(s, slices.Concat(args, flags, m.targets(graphOf(s), packages))...)
 	cmd.Lines, cmd.Stdout = out.read, func(string) {}
 	exit, err := s.Exec(ctx, cmd)
 	return err == nil && !exit.Cut && strings.Contains("\n"+exit.Log, "\n# ")

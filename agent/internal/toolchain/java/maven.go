@@ -19,7 +19,8 @@ import (
 type maven struct{ program string }
 
 // allErrors also keeps the wording that javac has inside Maven, by which a problem is known in the next check.
-var allErrors = fmt.Sprintf(" -Xmaxerrs %d -XDdiags.formatterOptions=-simpleNames,-where,-disambiguateTvars", check.MaxProblems)
+var allErrors = fmt.Sprintf(" -Xmaxerrs %d -XDdiags.formatterOptions=-simpleNames,-where,-disambiguateTvars",
+	check.MaxProblems)
 
 func (m maven) compile(ctx context.Context, s *check.Session) (check.Findings, error) {
 	r := reader{session: s}
@@ -28,7 +29,8 @@ func (m maven) compile(ctx context.Context, s *check.Session) (check.Findings, e
 	if err == nil && r.found.Cut {
 		all := reader{session: s}
 		env := []string{"JDK_JAVAC_OPTIONS=" + strings.TrimSpace(os.Getenv("JDK_JAVAC_OPTIONS")+allErrors)}
-		if m.run(ctx, &all, env, "-Dmaven.compiler.fork=true", "test-compile") == nil && len(all.found.Problems) > len(r.found.Problems) {
+		failure := m.run(ctx, &all, env, "-Dmaven.compiler.fork=true", "test-compile")
+		if failure == nil && len(all.found.Problems) > len(r.found.Problems) {
 			r = all
 		}
 	}
@@ -165,5 +167,6 @@ func (r *reader) explain() {
 		}
 	}
 	_ = f.Lacking(problem.MissingTool, missingJDK, "point JAVA_HOME at the JDK that the project needs") ||
-		f.Lacking(problem.MissingDependency, missingDependency, "make the dependency available, so that `mvn test` works")
+		f.Lacking(problem.MissingDependency, missingDependency,
+			"make the dependency available, so that `mvn test` works")
 }

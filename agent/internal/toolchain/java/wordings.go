@@ -12,7 +12,8 @@ var wordings = toolchain.Wordings{
 		`^invalid method declaration`),
 	toolchain.Says(problem.BadSyntax, unparsed.String(), `^Syntax error`),
 	toolchain.Says(problem.UnknownMember,
-		`^cannot find symbol:?\s+(?:symbol:\s+)?\w+ (?:<.*>)?{symbol}.*\s+location: variable \S+ of type (?P<owner>[\w.$]+)`,
+		`^cannot find symbol:?\s+(?:symbol:\s+)?\w+ (?:<.*>)?{symbol}.*`+
+			`\s+location: variable \S+ of type (?P<owner>[\w.$]+)`,
 		`^cannot find symbol:?\s+(?:symbol:\s+)?\w+ {symbol}.*\s+location: package (?P<owner>\S+)`,
 		`^The method {symbol}\(.*\) is undefined for the type (?P<owner>[\w.$]+)`,
 		`^{symbol} cannot be resolved or is not a field`),

@@ -57,7 +57,9 @@ func (p pkg) run(ctx context.Context, s *check.Session, st step) (check.Findings
 
 // installed reports whether a node_modules that the package can see has an entry.
 func (p pkg) installed(name string) bool {
-	return slices.ContainsFunc(toolchain.Upwards(p.dir), func(dir string) bool { return toolchain.Exists(dir, "node_modules", name) })
+	return slices.ContainsFunc(toolchain.Upwards(p.dir), func(dir string) bool {
+		return toolchain.Exists(dir, "node_modules", name)
+	})
 }
 
 // cmd runs a step as a package manager would. Going round the manager keeps it from installing anything.

@@ -20,8 +20,8 @@ type mypy []string
 var mypyError = regexp.MustCompile(`^(.+?):(\d+)(?::(\d+)(?::(\d+):(\d+))?)?: error: (.*?)(?:  \[([\w-]+)\])?$`)
 
 func (m mypy) run(ctx context.Context, s *check.Session) (check.Findings, error) {
-	args := []string{"--show-column-numbers", "--show-error-end", "--show-error-codes", "--no-pretty", "--no-color-output",
-		"--soft-error-limit=-1", "--cache-dir=" + s.Scratch("mypy")}
+	args := []string{"--show-column-numbers", "--show-error-end", "--show-error-codes", "--no-pretty",
+		"--no-color-output", "--soft-error-limit=-1", "--cache-dir=" + s.Scratch("mypy")}
 	if program := python(s); strings.ContainsAny(program, `/\`) {
 		args = append(args, "--python-executable="+program)
 	}

@@ -136,6 +136,8 @@ func (c *cargo) explain() {
 		}
 	}
 	_ = f.Lacking(problem.MissingTool, missingClippy, "run `rustup component add clippy`") ||
-		f.Lacking(problem.MissingTool, missingToolchain, "install the Rust toolchain and the linker that the project needs") ||
-		f.Lacking(problem.MissingDependency, missingDependency, "make the dependency available, so that `cargo build` works")
+		f.Lacking(problem.MissingTool, missingToolchain,
+			"install the Rust toolchain and the linker that the project needs") ||
+		f.Lacking(problem.MissingDependency, missingDependency,
+			"make the dependency available, so that `cargo build` works")
 }

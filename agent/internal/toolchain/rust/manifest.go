@@ -41,7 +41,8 @@ func (m manifest) list(key string) (all []string) {
 
 // workspace returns the root of the workspace that the package in dir is a member of.
 func workspace(dir string) string {
-	if named, ok := readManifest(dir).table("package")["workspace"].(string); ok && config.Within(toolchain.Absolute(dir, named), dir) {
+	named, ok := readManifest(dir).table("package")["workspace"].(string)
+	if ok && config.Within(toolchain.Absolute(dir, named), dir) {
 		return toolchain.Absolute(dir, named)
 	}
 	for _, above := range toolchain.Upwards(dir) {
@@ -63,7 +64,9 @@ func members(root string) []string {
 		return found
 	}
 	add := func(dir string) {
-		excluded := slices.ContainsFunc(top.table("workspace").list("exclude"), func(name string) bool { return config.Within(toolchain.Absolute(root, name), dir) })
+		excluded := slices.ContainsFunc(top.table("workspace").list("exclude"), func(name string) bool {
+			return config.Within(toolchain.Absolute(root, name), dir)
+		})
 		if !excluded && config.Within(root, dir) && !slices.Contains(found, dir) {
 			found = append(found, dir)
 		}
