@@ -5,6 +5,7 @@ import (
 	"encoding/json"
 	"regexp"
 	"strings"
+	"sync"
 
 	"selfrepair/agent/internal/check"
 	"selfrepair/agent/internal/rules"
@@ -49,6 +50,12 @@ func (p pkg) eslint(ctx context.Context, s *check.Session, st step) (check.Findi
 
 func (f eslintFile) record(found *check.Findings, file, text string, warnings bool) {
 	stage, status := problem.Lint, problem.Passed
+	importsEnd := sync.OnceValue(func() (end int) {
+		for _, at := range importStatement.FindAllStringIndex(text, -1) {
+			end = at[1]
+		}
+		return end
+	})
 	for _, m := range f.Messages {
 		if m.Severity < 2 && !warnings {
 			continue
@@ -65,7 +72,7 @@ func (f eslintFile) record(found *check.Findings, file, text string, warnings bo
 		}
 		wordings.Classify(&p, text)
 		// The rules remove an unused import. ESLint's suggestion would leave its line behind.
-		if unusedMoves(rules.Site{Problem: p, Text: text}) != nil {
+		if p.Start < importsEnd() && unusedMoves(rules.Site{Problem: p, Text: text}) != nil {
 			m.Suggestions = nil
 		}
 		for _, suggestion := range m.Suggestions {

@@ -9,6 +9,7 @@ import (
 	"selfrepair/agent/internal/check"
 	"selfrepair/agent/internal/rules"
 	"selfrepair/internal/lines"
+	"selfrepair/internal/memo"
 	"selfrepair/internal/patch"
 	"selfrepair/internal/problem"
 )
@@ -73,7 +74,7 @@ func (d diagnostic) problem(s *check.Session) problem.Problem {
 	p.Fixes = append(d.signatureFixes(s, p.Message), d.fixes(s)...)
 	// With a quote missing, rustc reads text as code, and its advice is about that.
 	if len(p.Fixes) > 0 && mistyped(p) {
-		if _, runaway := runawayString(s.Text(p.Path)); runaway || aboutQuotes.MatchString(d.Message) {
+		if hasRunawayString(s.Text(p.Path)) || aboutQuotes.MatchString(d.Message) {
 			for i := range p.Fixes {
 				p.Fixes[i].Doubt = cmp.Or(p.Fixes[i].Doubt, oddQuoteDoubt)
 			}
@@ -81,6 +82,12 @@ func (d diagnostic) problem(s *check.Session) problem.Problem {
 	}
 	return p
 }
+
+// hasRunawayString reads a file once for all of its errors.
+var hasRunawayString = memo.Recent(func(text string) bool {
+	_, runaway := runawayString(text)
+	return runaway
+})
 
 var (
 	aboutQuotes = regexp.MustCompile(`^(unterminated|prefix .* is unknown)`)
