@@ -19,7 +19,7 @@ var slipped = []struct{ path, head, part, end, message string }{
 	{"constants.go", "package p\n", "\nfunc f#() (bool, error) {\n\treturn «flase→false», «nill→nil»\n}\n",
 		"", "undefined: %s"},
 	{"a_test.go", "package p\n\n«→import \"os\"\n»func TestA(t *testing.T) {\n",
-		"\tequal(t, «old→size», #)\n\tequal(t, size, «wnat→want»)\n", "}\n", "undefined: %s"},
+		"\tequal(t, «old→size», #)\n\tequal(t, size, «wantt→want»)\n", "}\n", "undefined: %s"},
 	{"a.py", "", "class C#(Base):\n    def f(self, total):\n        return «totl→total»\n\n",
 		"", "Undefined name `%s`"},
 	{"a.ts", "", "export function f#(total: number) {\n  return «totl→total» as any;\n}\n",
