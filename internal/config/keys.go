@@ -59,7 +59,7 @@ var Keys = []Key{
 	{Name: "repair.max_tokens", Min: 1, field: func(s *Settings) any { return &s.Repair.MaxTokens },
 		Doc: "The most tokens that one run may spend."},
 	{Name: "repair.max_seconds", Min: 1, field: func(s *Settings) any { return &s.Repair.MaxSeconds },
-		Doc: "A run that is older than this asks the model nothing more."},
+		Doc: "A run that is older than this tries no further fix, and offers what it has."},
 	{Name: "repair.watch", field: func(s *Settings) any { return &s.Repair.Watch },
 		Doc: "Check on open, on save and on changes on disk. When off, nothing runs until asked for."},
 	{Name: "repair.on_save", Choices: []string{"off", "suggest", "apply"}, field: func(s *Settings) any { return &s.Repair.OnSave },

@@ -48,7 +48,6 @@ func (j Job) Start(ctx context.Context) (*loop.State, error) {
 	if kept == nil {
 		return j.draft(ctx)
 	}
-	recorder.Enter(run.Checking)
 	draft, conflict := kept.Patch.Open(j.Checker.View.With(nil).Read)
 	if conflict != "" {
 		return nil, &run.Stop{Outcome: run.Conflict, Advice: conflict + " was written or changed meanwhile, so nothing was applied"}

@@ -34,7 +34,6 @@ type mending struct {
 
 func (m *mending) Start(ctx context.Context) (_ *loop.State, err error) {
 	recorder := m.checker.Recorder
-	recorder.Enter(run.Checking)
 	if m.start, err = m.checker.Start(ctx, nil); err == nil {
 		recorder.Start(m.start.Report)
 		recorder.Note("%s", m.start)

@@ -64,6 +64,7 @@ func (r *Run) begin(ctx context.Context) error {
 		}
 		return r.host.Buffers()
 	}
+	r.Recorder.Enter(run.Checking)
 	view, err := r.Project.Look(ctx, buffers)
 	if err != nil {
 		return err
