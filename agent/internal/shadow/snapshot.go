@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 
 	"selfrepair/agent/internal/git"
 	"selfrepair/internal/patch"
@@ -59,10 +60,11 @@ type Snapshot struct {
 	// repositories are the folders that have a .git: the root, and submodules.
 	repositories []string
 
+	stale atomic.Bool
+
 	mu     sync.Mutex // guards what follows
 	texts  map[string]string
 	cached int
-	stale  bool
 }
 
 // Snapshot records the project as it is now, with buffers (text by relative
@@ -114,6 +116,14 @@ func (s *Snapshot) Key() Hash { return s.folders.key() }
 // Read returns a file's text. It fails with ErrStale if the disk has moved on
 // since the snapshot, and with fs.ErrNotExist if the snapshot has no such file.
 func (s *Snapshot) Read(path string) (string, error) {
+	text, err := s.read(path)
+	if f, _ := s.folders.file(path); errors.Is(err, ErrStale) && !f.Ignored {
+		s.stale.Store(true)
+	}
+	return text, err
+}
+
+func (s *Snapshot) read(path string) (string, error) {
 	if text, ok := s.buffers[path]; ok {
 		return text, nil
 	}
@@ -132,7 +142,6 @@ func (s *Snapshot) Read(path string) (string, error) {
 	data, err := safefile.Read(filepath.Join(s.Root, path))
 	if err != nil || sha256.Sum256(data) != f.Hash {
 		if !f.Ignored {
-			s.stale = true
 			s.shadow.misread.Store(path, true)
 		}
 		return "", fmt.Errorf("%s: %w", path, ErrStale)
@@ -155,16 +164,13 @@ func (s *Snapshot) ChangeTo(name string) (patch.Change, bool) {
 	if !f.source() {
 		return patch.Change{}, false
 	}
-	text, err := s.Read(name)
+	// A log that is being written is part of no change, and no reason to start again.
+	text, err := s.read(name)
 	return patch.Change{Path: name, After: text}, err == nil
 }
 
 // Stale reports whether a read has failed because the disk has moved on.
-func (s *Snapshot) Stale() bool {
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	return s.stale
-}
+func (s *Snapshot) Stale() bool { return s.stale.Load() }
 
 // listing is the last list of source files that was made. Most snapshots have the same one.
 type listing struct {
