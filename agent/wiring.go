@@ -33,7 +33,8 @@ func (p *Project) secrets() *redact.Secrets {
 
 func (p *Project) newRun(request Request, background bool) *repair.Run {
 	r := &repair.Run{Project: p.inner, Secrets: p.secrets(), Wiring: wiring{request}}
-	record := journal.Record{ID: request.Resume, Project: p.Root(), Task: request.Task, Flags: p.inner.Flags(), Background: background}
+	record := journal.Record{ID: request.Resume, Project: p.Root(), Task: request.Task,
+		Flags: p.inner.Flags(), Background: background}
 	r.Recorder = recorder.New(p.inner.Journal(), record, r.Secrets.Redact)
 	if request.Artifacts {
 		r.Stash = &verify.Stash{}
@@ -90,7 +91,8 @@ func (w wiring) model(k repair.Kit) *model.Proposer {
 	limits := settings.Repair
 	limits.MaxTokens = min(limits.MaxTokens, cmp.Or(w.request.MaxTokens, limits.MaxTokens))
 	return &model.Proposer{
-		Client: llm.NewClient(settings.Model, w.request.EditorModel), Ledger: k.Recorder, Limits: limits, Deadline: k.Deadline,
+		Client: llm.NewClient(settings.Model, w.request.EditorModel),
+		Ledger: k.Recorder, Limits: limits, Deadline: k.Deadline,
 		Source:  func(tree *shadow.Tree) model.Source { return source(k, tree) },
 		History: k.History, Worth: k.Triage.Worth,
 	}

@@ -11,15 +11,15 @@ func (p Problem) ID() ID { return ID{p.Check, p.Path, p.Test, p.Message, p.Line,
 
 // A Cause is equal for the problems that one thing explains, such as every use of a name that nothing declares.
 type Cause struct {
-	Category Category
-	Symbol   string
+	Category      Category
+	Symbol, Owner string
 }
 
 // Cause returns what p shares with other sites of the same fault. It reports false for a problem that stands alone.
 func (p Problem) Cause() (Cause, bool) {
 	switch p.Category {
 	case UndefinedName, UnknownMember, UnknownModule, ArgumentCount:
-		return Cause{p.Category, p.Symbol}, p.Symbol != ""
+		return Cause{p.Category, p.Symbol, p.Owner}, p.Symbol != ""
 	}
 	return Cause{}, false
 }

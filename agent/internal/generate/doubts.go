@@ -68,12 +68,15 @@ func (j Job) breakFiles(ctx context.Context, s *loop.State, files ...string) ([]
 // Doubts are the reasons to look at generated code although its checks pass.
 func (j Job) Doubts(s *loop.State) (doubts []string) {
 	drafted, passed := j.Checker.Recorder.Drafted()
-	others := slices.DeleteFunc(slices.Clone(s.Patch), func(c patch.Change) bool { return c.Created || slices.Contains(drafted, c.Path) })
+	named := func(c patch.Change) bool { return c.Created || slices.Contains(drafted, c.Path) }
+	others := slices.DeleteFunc(slices.Clone(s.Patch), named)
 	if len(others) > 0 {
-		doubts = append(doubts, "To pass, the patch also changes "+lines.Some(others.Paths(), ", ")+", which you did not name.")
+		doubts = append(doubts, "To pass, the patch also changes "+
+			lines.Some(others.Paths(), ", ")+", which you did not name.")
 	}
 	p := j.Checker.Project
-	testsShouldRun := s.Solved() && len(p.Settings().Checks) == 0 && j.Checker.Scope().Selects(check.Check{Stage: problem.Test})
+	testsShouldRun := s.Solved() && len(p.Settings().Checks) == 0 &&
+		j.Checker.Scope().Selects(check.Check{Stage: problem.Test})
 	for _, file := range drafted {
 		language := p.Toolchains.Language(file)
 		isTest := toolchain.Matches(language.TestFile, file) && !toolchain.Matches(language.Settings, file)

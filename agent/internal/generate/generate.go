@@ -50,7 +50,8 @@ func (j Job) Start(ctx context.Context) (*loop.State, error) {
 	}
 	draft, conflict := kept.Patch.Open(j.Checker.View.With(nil).Read)
 	if conflict != "" {
-		return nil, &run.Stop{Outcome: run.Conflict, Advice: conflict + " was written or changed meanwhile, so nothing was applied"}
+		return nil, &run.Stop{Outcome: run.Conflict,
+			Advice: conflict + " was written or changed meanwhile, so nothing was applied"}
 	}
 	s, err := j.adopt(ctx, draft, kept.Titles, kept.Doubts)
 	if err == nil {
@@ -96,7 +97,8 @@ func (j Job) validate(tree *shadow.Tree) error {
 	case strings.TrimSpace(j.Requirement) == "":
 		return errors.New("the requirement is empty; say what the code must do")
 	case len(j.Requirement) > maxRequirement:
-		return fmt.Errorf("the requirement has more than %d kB; put the details in a file of the project, and name that", maxRequirement>>10)
+		return fmt.Errorf("the requirement has more than %d kB; put the details in a file of the project, and name that",
+			maxRequirement>>10)
 	case len(j.Files) == 0:
 		return errors.New("no file to write was named")
 	}

@@ -21,7 +21,8 @@ func tested(toolchains toolchain.Set, tree *shadow.Tree, file string) bool {
 		return true
 	}
 	stem := regexp.QuoteMeta(strings.TrimSuffix(path.Base(file), path.Ext(file)))
-	imports := regexp.MustCompile(`(?m)^\s*(from|import)\s+([\w.]*\.)?` + stem + `\b|["'](\S*/` + stem + `(\.\w+)?|` + stem + `\.\w+)["']`)
+	imports := regexp.MustCompile(`(?m)^\s*(from|import)\s+([\w.]*\.)?` + stem +
+		`\b|["'](\S*/` + stem + `(\.\w+)?|` + stem + `\.\w+)["']`)
 	return slices.ContainsFunc(tree.Paths(), func(other string) bool {
 		if toolchains.Language(other) != language || !toolchains.IsTest(other) {
 			return false
@@ -48,7 +49,8 @@ func smokeName(file string) string { return toolchain.SmokeRun + " of " + file }
 
 // smokeCheck runs a file, unless tests that cover it have run before it.
 func smokeCheck(toolchains toolchain.Set, t *toolchain.Toolchain, file, group string) check.Check {
-	return check.Check{Name: smokeName(file), Stage: problem.Test, Command: smokeName(file), Dir: ".", Group: group, OnDemand: true,
+	return check.Check{Name: smokeName(file), Stage: problem.Test, Command: smokeName(file),
+		Dir: ".", Group: group, OnDemand: true,
 		Run: func(ctx context.Context, s *check.Session) (check.Findings, error) {
 			if testsRan(s.Earlier) && tested(toolchains, s.Tree, file) {
 				return check.Findings{NotRun: true}, nil

@@ -100,7 +100,8 @@ func (b *batch) culprits(after *State, read func(string) (string, bool)) []*opti
 	})
 }
 
-// writersByLine says, of each line of the new text that the batch wrote, which option did. Of several it names the least likely.
+// writersByLine says, of each line of the new text that the batch wrote, which option did.
+// Of several it names the least likely.
 func (b *batch) writersByLine(read func(string) (string, bool)) map[problem.Place]*option {
 	writers := map[problem.Place]*option{}
 	for _, path := range slices.Sorted(maps.Keys(b.edits)) {

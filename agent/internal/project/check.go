@@ -54,7 +54,9 @@ func (p *Project) inside(buffers Buffers) map[string]string {
 }
 
 // InShadow locks the shadow and brings it to tree for the time of one job.
-func (p *Project) InShadow(ctx context.Context, tree *shadow.Tree, scope check.Scope, job func(check.Session) error) error {
+func (p *Project) InShadow(
+	ctx context.Context, tree *shadow.Tree, scope check.Scope, job func(check.Session) error,
+) error {
 	mounted, err := p.sandboxed()
 	if err != nil {
 		return err

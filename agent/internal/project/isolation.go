@@ -22,7 +22,8 @@ func (p *Project) sandboxed() (bool, error) {
 	}
 	_, err := check.FindBubblewrap()
 	if err != nil && p.strict() {
-		return false, fmt.Errorf(`repair.sandbox is "strict" (from %s), but %w; install it, or set "auto"`, p.settings.Sources["repair.sandbox"], err)
+		return false, fmt.Errorf(`repair.sandbox is "strict" (from %s), but %w; install it, or set "auto"`,
+			p.settings.Sources["repair.sandbox"], err)
 	}
 	return err == nil, nil
 }
@@ -46,7 +47,8 @@ func (p *Project) Isolation() string {
 }
 
 func (p *Project) sandboxPlan(held *shadow.Copy) *sandbox.Plan {
-	plan := &sandbox.Plan{Strict: p.strict(), Project: p.root, Copy: held.Dir, Original: held.Original, Overlays: held.Dependencies(),
+	plan := &sandbox.Plan{Strict: p.strict(), Project: p.root, Copy: held.Dir, Original: held.Original,
+		Overlays: held.Dependencies(),
 		Writable: []string{held.Scratch}, Guarded: p.ownFolders(), Readable: p.requirements(p.root)}
 	home, _ := os.UserHomeDir()
 	if repository, ok := ignore.Repository(p.root); ok && !config.Within(repository, config.Canonical(home)) {
@@ -63,7 +65,8 @@ func (p *Project) sandboxPlan(held *shadow.Copy) *sandbox.Plan {
 			continue
 		}
 		folders := t.Folders(p.root)
-		plan.Readable, plan.Writable = slices.Concat(plan.Readable, folders.Tools, folders.Dependencies), append(plan.Writable, folders.Caches...)
+		plan.Readable = slices.Concat(plan.Readable, folders.Tools, folders.Dependencies)
+		plan.Writable = append(plan.Writable, folders.Caches...)
 		if !plan.Strict {
 			plan.Writable = append(plan.Writable, folders.Dependencies...)
 		}

@@ -27,7 +27,8 @@ func (k *Keeper) Open(f Finder, root string, options Options) (*Project, error) 
 		if k.good == nil || len(k.good) >= maxKept {
 			k.good = map[string]Project{}
 		}
-		k.good[root] = Project{Finder: f, root: p.root, dirs: p.dirs, options: options, settings: p.settings, checks: p.checks}
+		k.good[root] = Project{Finder: f, root: p.root, dirs: p.dirs, options: options,
+			settings: p.settings, checks: p.checks}
 	}
 	last, known := k.good[root]
 	if p != nil || !known || errors.Is(err, ErrNoProject) || len(last.checks) == 0 && !options.Empty {

@@ -76,7 +76,8 @@ func (r *Recorder) resume(changes run.Task) error {
 
 // counts returns a result with nothing but the id and the costs of another.
 func counts(of run.Result) run.Result {
-	return run.Result{RunID: of.RunID, Attempts: of.Attempts, CheckRuns: of.CheckRuns, ModelCalls: of.ModelCalls, Tokens: of.Tokens}
+	return run.Result{RunID: of.RunID,
+		Attempts: of.Attempts, CheckRuns: of.CheckRuns, ModelCalls: of.ModelCalls, Tokens: of.Tokens}
 }
 
 // RunID names the run.
@@ -202,7 +203,8 @@ func (r *Recorder) failedLogs(report *problem.Report) string {
 
 // SetBest stores the best patch so far.
 func (r *Recorder) SetBest(p patch.Patch, titles, doubts []string, byModel bool) {
-	r.record.Best = &journal.Best{Diff: r.redact(p.Diff()), Patch: p.Seal(), Titles: titles, Doubts: doubts, ByRules: !byModel}
+	r.record.Best = &journal.Best{Diff: r.redact(p.Diff()), Patch: p.Seal(),
+		Titles: titles, Doubts: doubts, ByRules: !byModel}
 }
 
 // Best is the patch that was last kept, perhaps before a resume, or nil.

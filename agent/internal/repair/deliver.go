@@ -148,7 +148,8 @@ func (r *Run) endAfterChange(end error) error {
 	case r.search.best.Solved():
 		return nil
 	case end == nil:
-		return run.GiveUp(run.Changed, "The project changed during the repair, and the patch does not fix all of it now. Run it again.")
+		return run.GiveUp(run.Changed,
+			"The project changed during the repair, and the patch does not fix all of it now. Run it again.")
 	}
 	return end
 }

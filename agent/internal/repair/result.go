@@ -61,7 +61,8 @@ func (s *search) describePatch(res *run.Result) {
 	case len(s.start.Unseen) > 0:
 		res.Outcome = run.Unverified
 		res.Summary += " (unverified: no check can see the problem)"
-		res.Advice = fmt.Sprintf("Nothing got worse, but no check of this project reports %s, so none can say that it is gone.", s.start.Unseen[0])
+		res.Advice = fmt.Sprintf("Nothing got worse, but no check of this project reports %s, so none can say that it is gone.",
+			s.start.Unseen[0])
 	}
 }
 
@@ -79,7 +80,8 @@ func (r *Run) advice(stop *run.Stop) string {
 		advice += ", and the model was not to be asked."
 	case !r.search.HasModel():
 		advice += ", and no model is set up. Name one with SELFREPAIR_MODEL, plus SELFREPAIR_API_KEY for a hosted model " +
-			"or SELFREPAIR_BASE_URL for a local one, or under [model] in " + r.Project.Dirs().UserFile() + "; then try `selfrepair doctor`."
+			"or SELFREPAIR_BASE_URL for a local one, or under [model] in " + r.Project.Dirs().UserFile() +
+			"; then try `selfrepair doctor`."
 	}
 	if refusal := r.Recorder.Refusal(); refusal != "" {
 		advice += " A patch was refused: " + refusal + "."

@@ -99,7 +99,8 @@ func (s *search) begin(ctx context.Context) error {
 	}
 	s.start = start
 	s.loop = &loop.Loop{
-		Snapshot: s.Checker.View.Snapshot, Goal: s.Task().Goal, Recorded: s.Checker.Project.RecordedTests(), Deadline: s.Deadline,
+		Snapshot: s.Checker.View.Snapshot, Goal: s.Task().Goal,
+		Recorded: s.Checker.Project.RecordedTests(), Deadline: s.Deadline,
 		Checker: s.Checker, Policy: policy.Policy{Guard: s.Guard, Baseline: s.History.Used}, Observer: s,
 	}
 	s.Keep(start)
@@ -152,7 +153,8 @@ func (s *search) run(ctx context.Context, wiring Wiring) error {
 		return s.job.Finish(ctx, s.loop, s.best)
 	case stop.Reason == run.NoModel && !s.HasModel():
 		// Naming a model is poor advice where none could help.
-		in := propose.Input{Tree: s.loop.Snapshot.With(s.best.Patch), Problems: slices.Concat(s.best.Open, s.best.Unseen), Report: s.best.Report}
+		in := propose.Input{Tree: s.loop.Snapshot.With(s.best.Patch),
+			Problems: slices.Concat(s.best.Open, s.best.Unseen), Report: s.best.Report}
 		if _, hopeless := s.Triage.Worth(ctx, in); hopeless != nil {
 			return hopeless
 		}

@@ -33,7 +33,8 @@ type Checker struct {
 // Scope selects the checks that the goal needs.
 func (c *Checker) Scope() check.Scope {
 	task := c.Recorder.Task()
-	return check.Scope{Stage: task.Stage, Quick: task.Goal.Quick, Eager: !task.Goal.Everything(), Background: c.Recorder.Background()}
+	return check.Scope{Stage: task.Stage, Quick: task.Goal.Quick,
+		Eager: !task.Goal.Everything(), Background: c.Recorder.Background()}
 }
 
 // Start checks a patch, which may be empty, and returns the state that a search begins at.
@@ -53,6 +54,7 @@ func (c *Checker) Start(ctx context.Context, p patch.Patch) (*loop.State, error)
 		if text, _ := tree.Read(one.Path); one.Path != "" {
 			s.Unseen[i].SetPosition(text, one.Line, one.Column)
 		}
+		c.Project.Toolchains.Classify(&s.Unseen[i], tree.Read) // no reader of ours has seen it
 	}
 	for _, warning := range report.Warnings {
 		c.Recorder.Warn(warning)
@@ -81,8 +83,11 @@ const slowTests = 3 * time.Second
 
 // Screen spares slow tests a step that does not help. It runs the failing tests, then those
 // that the patch can affect, and returns a report only if that is enough to reject the step.
-func (c *Checker) Screen(ctx context.Context, from *loop.State, step patch.Patch) (*problem.Report, judge.Judgement, error) {
-	onlyTestsFail := len(from.Open) > 0 && !slices.ContainsFunc(from.Open, func(p problem.Problem) bool { return p.Test == "" })
+func (c *Checker) Screen(
+	ctx context.Context, from *loop.State, step patch.Patch,
+) (*problem.Report, judge.Judgement, error) {
+	onlyTestsFail := len(from.Open) > 0 &&
+		!slices.ContainsFunc(from.Open, func(p problem.Problem) bool { return p.Test == "" })
 	if !onlyTestsFail || !c.worthNarrowing(from.Report) {
 		return nil, judge.Judgement{}, nil
 	}
@@ -111,7 +116,8 @@ func (c *Checker) worthNarrowing(report *problem.Report) bool {
 		if result.Stage != problem.Test || result.Status == problem.NotRun {
 			continue
 		}
-		if !slices.ContainsFunc(c.Project.Checks(), func(one check.Check) bool { return one.Name == result.Name && one.Selective }) {
+		selective := func(one check.Check) bool { return one.Name == result.Name && one.Selective }
+		if !slices.ContainsFunc(c.Project.Checks(), selective) {
 			return false
 		}
 		took += result.Took

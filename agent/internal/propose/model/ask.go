@@ -102,7 +102,8 @@ func (p *Proposer) call(ctx context.Context, phase string, conversation *Convers
 		return false, run.GiveUp(run.TokenLimit, fmt.Sprintf(
 			"Another request would go over the %d tokens that a run may spend (repair.max_tokens).", p.Limits.MaxTokens))
 	case time.Now().After(p.Deadline):
-		return false, run.GiveUp(run.TimeLimit, fmt.Sprintf("The run has had its %d seconds (repair.max_seconds).", p.Limits.MaxSeconds))
+		return false, run.GiveUp(run.TimeLimit,
+			fmt.Sprintf("The run has had its %d seconds (repair.max_seconds).", p.Limits.MaxSeconds))
 	case len(replies) == 0:
 		p.Ledger.Enter(phase)
 	}
@@ -118,7 +119,8 @@ func (p *Proposer) call(ctx context.Context, phase string, conversation *Convers
 		p.Ledger.Warn(fmt.Sprintf("the model's server counted %d tokens in a request of about %d, "+
 			"so it may be cutting requests short; raise its context size", used.Input, prompt))
 	}
-	p.Ledger.Spend(1, run.Tokens{Input: cmp.Or(used.Input, prompt), Output: cmp.Or(used.Output, EstimateTokens(response.Text))})
+	used.Input, used.Output = cmp.Or(used.Input, prompt), cmp.Or(used.Output, EstimateTokens(response.Text))
+	p.Ledger.Spend(1, used)
 	if !response.Cut {
 		replies = append(replies, response.Text)
 	}

@@ -69,7 +69,8 @@ func (b Brief) sortChanges() (edited []patch.Change, others []string) {
 // declarations names those that may have broken their uses, in the files that the model may read.
 func (b Brief) declarations() string {
 	change := b.Change
-	change.Patch = slices.DeleteFunc(slices.Clone(change.Patch), func(c patch.Change) bool { return b.Source.Guard.Readable(c.Path) != nil })
+	withheld := func(c patch.Change) bool { return b.Source.Guard.Readable(c.Path) != nil }
+	change.Patch = slices.DeleteFunc(slices.Clone(change.Patch), withheld)
 	differences := symbols.Compare(b.Source.Guard.Toolchains, change)
 	// What was renamed, removed or given another signature is what breaks other code.
 	harmless := func(d symbols.Difference) bool {

@@ -94,7 +94,8 @@ func (p *Proposer) Propose(ctx context.Context, in propose.Input) ([]propose.Cho
 		case p.repeats(run.NoChange):
 			p.conclude(propose.Outcome{})
 		default:
-			title := cmp.Or(reply.Diagnosis.Summary, reply.Diagnosis.Suggestion, "fix "+lines.Clip(lines.First(problems[0].Message), 80))
+			title := cmp.Or(reply.Diagnosis.Summary, reply.Diagnosis.Suggestion,
+				"fix "+lines.Clip(lines.First(problems[0].Message), 80))
 			return []propose.Choice{choice(step, title, in, source)}, nil
 		}
 	}
@@ -103,7 +104,8 @@ func (p *Proposer) Propose(ctx context.Context, in propose.Input) ([]propose.Cho
 // choice offers a step without its churn in white space and comments first, so that one which passes that way
 // costs no second check. The whole comes next: a formatter's check, or a directive in a comment, may need it.
 func choice(step patch.Patch, title string, in propose.Input, source Source) propose.Choice {
-	whole := propose.Candidate{Edits: step.Edits(), Titles: []string{title}, Claims: problem.IDs(in.Problems), Origin: propose.Model}
+	whole := propose.Candidate{Edits: step.Edits(), Titles: []string{title},
+		Claims: problem.IDs(in.Problems), Origin: propose.Model}
 	tidied := shrink.Tidy(step, source.Guard.Toolchains)
 	// No check could tell whether a problem that it cannot see needed the comment.
 	unseen := slices.ContainsFunc(in.Problems, func(p problem.Problem) bool { return p.Stage == "" })
@@ -183,7 +185,8 @@ func (p *Proposer) mayAttempt() error {
 	case len(last) > 0 && last[len(last)-1].Verdict == run.Repeat:
 		return run.GiveUp(run.Repeated, "The model repeated a patch.")
 	case len(counted) >= p.Limits.MaxAttempts:
-		return run.GiveUp(run.Attempts, fmt.Sprintf("The model used all %d attempts (repair.max_attempts).", p.Limits.MaxAttempts))
+		return run.GiveUp(run.Attempts,
+			fmt.Sprintf("The model used all %d attempts (repair.max_attempts).", p.Limits.MaxAttempts))
 	case len(last) == maxRegressions && !slices.ContainsFunc(last, harmless):
 		return run.GiveUp(run.Regressions, fmt.Sprintf("%d patches in a row made things worse.", maxRegressions))
 	}
