@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 
+	"selfrepair/agent/internal/baseline"
 	"selfrepair/agent/internal/check"
 	"selfrepair/agent/internal/generate"
 	"selfrepair/agent/internal/guard"
@@ -21,7 +22,6 @@ import (
 	"selfrepair/agent/internal/triage"
 	"selfrepair/agent/internal/verify"
 	"selfrepair/internal/journal"
-	"selfrepair/internal/patch"
 	"selfrepair/internal/problem"
 )
 
@@ -76,9 +76,9 @@ func typos(ctx context.Context, k repair.Kit) typo.Proposer {
 	return typo.Proposer{
 		Toolchains: p.Toolchains,
 		Checks:     p.Checks(),
-		Change: func() patch.Patch {
+		Change: func() baseline.Change {
 			change, _ := k.History.Change(ctx, false) // it fails only for a run that is cancelled
-			return change.Patch
+			return change
 		},
 		InShadow: func(ctx context.Context, tree *shadow.Tree, job func(check.Session) error) error {
 			return p.InShadow(ctx, tree, k.Checker.Scope(), job)

@@ -2,7 +2,9 @@
 package spell
 
 import (
+	"math/bits"
 	"strings"
+	"unicode"
 	"unicode/utf8"
 )
 
@@ -54,14 +56,16 @@ func Cost(typed, meant string) int {
 // beside reports whether two letters are neighbours in a row of the commonest keyboard.
 func beside(a, b rune) bool {
 	const rows = "qwertyuiop asdfghjkl zxcvbnm"
-	return strings.Contains(rows, string([]rune{a, b})) || strings.Contains(rows, string([]rune{b, a}))
+	i, j := strings.IndexRune(rows, a), strings.IndexRune(rows, b)
+	return i >= 0 && j >= 0 && (i == j+1 || j == i+1)
 }
 
 // Near reports whether typed is close enough to be a slip for meant, and at
 // what cost. Short words get little slack: "x" is no slip for "y".
 func Near(typed, meant string) (cost int, ok bool) {
 	n, m := utf8.RuneCountInString(typed), utf8.RuneCountInString(meant)
-	if typed == meant || n-m > 2 || m-n > 2 {
+	// Most names are ruled out here, which is what makes it quick to try all of a project's.
+	if n-m > 2 || m-n > 2 || bits.OnesCount64(letters(typed)^letters(meant)) > 4 || typed == meant {
 		return 0, false
 	}
 	if strings.EqualFold(typed, meant) {
@@ -78,6 +82,14 @@ func Near(typed, meant string) (cost int, ok bool) {
 	default:
 		return cost, cost <= 2*Keystroke
 	}
+}
+
+// letters is the set of a word's letters, whatever their case. A keystroke changes two of them at most.
+func letters(word string) (set uint64) {
+	for _, r := range word {
+		set |= 1 << (unicode.ToLower(r) % 64)
+	}
+	return set
 }
 
 // Nearest returns the choice that is cheapest to reach from typed.

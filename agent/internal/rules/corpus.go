@@ -2,85 +2,186 @@ package rules
 
 import (
 	"cmp"
+	"context"
 	"path"
 	"slices"
 	"strings"
 
 	"selfrepair/agent/internal/lex"
 	"selfrepair/agent/internal/shadow"
+	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
 )
 
-// maxCorpus is how many bytes of source are read to learn a project's names and habits.
-const maxCorpus = 1 << 20
-
-// A Corpus is the source around one file, in its language. How the project
-// spells and spaces things elsewhere is the best evidence of what a slip meant.
-type Corpus struct {
-	Syntax lex.Syntax
-	// Files are in order of nearness. The first is the file itself.
-	Files []File
-	// names counts each name in code, and words each word of any name, comment or string.
-	names, words map[string]int
-	// triples counts, for each run of three letters, the words that have it.
-	triples map[string]int
-}
-
-// A File is one text of a corpus.
+// A File is one text, and its tokens without the comments.
 type File struct {
 	Path, Text string
 	Tokens     []lex.Token
 }
 
-// ReadCorpus reads a file and, nearest first, others with one of the extensions.
-func ReadCorpus(tree *shadow.Tree, file string, extensions []string, syntax lex.Syntax) *Corpus {
-	remoteness := func(other string) int {
-		a, b := strings.Split(path.Dir(file), "/"), strings.Split(path.Dir(other), "/")
-		for len(a) > 0 && len(b) > 0 && a[0] == b[0] {
-			a, b = a[1:], b[1:]
+// NewFile cuts a text into tokens.
+func NewFile(path, text string, syntax lex.Syntax) *File { return &File{path, text, syntax.Code(text)} }
+
+// Index returns how many tokens start before an offset.
+func (f *File) Index(offset int) int { return len(lex.Between(f.Tokens, 0, offset)) }
+
+// Replace is the move that replaces a range of the file.
+func (f *File) Replace(title string, start, end int, text string) Move {
+	return f.Move(title, patch.Edit{Start: start, End: end, New: text})
+}
+
+// Move is the move that makes some edits to the file.
+func (f *File) Move(title string, edits ...patch.Edit) Move {
+	return Move{Title: title, Edits: patch.Edits{f.Path: WithLineEnds(f.Text, edits)}}
+}
+
+// WithLineEnds gives the lines that edits add to a text its own line end.
+func WithLineEnds(text string, edits []patch.Edit) []patch.Edit {
+	edits = slices.Clone(edits)
+	for i, e := range edits {
+		if strings.Contains(e.New, "\n") && 0 <= e.Start && e.Start <= len(text) {
+			edits[i].New = lines.WithEnd(e.New, lines.EndAt(text, e.Start))
 		}
-		return len(a) + len(b)
 	}
-	paths := slices.DeleteFunc(tree.Paths(), func(other string) bool {
-		return other == file || !slices.Contains(extensions, path.Ext(other)) || strings.Contains("/"+other, "/vendor/")
-	})
-	slices.SortStableFunc(paths, func(a, b string) int { return cmp.Compare(remoteness(a), remoteness(b)) })
-	c, size := &Corpus{Syntax: syntax, names: map[string]int{}}, 0
-	for _, name := range append([]string{file}, paths...) {
-		text, _ := tree.Read(name)
-		if name != file && len(text) > maxCorpus/4 {
-			continue // generated, most likely
+	return edits
+}
+
+// maxCorpus is how many bytes of sound source are read to learn a project's names and habits.
+const maxCorpus = 1 << 20
+
+// A Corpus is the source around some files, in their language. How the project
+// spells and spaces things elsewhere is the best evidence of what a slip meant.
+type Corpus struct {
+	// Files are those with problems, and then the nearest to them.
+	Files []*File
+	// Bindings is empty for a language that lists none.
+	Bindings func(*File) []Binding
+
+	names map[string]*Name
+	bound map[string][]Binding
+}
+
+// A Name is one of a corpus, with its first token.
+type Name struct {
+	File  *File
+	Index int
+	// Count is how often it occurs in code, and Plain how often it is not selected from something.
+	Count, Plain int
+}
+
+// NewCorpus counts the names of some files. bindings may be nil.
+func NewCorpus(files []*File, bindings func(*File) []Binding) *Corpus {
+	known := map[*File][]Binding{}
+	c := &Corpus{Files: files, names: map[string]*Name{}, Bindings: func(f *File) []Binding {
+		if _, read := known[f]; !read && bindings != nil {
+			known[f] = bindings(f)
 		}
-		f := File{name, text, syntax.Code(text)}
-		for _, t := range f.Tokens {
-			if t.Kind == lex.Name {
-				c.names[t.Text]++
+		return known[f]
+	}}
+	for _, f := range files {
+		for i, t := range f.Tokens {
+			if t.Kind != lex.Name {
+				continue
 			}
-		}
-		if c.Files, size = append(c.Files, f), size+len(text); size > maxCorpus {
-			break
+			name := c.names[t.Text]
+			if name == nil {
+				name = &Name{File: f, Index: i}
+				c.names[t.Text] = name
+			}
+			name.Count++
+			if !Selected(f.Tokens, i) {
+				name.Plain++
+			}
 		}
 	}
 	return c
 }
 
-// Count is how often a name occurs in code.
-func (c *Corpus) Count(name string) int { return c.names[name] }
-
-// Renames returns, for each name, those that the user has put in its place
-// since the checks last passed. A name that is still used and no longer declared
-// most likely became one of them.
-func Renames(recent patch.Patch, syntax lex.Syntax) map[string][]string {
-	renames := map[string][]string{}
-	for _, c := range recent {
-		for _, h := range c.Hunks() {
-			old, fresh := syntax.Code(c.Before[h.Start:h.End]), syntax.Code(h.New)
-			for i := 0; len(old) == len(fresh) && i < len(old); i++ {
-				if was, now := old[i].Text, fresh[i].Text; old[i].Kind == lex.Name && fresh[i].Kind == lex.Name && was != now && !slices.Contains(renames[was], now) {
-					renames[was] = append(renames[was], now)
-				}
+// Around returns some files and, nearest first, others that have one of the extensions.
+func Around(ctx context.Context, tree *shadow.Tree, own []*File, extensions []string, syntax lex.Syntax) []*File {
+	// steps holds, for each folder at or above one of their own, how far down the nearest lies.
+	steps, taken := map[string]int{}, map[string]bool{}
+	for _, f := range own {
+		taken[f.Path] = true
+		for dir, down := f.Path, 0; dir != "."; down++ {
+			dir = path.Dir(dir)
+			if was, known := steps[dir]; !known || down < was {
+				steps[dir] = down
 			}
 		}
 	}
-	return renames
+	var paths []string
+	distance := map[string]int{}
+	for _, name := range tree.Paths() {
+		if taken[name] || !slices.Contains(extensions, path.Ext(name)) || strings.Contains("/"+name, "/vendor/") {
+			continue
+		}
+		dir, up := path.Dir(name), 0
+		for _, known := steps[dir]; !known && dir != "."; _, known = steps[dir] {
+			dir, up = path.Dir(dir), up+1
+		}
+		paths, distance[name] = append(paths, name), up+steps[dir]
+	}
+	slices.SortStableFunc(paths, func(a, b string) int { return cmp.Compare(distance[a], distance[b]) })
+	files, size := slices.Clone(own), 0
+	for _, name := range paths {
+		if size > maxCorpus || ctx.Err() != nil {
+			break
+		}
+		// A larger one is most likely generated.
+		if text, _ := tree.Read(name); len(text) <= maxCorpus/4 {
+			files, size = append(files, NewFile(name, text, syntax)), size+len(text)
+		}
+	}
+	return files
+}
+
+// Names holds every name in code. The caller must not change it.
+func (c *Corpus) Names() map[string]*Name { return c.names }
+
+// Count is how often a name occurs in code.
+func (c *Corpus) Count(name string) int {
+	if n := c.names[name]; n != nil {
+		return n.Count
+	}
+	return 0
+}
+
+// Bound lists the bindings of a name, those nearest to a file first.
+func (c *Corpus) Bound(name string, near *File) []Binding {
+	if c.bound == nil {
+		c.bound = map[string][]Binding{}
+		for _, f := range c.Files {
+			for _, b := range c.Bindings(f) {
+				c.bound[b.Name] = append(c.bound[b.Name], b)
+			}
+		}
+	}
+	remoteness := func(b Binding) int {
+		here, there := strings.Split(path.Dir(near.Path), "/"), strings.Split(path.Dir(b.File.Path), "/")
+		for len(here) > 0 && len(there) > 0 && here[0] == there[0] {
+			here, there = here[1:], there[1:]
+		}
+		return len(here) + len(there)
+	}
+	return slices.SortedStableFunc(slices.Values(c.bound[name]), func(a, b Binding) int {
+		return cmp.Compare(remoteness(a), remoteness(b))
+	})
+}
+
+// Modules lists the names of the files, without their extensions, and of their folders.
+func (c *Corpus) Modules() (names []string) {
+	for _, f := range c.Files {
+		names = append(names, strings.Split(strings.TrimSuffix(f.Path, path.Ext(f.Path)), "/")...)
+	}
+	return names
+}
+
+// Selected reports whether a token is a member of what stands before it. After a range's ".." it is not.
+func Selected(tokens []lex.Token, i int) bool {
+	if i == 0 {
+		return false
+	}
+	before := tokens[i-1].Text
+	return before == "->" || before == "::" || before == "." && (i < 2 || tokens[i-2].Text != ".")
 }

@@ -3,27 +3,27 @@ package rules
 import (
 	"regexp"
 	"strings"
-
-	"selfrepair/internal/patch"
 )
 
 // importLineCost puts an import after a change of case or a doubled letter, and before a further respelling.
 const importLineCost = 5
 
-// ImportLine is the move that adds a line among those that imports matches, in
-// order. With none, the line goes after what preamble matches at the top of the file.
-func ImportLine(text, line string, imports, preamble *regexp.Regexp) Move {
-	edit := patch.Edit{Start: len(preamble.FindString(text)), New: line + "\n\n"}
-	for i, at := range imports.FindAllStringIndex(text, -1) {
-		if strings.TrimSpace(text[at[0]:at[1]]) < line {
-			edit = patch.Edit{Start: at[1], New: line + "\n"}
+// ImportLine is the move that adds a line among those above the site that imports matches,
+// in order. With none, the line goes after what preamble matches at the top of the file.
+func (s *Site) ImportLine(line string, imports, preamble *regexp.Regexp) Move {
+	above := s.Text[:s.Name.Start]
+	at, added := len(preamble.FindString(above)), line+"\n\n"
+	for i, other := range imports.FindAllStringIndex(above, -1) {
+		if strings.TrimSpace(above[other[0]:other[1]]) < line {
+			at, added = other[1], line+"\n"
 			continue
 		}
 		if i == 0 {
-			edit = patch.Edit{Start: at[0], New: line + "\n"}
+			at, added = other[0], line+"\n"
 		}
 		break
 	}
-	edit.End = edit.Start
-	return Move{Title: "add " + strings.TrimSuffix(line, ";"), Edits: []patch.Edit{edit}, Cost: importLineCost}
+	move := s.Replace("add "+strings.TrimSuffix(line, ";"), at, at, added)
+	move.Cost = importLineCost
+	return move
 }

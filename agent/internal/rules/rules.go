@@ -1,13 +1,11 @@
-// Package rules holds what the toolchains' rules share. A rule offers patches
-// for everyday slips with no model; it may be wrong, because every candidate
-// meets a real check.
+// Package rules holds the words in which a toolchain says what it knows of the
+// slips in its language. What is the same in every language is the proposers' job.
 package rules
 
 import (
 	"cmp"
 	"context"
 	"slices"
-	"strings"
 
 	"selfrepair/agent/internal/check"
 	"selfrepair/agent/internal/lex"
@@ -17,179 +15,160 @@ import (
 	"selfrepair/internal/problem"
 )
 
-// Input is the state that rules start from.
-type Input struct {
+// A Grammar is one language's part in curing slips. All but Keywords is optional.
+type Grammar struct {
+	Keywords []string
+	// Builtins are the names that are in scope everywhere, and Members the
+	// commonest members of the standard library's types and modules.
+	Builtins, Members []string
+	// Headers are the extensions of the files whose text becomes part of others.
+	Headers []string
+	// ReportsOnce is set where a compiler tells of an unknown name only once in each function.
+	ReportsOnce bool
+	// CaseExports is set where a name's first letter says whether it is exported.
+	CaseExports bool
+	// Binds reports whether a name among a function's tokens is declared there.
+	Binds func(function []lex.Token, i int) bool
+
+	// Bindings lists what a file imports, and what it declares for others to import.
+	Bindings func(*File) []Binding
+	// Standard lists the standard library's bindings for a site's name.
+	Standard func(*Site) []Binding
+	// Import returns the ways to bring another file's binding into a site's file.
+	Import func(*Site, Binding) []Move
+
+	// Clause respells the name that a file gives its package. While that is wrong, all else follows from it.
+	Clause func(*Project, []*Site) []Move
+	// Inspect looks at all sites at once, with a tool that knows the types, and adds to what each holds.
+	// It may return a function that later rules out those of their moves that fail.
+	Inspect func(context.Context, *Project, []*Site) (sift func())
+	// Moves returns the language's own moves for a site.
+	Moves func(*Site) []Move
+	// Weigh has the last word on a site's moves. They are in order, and the tools' own are among them.
+	Weigh func(*Site, []Move) []Move
+
+	// Parses returns a test, in process, of whether an edit gets the parser past a site.
+	Parses func(*Site) func(patch.Edit) bool
+	// Screen parses texts, far more cheaply than a check does. It returns nil if it cannot.
+	Screen func(context.Context, *Project, []Trial) []Verdict
+}
+
+// A Project is the state that rules start from.
+type Project struct {
 	Tree *shadow.Tree
-	// Goal are the problems to fix. Others are left alone.
-	Goal []problem.Problem
-	// Everything is set when problems that a fix reveals are to be fixed too.
-	Everything bool
-	// Recent returns what the user changed since the checks last passed, if that is known.
-	Recent func() patch.Patch
+	// Corpus is read when it is first asked for.
+	Corpus func() *Corpus
 	// Flags are those that the user gave the toolchain's first check.
 	Flags []string
 	// InShadow runs a job, which may run tools, in a folder of the shadow while that holds Tree.
 	InShadow func(ctx context.Context, dir string, job func(context.Context, *check.Session) error) error
 }
 
-// A Candidate is a patch against the input's tree.
-type Candidate struct {
-	Patch patch.Patch
-	// Titles say what it does, one for each slip.
-	Titles []string
-	// Cost is lower for a likelier fix. Equal costs mean equally good.
+// A Site is a problem, in the file that has it.
+type Site struct {
+	*File
+	Problem problem.Problem
+	Corpus  func() *Corpus
+	// Name is the token that the problem says is unknown, if it does.
+	Name lex.Token
+	// Scope lists what could stand in its place. It is nil unless the types are known.
+	Scope []string
+	// Unused are then the variables in scope that nothing uses.
+	Unused []lex.Token
+	// Moves are those found so far.
+	Moves []Move
+}
+
+// Unparsed reports whether a token edit may cure a problem.
+func Unparsed(p problem.Problem) bool {
+	return p.Category == problem.BadSyntax || p.Category == problem.Misplaced
+}
+
+// Line returns the tokens of the problem's line.
+func (s *Site) Line() []lex.Token {
+	start, end := lines.Span(s.Text, s.Problem.Line)
+	return lex.Between(s.Tokens, start, end)
+}
+
+// Comparisons turns each "=" in the problem's line into "==".
+func (s *Site) Comparisons() (moves []Move) {
+	for _, t := range s.Line() {
+		if t.Text == "=" {
+			moves = append(moves, s.Replace("= → ==", t.Start, t.End(), "=="))
+		}
+	}
+	return moves
+}
+
+// A Move is one possible cure.
+type Move struct {
+	// Title has a line for each slip that it cures.
+	Title string
+	Edits patch.Edits
+	// Cost is lower for a likelier move. That of a respelling is the one that package spell gives.
 	Cost int
-	// Doubts are reasons for a person to see it first.
-	Doubts []string
-
-	// target names the problem that it is for, where it is for just one.
-	target string
-	// echoes is set when that problem, being the compiler's, may have caused others in its file.
-	echoes bool
-	// behind is how much less likely a token edit is than the likeliest, and margin how much of that counts for nothing.
-	behind, margin int
+	// Left is how many more errors it leaves than it finds, where that is known.
+	Left int
+	// Meant is the name that it puts in the place of another, and Module the one that it imports from.
+	Meant, Module string
+	// Doubt, when set, is why a person should see the move first.
+	Doubt string
+	// FromTool is set for a tool's own fix, and FromChange for a move that rests on the user's change.
+	FromTool, FromChange bool
 }
 
-// Outranks reports whether a candidate is clearly likelier than another.
-func (c Candidate) Outranks(other Candidate) bool {
-	if c.margin > 0 && other.margin > 0 {
-		return other.behind-c.behind >= c.margin
-	}
-	return other.Cost > c.Cost
-}
+const (
+	// ToolCost puts a tool's first suggestion before the rules' own moves: the tool knows the types.
+	ToolCost = -20
+	// DoubtedCost puts a suggestion that a person must see after them.
+	DoubtedCost = 30
+	// EvidentCost puts the cure that a parser's message spells out before any other token edit.
+	EvidentCost = -200
+)
 
-// A Choice is a set of candidates for the same problems, cheapest first.
-type Choice []Candidate
-
-// Sorted orders a choice and drops candidates that repeat another's patch.
-func (c Choice) Sorted() Choice {
-	slices.SortStableFunc(c, func(a, b Candidate) int { return cmp.Compare(a.Cost, b.Cost) })
-	seen := map[string]bool{}
-	return slices.DeleteFunc(c, func(one Candidate) bool {
-		key := one.Patch.Key()
-		again := seen[key]
-		seen[key] = true
-		return again || len(one.Patch) == 0
+// Sort puts the likeliest moves first.
+func Sort(moves []Move) []Move {
+	slices.SortStableFunc(moves, func(a, b Move) int {
+		return cmp.Or(cmp.Compare(a.Left, b.Left), cmp.Compare(a.Cost, b.Cost))
 	})
+	return moves
 }
 
-// For marks the candidates as being for one problem, so that Arrange can set them against others for it.
-func (c Choice) For(p problem.Problem) Choice {
-	for i := range c {
-		c[i].target, c[i].echoes = p.String(), p.Stage.Compiles()
-	}
-	return c
+// Evident reports whether the first of some sorted moves has neither a doubt nor an equal.
+func Evident(moves []Move) bool {
+	return len(moves) > 0 && moves[0].Doubt == "" &&
+		(len(moves) == 1 || moves[1].Left > moves[0].Left || moves[1].Cost > moves[0].Cost)
 }
 
-// Arrange merges the choices that are for the same problem, and puts last those
-// that take code away: what looks unused is often the other half of a misspelling.
-func Arrange(choices []Choice) (arranged []Choice) {
-	for _, choice := range choices {
-		if i := slices.IndexFunc(arranged, func(o Choice) bool { return len(choice) > 0 && o[0].target != "" && o[0].target == choice[0].target }); i >= 0 {
-			arranged[i] = slices.Concat(arranged[i], choice).Sorted()
-		} else if len(choice) > 0 {
-			arranged = append(arranged, choice)
-		}
-	}
-	return slices.Concat(slices.DeleteFunc(slices.Clone(arranged), Choice.removes), slices.DeleteFunc(arranged, func(c Choice) bool { return !c.removes() }))
+// A Binding is a name that a file imports, or declares for others to import.
+type Binding struct {
+	Name string
+	// Module is where it comes from, as the file writes that. A declaration has none.
+	Module string
+	// Item is how the language asks a module for it, with any alias or keyword.
+	Item string
+	// Mentioned is set where the file has the name, and may or may not declare it.
+	Mentioned bool
+	// File is nil for the standard library's.
+	File *File
+	// At is the offset of the name, and Start and End are those of the statement's lines.
+	At, Start, End int
 }
 
-// removes reports whether the first candidate leaves fewer words than it found.
-func (c Choice) removes() bool {
-	words := func(text string) int {
-		return len(strings.FieldsFunc(text, func(r rune) bool { return !lex.IsName(r) }))
-	}
-	return slices.ContainsFunc(c[0].Patch, func(change patch.Change) bool { return words(change.After) < words(change.Before) })
+// A Trial is a text of a file, or of a part of one, with a token edit at an offset.
+type Trial struct {
+	Path   string `json:"file"`
+	Text   string `json:"text"`
+	Offset int    `json:"-"`
 }
 
-// Tied reports whether nothing speaks for the first candidate over the second.
-func (c Choice) Tied() bool { return len(c) > 1 && !c[0].Outranks(c[1]) }
-
-// Together joins the clear winners of several choices into one candidate, so
-// that several slips cost one check. It leaves out those that touch the same lines.
-func Together(choices []Choice) (all Candidate, joined int) {
-	for _, choice := range choices {
-		if len(choice) == 0 || choice.Tied() || choice.removes() && !choices[0].removes() {
-			continue
-		}
-		// Curing an error and its echo too would pass, with one change too many.
-		if choice[0].echoes && slices.ContainsFunc(choice[0].Patch, func(c patch.Change) bool { _, touched := all.Patch.Find(c.Path); return touched }) {
-			continue
-		}
-		step, conflict := choice[0].Patch.Carry(func(path string) (string, bool) {
-			if c, ok := all.Patch.Find(path); ok {
-				return c.After, true
-			}
-			c, _ := choice[0].Patch.Find(path)
-			return c.Before, !c.Created
-		})
-		if conflict == "" {
-			all.Patch, all.Titles = all.Patch.Then(step), append(all.Titles, choice[0].Titles...)
-			all.Doubts = append(all.Doubts, choice[0].Doubts...)
-			joined++
-		}
-	}
-	return all, joined
-}
-
-// doubtedCost puts a suggestion that a person must see after the rules' likelier candidates.
-const doubtedCost = sharedCost + 1
-
-// Suggested turns the fixes that tools attached to the goal's problems into
-// choices, ranked in the tool's own order.
-func Suggested(in Input) []Choice {
-	var choices []Choice
-	// What a tool says of a file after its first syntax error is mostly an echo of that.
-	first := map[string]int{}
-	for i, p := range slices.Backward(in.Goal) {
-		if p.Stage == problem.Syntax {
-			first[p.Path] = i
-		}
-	}
-	for i, p := range in.Goal {
-		if at, unparsed := first[p.Path]; unparsed && at != i {
-			continue
-		}
-		var choice Choice
-		for rank, fix := range p.Fixes {
-			if step, ok := apply(in.Tree, fix); ok {
-				candidate := Candidate{Patch: step, Titles: []string{fix.Title}, Cost: rank}
-				if fix.Doubt != "" {
-					candidate.Doubts, candidate.Cost = []string{fix.Doubt}, doubtedCost+rank
-				}
-				choice = append(choice, candidate)
-			}
-		}
-		if choice = choice.Sorted(); len(choice) > 0 {
-			choices = append(choices, choice.For(p))
-		}
-	}
-	return choices
-}
-
-func apply(tree *shadow.Tree, fix problem.Fix) (patch.Patch, bool) {
-	var changes []patch.Change
-	for path, edits := range fix.Edits {
-		before, ok := tree.Read(path)
-		if !ok {
-			return nil, false
-		}
-		after, err := Splice(before, edits...)
-		if err != nil {
-			return nil, false
-		}
-		changes = append(changes, patch.Change{Path: path, Before: before, After: after})
-	}
-	return patch.Of(changes...), true
-}
-
-// Splice applies edits, and gives the lines that they add the file's own line end.
-func Splice(text string, edits ...patch.Edit) (string, error) {
-	edits = slices.Clone(edits)
-	for i, e := range edits {
-		if strings.Contains(e.New, "\n") && 0 <= e.Start && e.Start <= len(text) {
-			edits[i].New = lines.WithEnd(e.New, lines.EndAt(text, e.Start))
-		}
-	}
-	return patch.Apply(text, edits)
+// A Verdict is what a parser makes of a trial.
+type Verdict struct {
+	// Stop is the line of the first syntax error, or 0. Column counts its characters from 1, if it is known.
+	Stop, Column int
+	// Faults counts those errors or, where there is none, any others that show at once.
+	Faults int
+	// Cost and Doubt are for what parses, but not as people write.
+	Cost  int
+	Doubt string
 }

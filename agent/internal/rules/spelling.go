@@ -6,36 +6,37 @@ import (
 	"strings"
 	"unicode"
 
-	"selfrepair/internal/patch"
 	"selfrepair/internal/spell"
 )
 
-// A Move is one possible correction of a slip, inside one file.
-type Move struct {
-	Title string
-	Edits []patch.Edit
-	Cost  int
-	// Typed and Meant are set for a respelling.
-	Typed, Meant string
-	// Doubt, when set, is why a person should see the move first.
-	Doubt string
+// Respell is the move that puts a name in the place of the word typed at an offset.
+func (f *File) Respell(typed string, offset int, meant string) Move {
+	move := f.Replace(typed+" → "+meant, offset, offset+len(typed), meant)
+	move.Meant, move.Cost = meant, spell.Cost(typed, meant)
+	if cost, near := spell.Near(typed, meant); near {
+		move.Cost = cost
+	}
+	return move
 }
 
-// Respellings returns the moves that turn the word typed at an offset into one
-// of the names that it may be a slip for, cheapest first.
-func Respellings(typed string, offset int, names []string) []Move {
-	var moves []Move
-	for _, name := range slices.Compact(slices.Sorted(slices.Values(names))) {
-		if cost, ok := spell.Near(typed, name); ok && !renumbers(typed, name) {
-			moves = append(moves, Move{
-				Title: typed + " → " + name,
-				Edits: []patch.Edit{{Start: offset, End: offset + len(typed), New: name}},
-				Cost:  cost, Typed: typed, Meant: name,
-			})
+// Respellings turns the word typed at an offset into each of the names that it may be a slip for.
+func (f *File) Respellings(typed string, offset int, names []string) (moves []Move) {
+	for _, name := range Likes(typed, names) {
+		moves = append(moves, f.Respell(typed, offset, name))
+	}
+	return moves
+}
+
+// Likes returns the names that typed may be a slip for, the likeliest first.
+func Likes(typed string, names []string) (likes []string) {
+	costs := map[string]int{}
+	for _, name := range names {
+		if cost, near := spell.Near(typed, name); near && !renumbers(typed, name) {
+			likes, costs[name] = append(likes, name), cost
 		}
 	}
-	slices.SortStableFunc(moves, func(a, b Move) int { return cmp.Compare(a.Cost, b.Cost) })
-	return moves
+	slices.SortFunc(likes, func(a, b string) int { return cmp.Or(cmp.Compare(costs[a], costs[b]), cmp.Compare(a, b)) })
+	return slices.Compact(likes)
 }
 
 // renumbers reports whether two names differ in their digits alone. Names such

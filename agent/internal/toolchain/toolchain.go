@@ -3,7 +3,6 @@
 package toolchain
 
 import (
-	"context"
 	"path"
 	"regexp"
 	"slices"
@@ -38,9 +37,8 @@ type Toolchain struct {
 	Environment func(*check.Session) []string
 	// Folders lists what the toolchain needs outside the project, for the sandbox. Optional.
 	Folders func(root string) Folders
-	// Rules offers fixes for the goal's problems in this language, beyond those
-	// that its tools suggest. Optional.
-	Rules    func(context.Context, rules.Input) []rules.Choice
+	// Rules is what it knows of the slips in its language. Optional.
+	Rules    *rules.Grammar
 	Scaffold Scaffold
 
 	Language

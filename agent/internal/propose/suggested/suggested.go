@@ -6,12 +6,28 @@ import (
 
 	"selfrepair/agent/internal/propose"
 	"selfrepair/agent/internal/rules"
+	"selfrepair/internal/problem"
 )
 
 // A Proposer needs nothing of the project: the problems carry the fixes.
 type Proposer struct{}
 
 // Propose implements propose.Proposer.
-func (Proposer) Propose(_ context.Context, in propose.Input) ([]propose.Choice, error) {
-	return rules.Offer(rules.Suggested(rules.Input{Tree: in.Tree, Goal: in.Problems}), in.Problems, propose.Tool), nil
+func (Proposer) Propose(ctx context.Context, in propose.Input) (choices []propose.Choice, err error) {
+	read := rules.Reader(in.Tree)
+	for _, p := range rules.Triage(in.Problems, read) {
+		var choice propose.Choice
+		for _, move := range rules.Sort(rules.Suggested(p.Problem, read)) {
+			c := propose.Candidate{Edits: move.Edits, Titles: []string{move.Title}, Origin: propose.Tool}
+			c.Claims, c.Cost, c.Waits = []problem.ID{p.ID()}, move.Cost, p.MayCascade
+			if move.Doubt != "" {
+				c.Doubts = []string{move.Doubt}
+			}
+			choice = append(choice, c)
+		}
+		if len(choice) > 0 {
+			choices = append(choices, choice)
+		}
+	}
+	return choices, ctx.Err()
 }

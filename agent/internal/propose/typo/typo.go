@@ -1,25 +1,32 @@
 // Package typo offers fixes for everyday slips, with no model.
+//
+// A file that does not parse gets a search over single token edits. A name that
+// is unknown is respelt, imported or renamed, or its declaration is respelt.
+// All that is the same in every language. What differs comes from the
+// toolchain's grammar, which may also add moves of its own.
 package typo
 
 import (
 	"context"
 	"slices"
 	"strings"
+	"sync"
 	"time"
 
+	"selfrepair/agent/internal/baseline"
 	"selfrepair/agent/internal/check"
 	"selfrepair/agent/internal/propose"
 	"selfrepair/agent/internal/rules"
 	"selfrepair/agent/internal/shadow"
 	"selfrepair/agent/internal/toolchain"
-	"selfrepair/internal/patch"
+	"selfrepair/internal/problem"
 )
 
 // A Proposer is what the rules need of a project.
 type Proposer struct {
 	Toolchains toolchain.Set
-	// Change returns what the user changed since the last good version. It is called only when needed.
-	Change func() patch.Patch
+	// Change returns what the user changed since the last good version. It is called only for an unknown name.
+	Change func() baseline.Change
 	// Checks are the project's. A rule's tools must see it as they do.
 	Checks []check.Check
 	// InShadow runs a job, which may run tools, while the shadow holds a tree.
@@ -27,28 +34,157 @@ type Proposer struct {
 }
 
 // Propose implements propose.Proposer.
-func (p Proposer) Propose(ctx context.Context, in propose.Input) ([]propose.Choice, error) {
-	input := rules.Input{Tree: in.Tree, Goal: in.Problems, Everything: in.Everything, Recent: p.Change}
-	var choices []rules.Choice
+func (p Proposer) Propose(ctx context.Context, in propose.Input) (choices []propose.Choice, err error) {
+	done := map[*rules.Grammar]bool{nil: true}
 	for _, t := range p.Toolchains {
-		if t.Rules == nil {
-			continue
+		if !done[t.Rules] {
+			done[t.Rules] = true
+			choices = append(choices, p.job(ctx, t, in).choices()...)
 		}
-		var like check.Check
-		own := func(c check.Check) bool { return strings.HasPrefix(c.Group, t.Name+" ") && !c.Covered }
-		if i := slices.IndexFunc(p.Checks, own); i >= 0 {
-			like = p.Checks[i]
-		}
-		input.Flags = like.Settings.Flags
-		input.InShadow = func(ctx context.Context, dir string, job func(context.Context, *check.Session) error) error {
-			ctx, cancel := context.WithTimeout(ctx, 5*time.Minute)
-			defer cancel()
-			return p.InShadow(ctx, in.Tree, func(s check.Session) error {
-				s.Check, s.Check.Dir = like, dir
-				return job(ctx, &s)
-			})
-		}
-		choices = append(choices, t.Rules(ctx, input)...)
 	}
-	return rules.Offer(rules.Arrange(choices), in.Problems, propose.Rule), ctx.Err()
+	return choices, ctx.Err()
+}
+
+// A job is the work on one language's problems in one state.
+type job struct {
+	*rules.Grammar
+	ctx      context.Context
+	in       propose.Input
+	language *toolchain.Language
+	project  *rules.Project
+	read     func(file string) string
+	// files are those that have problems, and byPath finds them.
+	files  []*rules.File
+	byPath map[string]*rules.File
+	// unknown holds the places of the names that are reported.
+	unknown map[place]bool
+
+	corpus  func() *corpus
+	history func() history
+}
+
+type place struct {
+	path   string
+	offset int
+}
+
+// toolTime bounds one run of a tool that a rule asks.
+const toolTime = 5 * time.Minute
+
+func (p Proposer) job(ctx context.Context, t *toolchain.Toolchain, in propose.Input) *job {
+	j := &job{Grammar: t.Rules, ctx: ctx, in: in, language: &t.Language, read: rules.Reader(in.Tree),
+		byPath: map[string]*rules.File{}, unknown: map[place]bool{}}
+	j.history = sync.OnceValue(func() history { return readHistory(ctx, p.Change().Patch, j.language) })
+	j.corpus = sync.OnceValue(func() *corpus {
+		files := rules.Around(ctx, in.Tree, j.files, t.Extensions, t.Syntax)
+		return newCorpus(rules.NewCorpus(files, j.Bindings), j.Keywords)
+	})
+	var like check.Check
+	own := func(c check.Check) bool { return strings.HasPrefix(c.Group, t.Name+" ") && !c.Covered }
+	if i := slices.IndexFunc(p.Checks, own); i >= 0 {
+		like = p.Checks[i]
+	}
+	j.project = &rules.Project{Tree: in.Tree, Flags: like.Settings.Flags}
+	j.project.Corpus = func() *rules.Corpus { return j.corpus().Corpus }
+	j.project.InShadow = func(ctx context.Context, dir string, run func(context.Context, *check.Session) error) error {
+		ctx, cancel := context.WithTimeout(ctx, toolTime)
+		defer cancel()
+		return p.InShadow(ctx, in.Tree, func(s check.Session) error {
+			s.Check, s.Check.Dir = like, dir
+			return run(ctx, &s)
+		})
+	}
+	return j
+}
+
+func (j *job) choices() []propose.Choice {
+	sites := j.sites()
+	if len(sites) == 0 {
+		return nil
+	}
+	var all []*rules.Site
+	var unparsed, parsed []*site
+	for _, s := range sites {
+		all = append(all, &s.Site)
+		if rules.Unparsed(s.Problem) {
+			unparsed = append(unparsed, s)
+		} else {
+			parsed = append(parsed, s)
+		}
+	}
+	if j.Clause != nil {
+		if moves := j.Clause(j.project, all); len(moves) > 0 {
+			return []propose.Choice{clauseChoice(sites, moves)}
+		}
+	}
+	sift := func() {}
+	if j.Inspect != nil {
+		sift = j.Inspect(j.ctx, j.project, all)
+	}
+	j.gather(parsed)
+	sift()
+	j.mend(unparsed)
+	for _, s := range sites {
+		if j.ctx.Err() != nil {
+			return nil
+		}
+		j.settle(s)
+	}
+	keepNeededImports(parsed)
+	return offer(sites)
+}
+
+// gather adds to each site every move that might cure it.
+func (j *job) gather(sites []*site) {
+	for _, s := range sites {
+		j.unknown[place{s.Path, s.Name.Start}] = j.unknown[place{s.Path, s.Name.Start}] || s.Name.Text != ""
+		s.Moves = append(s.Moves, rules.Suggested(s.Problem, j.read)...)
+	}
+	for _, c := range byCause(sites) {
+		for _, s := range c.sites {
+			if j.ctx.Err() != nil {
+				return
+			}
+			var own []rules.Move
+			if j.Moves != nil {
+				own = j.Moves(&s.Site)
+			}
+			s.Moves = append(s.Moves, own...)
+			if s.named(own) {
+				s.Moves = slices.Concat(s.Moves, j.importMoves(c, s), j.nameMoves(c, s))
+			}
+		}
+	}
+}
+
+// weighedLead puts what a grammar has weighed before the same fixes as the tool gave them.
+const weighedLead = 1000
+
+// settle puts a site's moves in their final order.
+func (j *job) settle(s *site) {
+	theirs := rules.Suggested(s.Problem, j.read)
+	s.Moves = s.distinct(rules.Sort(s.Moves))
+	if j.Weigh != nil {
+		s.Moves = rules.Sort(j.Weigh(&s.Site, s.Moves))
+	}
+	switch {
+	case s.Name.Text != "":
+		s.Moves = j.decide(s)
+	case j.Binds != nil && s.Problem.Stage == problem.Build && !rules.Unparsed(s.Problem):
+		s.Moves = j.shadowing(s)
+	}
+	fewest := 0
+	if len(s.Moves) > 0 {
+		fewest = s.Moves[0].Left
+	}
+	s.Moves = slices.DeleteFunc(s.Moves, func(m rules.Move) bool {
+		// Package suggested offers a tool's fix where nothing is to be said of it.
+		same := func(other rules.Move) bool { return other.Title == m.Title && other.Cost == m.Cost }
+		return m.Left > fewest || j.Weigh == nil && m.FromTool && slices.ContainsFunc(theirs, same)
+	})
+	if j.Weigh != nil && !rules.Unparsed(s.Problem) {
+		for i := range s.Moves {
+			s.Moves[i].Cost -= weighedLead
+		}
+	}
 }

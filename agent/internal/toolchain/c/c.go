@@ -19,7 +19,7 @@ var CMake = &toolchain.Toolchain{
 	Workspace: cmakeRoot,
 	Checks:    cmakeChecks,
 	Folders:   folders,
-	Rules:     propose,
+	Rules:     grammar,
 	Scaffold:  scaffold,
 	Language:  language,
 }
@@ -33,7 +33,7 @@ var Make = &toolchain.Toolchain{
 	Yields:    true,
 	Workspace: makeRoot,
 	Checks:    makeChecks,
-	Rules:     propose,
+	Rules:     grammar,
 	Language:  language,
 }
 

@@ -193,7 +193,7 @@ func (c *compiler) addFixIt(m []string) {
 	}
 	fix.Edits[file] = append(fix.Edits[file], patch.Edit{New: replacement,
 		Start: lines.Offset(text, number(m[2]), number(m[3]), lines.Bytes), End: lines.Offset(text, number(m[4]), number(m[5]), lines.Bytes)})
-	fix.Doubt = cmp.Or(c.session.DeletionDoubt(*fix), rules.StrangerDoubt(*fix, c.session.Text))
+	fix.Doubt = c.session.DeletionDoubt(*fix)
 }
 
 // addUnlinked places a linker's error at a use of its symbol. In C, a misspelt
@@ -236,7 +236,10 @@ func (c *compiler) errors() (all []problem.Problem) {
 		if brokenHeader {
 			p.Fixes = nil
 		}
-		brokenHeader = brokenHeader || mistyped(*p) && slices.Contains(headers, filepath.Ext(p.Path))
+		if slices.Contains(headers, filepath.Ext(p.Path)) {
+			wordings.Classify(p, c.session.Text(p.Path))
+			brokenHeader = brokenHeader || rules.Unparsed(*p)
+		}
 		if p.Path == "" && len(p.Related) > 0 {
 			at := p.Related[len(p.Related)-1]
 			p.Path = at.Path

@@ -2,41 +2,34 @@ package c
 
 import (
 	"fmt"
-	"regexp"
 	"slices"
 	"strings"
 
 	"selfrepair/agent/internal/lex"
 	"selfrepair/agent/internal/rules"
 	"selfrepair/internal/lines"
-	"selfrepair/internal/patch"
+	"selfrepair/internal/problem"
 )
 
-var (
-	// notPointer is about a value that is used as a pointer, and mismatched about two types that may be one "*" apart.
-	notPointer = regexp.MustCompile(`^(invalid type argument of|subscripted value is|indirection requires pointer|base operand of '->' has non-pointer|member reference type .* is not a pointer)`)
-	isPointer  = regexp.MustCompile(`is a pointer; did you mean|which is of pointer type`)
-	mismatched = regexp.MustCompile(`incompatible (\w+ )*(type|conversion)|makes (pointer from integer|integer from pointer)|between pointer and integer|^invalid operands to binary|^invalid conversion from|^cannot convert|^invalid initializer|^conflicting types`)
-	// notTypes are the words that may stand before a name without declaring it.
-	notTypes = []string{"return", "else", "case", "goto", "sizeof", "do", "struct", "union", "enum", "define"}
-)
+// notTypes are the words that may stand before a name without declaring it.
+var notTypes = []string{"return", "else", "case", "goto", "sizeof", "do", "struct", "union", "enum", "define"}
 
 // pointerMoves adds the one "&" or "*" that an error about pointers may lack, in
 // its line or where a name in that line is declared, or swaps "." and "->". The
 // moves cost the same, so that a second one which compiles too is a rival.
-func pointerMoves(site rules.Site) (moves []rules.Move) {
+func pointerMoves(site *rules.Site) (moves []rules.Move) {
 	p := site.Problem
-	value, pointer := notPointer.MatchString(p.Message), isPointer.MatchString(p.Message)
-	if !value && !pointer && !mismatched.MatchString(p.Message) {
+	value, pointer := p.Category == problem.NotPointer, p.Category == problem.NotValue
+	if !value && !pointer && p.Category != problem.TypeMismatch && p.Category != problem.Conflict {
 		return nil
 	}
-	tokens := language.Syntax.Code(site.Text)
-	at := len(lex.Between(tokens, 0, p.Start))
+	tokens := site.Tokens
+	at := site.Index(p.Start)
 	if at == 0 || at+1 >= len(tokens) {
 		return nil
 	}
 	add := func(title string, start, end int, text string) {
-		moves = append(moves, rules.Move{Title: fmt.Sprintf("%s in line %d", title, lines.Of(site.Text, start)), Edits: []patch.Edit{{Start: start, End: end, New: text}}})
+		moves = append(moves, site.Replace(fmt.Sprintf("%s in line %d", title, lines.Of(site.Text, start)), start, end, text))
 	}
 	prefix := func(mark string, i int) {
 		if i >= 0 && i < len(tokens) && tokens[i].Kind == lex.Name && tokens[i].Text != "NULL" {
@@ -47,7 +40,7 @@ func pointerMoves(site rules.Site) (moves []rules.Move) {
 	case pointer && t.Text == ".":
 		add(". → ->", t.Start, t.End(), "->")
 	case pointer:
-	case strings.HasPrefix(p.Message, "conflicting"):
+	case p.Category == problem.Conflict:
 		// One of two declarations lacks it. Only this one is mended, where another shows the place.
 		for i := at; i < len(tokens) && tokens[i].Text != ";" && tokens[i].Text != "{"; i++ {
 			if declared(tokens, i) && !agrees(site, tokens, i) {
@@ -71,9 +64,9 @@ func pointerMoves(site rules.Site) (moves []rules.Move) {
 			prefix("*", declaredAt(tokens, at-1))
 			prefix("*", left)
 		}
-		prefix(lacked(p.Message+p.Detail), at+1)
+		prefix(lacked(p), at+1)
 	default:
-		mark := lacked(p.Message + p.Detail)
+		mark := lacked(p)
 		prefix(mark, at)
 		if mark == "&" {
 			prefix("*", declaredAt(tokens, at))
@@ -84,21 +77,9 @@ func pointerMoves(site rules.Site) (moves []rules.Move) {
 	return moves
 }
 
-var (
-	wantedFirst = regexp.MustCompile(`(?:expected|assign\w+ to(?: type)?|initializ\w+(?: of| type)?) '([^']+)'(?: \{aka '[^']+'\})? (?:but argument is of|from|using|with an expression of)[\w ]*? '([^']+)'`)
-	givenFirst  = regexp.MustCompile(`(?:passing|returning(?: type)?|convert|conversion from) '([^']+)'[^\n]*? (?:to|to parameter of type|but|with re\w+ type) '([^']+)'`)
-)
-
-// lacked tells from the two types in a message whether a value lacks "&" or "*".
-func lacked(message string) string {
-	message = quotes.Replace(message)
-	wanted, given := "", ""
-	if m := wantedFirst.FindStringSubmatch(message); m != nil {
-		wanted, given = m[1], m[2]
-	} else if m := givenFirst.FindStringSubmatch(message); m != nil {
-		given, wanted = m[1], m[2]
-	}
-	if strings.Count(wanted, "*") > strings.Count(given, "*") || strings.Contains(lines.First(message), "makes pointer from") {
+// lacked tells from a problem's two types whether a value lacks "&" or "*".
+func lacked(p problem.Problem) string {
+	if strings.Count(p.Want, "*") > strings.Count(p.Got, "*") {
 		return "&"
 	}
 	return "*"
@@ -134,8 +115,8 @@ func declaredAt(tokens []lex.Token, name int) int {
 }
 
 // agrees reports whether no declaration of a name in the project has a "*" that this one lacks.
-func agrees(site rules.Site, tokens []lex.Token, name int) bool {
-	return !slices.ContainsFunc(site.Corpus().Files, func(f rules.File) bool {
+func agrees(site *rules.Site, tokens []lex.Token, name int) bool {
+	return !slices.ContainsFunc(site.Corpus().Files, func(f *rules.File) bool {
 		for i := 2; i < len(f.Tokens); i++ {
 			if f.Tokens[i].Text == tokens[name].Text && f.Tokens[i-1].Text == "*" && f.Tokens[i-2].Text == tokens[name-1].Text {
 				return true

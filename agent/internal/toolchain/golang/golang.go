@@ -25,7 +25,7 @@ var Toolchain = &toolchain.Toolchain{
 	Checks:    checks,
 	Requires:  replacements,
 	Folders:   folders,
-	Rules:     slips.Propose,
+	Rules:     slips.Grammar,
 	Scaffold:  scaffold,
 	Language: toolchain.Language{
 		Extensions:  []string{".go"},

@@ -1,66 +1,61 @@
 package java
 
 import (
+	"maps"
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 
 	"selfrepair/agent/internal/lex"
 	"selfrepair/agent/internal/rules"
 	"selfrepair/internal/lines"
-	"selfrepair/internal/patch"
 	"selfrepair/internal/problem"
 	"selfrepair/internal/spell"
 )
 
 // packageClause respells a package clause that is a slip for its file's folder.
 // javac accepts the clause itself, and complains wherever the class is missed.
-func packageClause(in rules.Input) rules.Choice {
-	i := slices.IndexFunc(in.Goal, func(p problem.Problem) bool { return p.Stage == problem.Build && path.Ext(p.Path) == ".java" })
-	if i < 0 {
+func packageClause(project *rules.Project, sites []*rules.Site) []rules.Move {
+	concerned := map[string]bool{}
+	for _, s := range sites {
+		if s.Problem.Stage == problem.Build {
+			concerned[path.Base(s.Path)], concerned[s.Problem.Symbol+".java"] = true, true
+		}
+	}
+	if len(concerned) == 0 {
 		return nil
 	}
-	for _, f := range rules.ReadCorpus(in.Tree, in.Goal[i].Path, []string{".java"}, syntax).Files {
+	for _, f := range project.Corpus().Files {
 		at := packageLine.FindStringSubmatchIndex(f.Text)
-		concerned := slices.ContainsFunc(in.Goal, func(p problem.Problem) bool {
-			return p.Path == f.Path || strings.Contains(p.Message, strings.TrimSuffix(path.Base(f.Path), ".java"))
-		})
-		if at == nil || !concerned {
+		if at == nil || !concerned[path.Base(f.Path)] {
 			continue
 		}
 		typed := f.Text[at[2]:at[3]]
 		folders := strings.Split(path.Dir(f.Path), "/")
 		meant := strings.Join(folders[max(len(folders)-strings.Count(typed, ".")-1, 0):], ".")
 		if _, near := spell.Near(typed, meant); near {
-			change := patch.Change{Path: f.Path, Before: f.Text, After: f.Text[:at[2]] + meant + f.Text[at[3]:]}
-			return rules.Choice{{Patch: patch.Of(change), Titles: []string{typed + " → " + meant}}}
+			return []rules.Move{f.Respell(typed, at[2], meant)}
 		}
 	}
 	return nil
 }
 
-var (
-	misnamedClass  = regexp.MustCompile(`should be declared in a file named|^invalid method declaration`)
-	overridesNone  = regexp.MustCompile(`does not override or implement`)
-	unimplemented  = regexp.MustCompile(`does not override abstract method (?:<[^>]*>)?(\w+)`)
-	objectsMethods = strings.Fields("clone close compare compareTo equals getMessage hasNext hashCode iterator next run toString")
-)
+var objectsMethods = strings.Fields("clone close compare compareTo equals getMessage hasNext hashCode iterator next run toString")
 
 // declarationMoves respells a name that must agree with another: a class with its
 // file, a constructor with its class, and a method with the one that it overrides.
-func declarationMoves(site rules.Site) (moves []rules.Move) {
-	p, tokens := site.Problem, syntax.Code(site.Text)
+func declarationMoves(site *rules.Site) (moves []rules.Move) {
+	p, tokens := site.Problem, site.Tokens
 	respell := func(i int, names ...string) {
-		moves = append(moves, rules.Respellings(tokens[i].Text, tokens[i].Start, names)...)
+		moves = append(moves, site.Respellings(tokens[i].Text, tokens[i].Start, names)...)
 	}
 	start, end := lines.Span(site.Text, p.Line)
 	first := len(lex.Between(tokens, 0, start))
 	declares := func(i int) bool {
 		return i > 0 && i+1 < len(tokens) && tokens[i].Kind == lex.Name && tokens[i+1].Text == "(" && !slices.Contains([]string{"@", ".", "new", "return"}, tokens[i-1].Text)
 	}
-	switch wanted := unimplemented.FindStringSubmatch(p.Message); {
-	case misnamedClass.MatchString(p.Message):
+	switch p.Category {
+	case problem.Misnamed:
 		classes := []string{strings.TrimSuffix(path.Base(p.Path), ".java")}
 		for i := 1; i < first; i++ {
 			if tokens[i-1].Text == "class" || tokens[i-1].Text == "enum" {
@@ -73,24 +68,20 @@ func declarationMoves(site rules.Site) (moves []rules.Move) {
 				respell(at, classes...)
 			}
 		}
-	case wanted != nil:
+	case problem.Unimplemented:
 		for i := range tokens {
 			if declares(i) && site.Corpus().Count(tokens[i].Text) == 1 {
-				respell(i, wanted[1])
+				respell(i, p.Symbol)
 			}
 		}
-	case overridesNone.MatchString(p.Message):
+	case problem.OverridesNothing:
 		for first < len(tokens) && !declares(first) {
 			first++
 		}
 		if first == len(tokens) {
 			return nil
 		}
-		names := slices.Clone(objectsMethods)
-		for _, f := range site.Corpus().Files {
-			names = append(names, lex.Texts(f.Tokens)...)
-		}
-		respell(first, names...)
+		respell(first, slices.AppendSeq(slices.Clone(objectsMethods), maps.Keys(site.Corpus().Names()))...)
 	}
 	return moves
 }

@@ -21,7 +21,7 @@ var Toolchain = &toolchain.Toolchain{
 	Checks:    checks,
 	Requires:  outside,
 	Folders:   folders,
-	Rules:     propose,
+	Rules:     grammar,
 	Scaffold:  scaffold,
 	Language: toolchain.Language{
 		Extensions: []string{".java"},

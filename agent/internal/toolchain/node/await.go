@@ -12,40 +12,25 @@ import (
 	"selfrepair/internal/problem"
 )
 
-var (
-	unawaited = regexp.MustCompile(`'[^'\n]*Promise(?:Like)?<|forget to use 'await'`)
-	// awaitedName matches the await of a bare variable, and not of a call or a member.
-	awaitedName = regexp.MustCompile(`\bawait ([\pL_$][\pL\d_$]*)\s*[^\pL\d_$\s.(<\[?]`)
-)
-
 // sourceAwaitCost puts the await where a promise is made before the language service's, which awaits each use of it.
-const sourceAwaitCost = -5
+const sourceAwaitCost = rules.ToolCost - 5
 
-// awaits offers, for each error that is about a promise, to await the call that gave a name on its line its value.
-func awaits(in rules.Input) (choices []rules.Choice) {
-	for _, p := range in.Goal {
-		text, ok := in.Tree.Read(p.Path)
-		if !ok || !strings.HasPrefix(p.Code, "TS") || !unawaited.MatchString(p.Message) || len(choices) == maxFixed {
-			continue
-		}
-		var choice rules.Choice
-		for rank, at := range promiseSources(text, p) {
-			choice = append(choice, rules.Candidate{
-				Patch:  patch.Of(patch.Change{Path: p.Path, Before: text, After: text[:at] + "await " + text[at:]}),
-				Titles: []string{"await " + lines.Clip(lines.First(text[at:]), 60)},
-				Cost:   sourceAwaitCost + rank,
-			})
-		}
-		if choice = choice.Sorted(); len(choice) > 0 {
-			choices = append(choices, choice.For(p))
-		}
+// awaitMoves awaits the call that gave a name, in the line of an error about a promise, its value.
+func awaitMoves(site *rules.Site) (moves []rules.Move) {
+	if site.Problem.Category != problem.MissingAwait {
+		return nil
 	}
-	return choices
+	for rank, at := range promiseSources(site.File, site.Problem) {
+		move := site.Replace("await "+lines.Clip(lines.First(site.Text[at:]), 60), at, at, "await ")
+		move.Cost = sourceAwaitCost + rank
+		moves = append(moves, move)
+	}
+	return moves
 }
 
 // promiseSources returns the offsets of up to two calls whose values reach a problem.
-func promiseSources(text string, p problem.Problem) (offsets []int) {
-	code := syntax.Code(text)
+func promiseSources(f *rules.File, p problem.Problem) (offsets []int) {
+	text, code := f.Text, f.Tokens
 	for _, from := range suspects(text, code, p) {
 		_, end := lines.Span(text, lines.Of(text, code[from].Start))
 		for _, at := range operandCalls(code[from+1:], end) {
@@ -146,16 +131,19 @@ func startsCall(code []lex.Token) bool {
 }
 
 // awaitDoubt objects to awaiting a bracketed whole, or one use of a variable that the file assigns: more often a call was meant.
-func awaitDoubt(step patch.Patch) []string {
-	for _, c := range step {
-		if strings.Count(c.After, "await (") > strings.Count(c.Before, "await (") {
-			return []string{"The await may have been meant inside the brackets."}
+func awaitDoubt(f *rules.File, edits []patch.Edit) string {
+	for _, e := range edits {
+		_, rest, awaits := strings.Cut(e.New, "await ")
+		rest += lines.Text(f.Text[e.End:], 1) + "\n"
+		if awaits && strings.HasPrefix(rest, "(") {
+			return "The await may have been meant inside the brackets."
 		}
-		for _, m := range awaitedName.FindAllStringSubmatch(c.After, -1) {
-			if strings.Count(c.After, m[0]) > strings.Count(c.Before, m[0]) && lastAssignment(syntax.Code(c.Before), m[1]) >= 0 {
-				return []string{"The await may have been meant where " + m[1] + " gets its value."}
-			}
+		if m := bareName.FindStringSubmatch(rest); awaits && m != nil && lastAssignment(f.Tokens, m[1]) >= 0 {
+			return "The await may have been meant where " + m[1] + " gets its value."
 		}
 	}
-	return nil
+	return ""
 }
+
+// bareName matches a variable, and not a call or a member.
+var bareName = regexp.MustCompile(`^([\pL_$][\pL\d_$]*)(\s*[^\pL\d_$\s.(<\[?]|\s*$)`)

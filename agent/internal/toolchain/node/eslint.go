@@ -72,7 +72,7 @@ func (f eslintFile) record(found *check.Findings, file, text string, warnings bo
 		}
 		wordings.Classify(&p, text)
 		// The rules remove an unused import. ESLint's suggestion would leave its line behind.
-		if p.Start < importsEnd() && unusedMoves(rules.Site{Problem: p, Text: text}) != nil {
+		if p.Start < importsEnd() && unusedMoves(&rules.Site{Problem: p, File: &rules.File{Text: text}}) != nil {
 			m.Suggestions = nil
 		}
 		for _, suggestion := range m.Suggestions {

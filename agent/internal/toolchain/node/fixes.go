@@ -2,8 +2,6 @@ package node
 
 import (
 	"context"
-	"path"
-	"regexp"
 	"slices"
 	"strings"
 	"sync"
@@ -16,16 +14,11 @@ import (
 	"selfrepair/internal/problem"
 )
 
-// maxFixed bounds the problems that one round asks the language service about.
-const maxFixed = 30
-
 // honestFixes are the language service's fixes that neither silence an error, nor stub or delete code.
 var honestFixes = []string{"import", "spelling", "addMissingAwaitToInitializer", "addMissingAwait", "addMissingAsync", "fixAwaitInSyncFunction",
 	"fixConvertConstToLet", "forgottenThisPropertyAccess", "convertToTypeOnlyImport", "convertToTypeOnlyExport",
 	"addMissingNewOperator", "fixMissingCallParentheses", "fixOverrideModifier", "extendsInterfaceBecomesImplements",
 	"classSuperMustPrecedeThisAccess", "fixImportNonExportedMember", "fixReturnTypeInAsyncFunction"}
-
-var importedFrom = regexp.MustCompile(`^(?:Add|Update) import from "([^"]+)"`)
 
 type codeFix struct {
 	FixName, Description string
@@ -38,82 +31,105 @@ type codeFix struct {
 	}
 }
 
-// codeFixes asks the project's own TypeScript about the compiler's errors.
-func codeFixes(ctx context.Context, in rules.Input) (choices []rules.Choice) {
-	goal := slices.DeleteFunc(slices.Clone(in.Goal), func(p problem.Problem) bool {
-		return !strings.HasPrefix(p.Code, "TS") || !slices.Contains(extensions, path.Ext(p.Path))
-	})
-	if goal = goal[:min(len(goal), maxFixed)]; len(goal) == 0 {
-		return nil
-	}
-	corpora := map[string]*rules.Corpus{}
-	corpus := func(file string) *rules.Corpus {
-		if corpora[file] == nil {
-			corpora[file] = rules.ReadCorpus(in.Tree, file, extensions, syntax)
+type question struct {
+	File   string `json:"file"`
+	Line   int    `json:"line"`
+	Column int    `json:"column"`
+	Length int    `json:"length"`
+	Code   int    `json:"code"`
+	AsType bool   `json:"asType"`
+}
+
+// cannotFindName has only imports for fixes, which are the same for each use in a file.
+const cannotFindName = "TS2304"
+
+// codeFixes asks the project's own TypeScript about the compiler's errors, all in one run.
+func codeFixes(ctx context.Context, project *rules.Project, sites []*rules.Site) (sift func()) {
+	var asked [][]*rules.Site
+	index := map[[2]string]int{}
+	for _, site := range sites {
+		p, key := site.Problem, [2]string{site.Path, site.Problem.Symbol}
+		i, again := index[key]
+		switch {
+		// Of a member, the service knows no more than the compiler has suggested.
+		case !strings.HasPrefix(p.Code, "TS") || p.Category == problem.UnknownMember && len(p.Fixes) > 0:
+		case p.Code != cannotFindName:
+			asked = append(asked, []*rules.Site{site})
+		case again:
+			asked[i] = append(asked[i], site)
+		default:
+			index[key], asked = len(asked), append(asked, []*rules.Site{site})
 		}
-		return corpora[file]
 	}
+	if len(asked) == 0 {
+		return func() {}
+	}
+	marks := sync.OnceValue(func() bool { return marksTypes(project.Corpus()) })
 	// Without the service there are only fewer rules.
-	_ = in.InShadow(ctx, ".", func(ctx context.Context, s *check.Session) error {
-		var questions []map[string]any
-		var names []string
-		types := sync.OnceValue(func() map[string]bool { return markedTypes(corpus(goal[0].Path)) })
-		for _, p := range goal {
-			text := s.Text(p.Path)
-			start, end := lines.Offset(text, p.Line, p.Column, lines.Bytes), lines.Offset(text, p.EndLine, p.EndColumn, lines.Bytes)
-			lineStart, _ := lines.Span(text, p.Line)
-			name := text[start:max(start, end)]
-			names = append(names, name)
-			questions = append(questions, map[string]any{"file": s.Path(p.Path), "line": p.Line, "code": number(p.Code[2:]),
-				"column": units(text[lineStart:start]), "length": units(name), "asType": undefined.MatchString(p.Message) && types()[name]})
+	_ = project.InShadow(ctx, ".", func(ctx context.Context, s *check.Session) error {
+		var questions []question
+		for _, alike := range asked {
+			site, p := alike[0], alike[0].Problem
+			start, _ := lines.Span(site.Text, p.Line)
+			q := question{s.Path(p.Path), p.Line, units(site.Text[start:p.Start]), units(site.Text[p.Start:p.End]), number(p.Code[2:]), false}
+			if p.Category == problem.UndefinedName {
+				q.AsType = slices.ContainsFunc(site.Corpus().Bound(p.Symbol, site.File), exportsType) && marks()
+			}
+			questions = append(questions, q)
 		}
 		var answers [][]codeFix
 		_, err := ask(ctx, s, "fixes.cjs", questions, &answers)
-		for i, fixes := range answers[:min(len(answers), len(goal))] {
-			var choice rules.Choice
+		for i, fixes := range answers[:min(len(answers), len(asked))] {
 			for _, fix := range fixes {
-				// Fixes of one kind are equally good, unless the project shows where it imports a name from.
-				c := rules.Candidate{Patch: fix.patch(s), Titles: []string{fix.Description}, Cost: slices.Index(honestFixes, fix.FixName)}
-				if c.Cost < 0 {
-					continue
+				if move, ok := fix.move(s, asked[i][0]); ok {
+					for _, site := range asked[i] {
+						site.Moves = append(site.Moves, move)
+					}
 				}
-				if from := importedFrom.FindStringSubmatch(fix.Description); from != nil {
-					c.Cost -= evidence(corpus(goal[i].Path), goal[i].Path, names[i], from[1])
-				} else if strings.HasPrefix(fix.FixName, "addMissingAwait") {
-					c.Doubts = awaitDoubt(c.Patch)
-				}
-				choice = append(choice, c)
-			}
-			if choice = choice.Sorted(); len(choice) > 0 {
-				choices = append(choices, choice.For(goal[i]))
 			}
 		}
 		return err
 	})
-	return choices
+	return func() {}
+}
+
+// move fails for a fix that is not honest, or reaches outside the project's files.
+func (fix codeFix) move(s *check.Session, site *rules.Site) (rules.Move, bool) {
+	edits := patch.Edits{}
+	for _, change := range fix.Changes {
+		file, ok := s.Resolve(change.FileName)
+		if !ok {
+			return rules.Move{}, false
+		}
+		at := func(units int) int { return lines.Index(s.Text(file), units, lines.UTF16) }
+		for _, e := range change.TextChanges {
+			edits[file] = append(edits[file], patch.Edit{Start: at(e.Span.Start), End: at(e.Span.Start + e.Span.Length), New: e.NewText})
+		}
+	}
+	// Fixes of one kind are equally good, unless the project shows where it imports a name from.
+	rank := slices.Index(honestFixes, fix.FixName)
+	move, ok := rules.ToolMove(site.Problem, problem.Fix{Title: fix.Description, Edits: edits}, rank, s.Text)
+	if own := edits[site.Path]; fix.FixName == "import" && len(own) > 0 {
+		move.Module = importedFrom(site, own[len(own)-1])
+		move.Cost -= evidence(site, move.Module)
+	} else if strings.HasPrefix(fix.FixName, "addMissingAwait") {
+		move.Doubt = awaitDoubt(site.File, own)
+	}
+	return move, ok && rank >= 0
+}
+
+// importedFrom returns the module of the statement that an edit writes, or adds to.
+func importedFrom(site *rules.Site, e patch.Edit) string {
+	if m := importStatement.FindStringSubmatch(e.New); m != nil {
+		return m[4]
+	}
+	for _, b := range site.Corpus().Bindings(site.File) {
+		if b.Start <= e.Start && e.Start < b.End {
+			return b.Module
+		}
+	}
+	return ""
 }
 
 // units measures text as TypeScript does.
 func units(text string) int { return len(utf16.Encode([]rune(strings.TrimPrefix(text, lines.BOM)))) }
-
-// patch returns nothing for a fix that reaches outside the project's files.
-func (fix codeFix) patch(s *check.Session) patch.Patch {
-	var changes []patch.Change
-	for _, change := range fix.Changes {
-		file, ok := s.Resolve(change.FileName)
-		if !ok {
-			return nil
-		}
-		before := s.Text(file)
-		var edits []patch.Edit
-		for _, e := range change.TextChanges {
-			edits = append(edits, patch.Edit{Start: lines.Index(before, e.Span.Start, lines.UTF16), End: lines.Index(before, e.Span.Start+e.Span.Length, lines.UTF16), New: e.NewText})
-		}
-		after, err := rules.Splice(before, edits...)
-		if err != nil {
-			return nil
-		}
-		changes = append(changes, patch.Change{Path: file, Before: before, After: after})
-	}
-	return patch.Of(changes...)
-}

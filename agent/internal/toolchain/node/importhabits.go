@@ -8,39 +8,31 @@ import (
 	"selfrepair/agent/internal/rules"
 )
 
-var (
-	exportedType = regexp.MustCompile(`(?m)^export\s+(?:declare\s+)?(?:type|interface)\s+([\pL\d_$]+)`)
-	testFile     = regexp.MustCompile(`[._-](test|spec)\.|(^|/)(tests?|__tests__)/`)
-)
+var testFile = regexp.MustCompile(`[._-](test|spec)\.|(^|/)(tests?|__tests__)/`)
 
-// exporter matches the declaration that exports a name. Its group is set for a type.
-func exporter(name string) *regexp.Regexp {
-	return regexp.MustCompile(`(?m)^export\s+(?:async\s+|abstract\s+)?(?:(type|interface)|function\*?|class|enum|const|let|var)\s+` + regexp.QuoteMeta(name) + `[^\w$]`)
-}
+// exportsType reports whether a binding is the declaration of a type.
+func exportsType(b rules.Binding) bool { return b.Module == "" && strings.HasPrefix(b.Item, "type ") }
 
-// markedTypes returns the project's exported types if its habit is to import them with "type", and otherwise none.
-func markedTypes(c *rules.Corpus) map[string]bool {
-	types, lead := map[string]bool{}, 0
+// marksTypes reports whether the project's habit is to import its types with "type".
+func marksTypes(c *rules.Corpus) bool {
+	types, plain, lead := map[string]bool{}, map[string]int{}, 0
 	for _, f := range c.Files {
-		for _, m := range exportedType.FindAllStringSubmatch(f.Text, -1) {
-			types[m[1]] = true
-		}
-	}
-	for _, f := range c.Files {
-		for _, m := range importStatement.FindAllStringSubmatch(f.Text, -1) {
-			for _, part := range clausePart.FindAllStringSubmatch(m[2], -1) {
-				if m[1] != "" || strings.HasPrefix(part[0], "type ") {
-					lead++
-				} else if types[part[1]] {
-					lead--
-				}
+		for _, b := range c.Bindings(f) {
+			switch {
+			case exportsType(b):
+				types[b.Name] = true
+			case b.Module == "":
+			case strings.HasPrefix(strings.TrimPrefix(b.Item, "{ "), "type "):
+				lead++
+			default:
+				plain[b.Name]++
 			}
 		}
 	}
-	if lead <= 0 {
-		return nil
+	for name := range types {
+		lead -= plain[name]
 	}
-	return types
+	return lead > 0
 }
 
 // module names what a specifier in a file refers to, the same from whichever file.
@@ -57,32 +49,29 @@ func module(file, specifier string) string {
 
 // evidence weighs a module as the one that a file takes a name from, where an index file offers it too:
 // 2 if a file in the same folder does so, and 1 if the name is declared there.
-func evidence(c *rules.Corpus, file, name, specifier string) (weight int) {
-	wanted, declares := module(file, specifier), exporter(name)
-	for _, f := range c.Files[1:] {
-		if module(".", "./"+f.Path) == wanted && declares.MatchString(f.Text) {
+func evidence(site *rules.Site, specifier string) (weight int) {
+	wanted := module(site.Path, specifier)
+	for _, b := range site.Corpus().Bound(site.Name.Text, site.File) {
+		beside := path.Dir(b.File.Path) == path.Dir(site.Path) && testFile.MatchString(b.File.Path) == testFile.MatchString(site.Path)
+		if b.Module == "" && module(".", "./"+b.File.Path) == wanted {
 			weight |= 1
-		}
-		if path.Dir(f.Path) != path.Dir(file) || testFile.MatchString(f.Path) != testFile.MatchString(file) {
-			continue
-		}
-		for _, m := range importStatement.FindAllStringSubmatch(f.Text, -1) {
-			if clauseFor(m[2], name) != "" && module(f.Path, m[4]) == wanted {
-				weight |= 2
-			}
+		} else if b.Module != "" && beside && module(b.File.Path, b.Module) == wanted {
+			weight |= 2
 		}
 	}
 	return weight
 }
 
-// writesJS reports whether the nearest file with a relative import ends it in ".js", as Node's own resolution requires.
-func writesJS(c *rules.Corpus) bool {
+// writtenExtension is ".js" if the nearest file with a relative import ends it so, as Node's own resolution requires.
+func writtenExtension(c *rules.Corpus) string {
 	for _, f := range c.Files {
-		for _, m := range importStatement.FindAllStringSubmatch(f.Text, -1) {
-			if strings.HasPrefix(m[4], ".") {
-				return path.Ext(m[4]) == ".js"
+		for _, b := range c.Bindings(f) {
+			if strings.HasPrefix(b.Module, ".") && path.Ext(b.Module) == ".js" {
+				return ".js"
+			} else if strings.HasPrefix(b.Module, ".") {
+				return ""
 			}
 		}
 	}
-	return false
+	return ""
 }

@@ -8,86 +8,89 @@ import (
 	"strings"
 
 	"selfrepair/agent/internal/rules"
-	"selfrepair/internal/patch"
+	"selfrepair/internal/problem"
 )
 
 var (
-	undefined       = regexp.MustCompile(`Cannot find name|is not defined`)
 	importStatement = regexp.MustCompile(`(?m)^import\s+(type\s+)?([^"';]+?)\s+from\s*(["'])([^"'\n]+)["'](;?).*\n?`)
-	moduleSyntax    = regexp.MustCompile(`(?m)^(import|export)\s`)
+	// exported matches a declaration that exports a name. Its first group is set for a type.
+	exported = regexp.MustCompile(`(?m)^export\s+(?:async\s+|abstract\s+|declare\s+)?` +
+		`(?:(type|interface)|function\*?|class|enum|const|let|var)\s+([\pL\d_$]+)`)
+	moduleSyntax = regexp.MustCompile(`(?m)^(import|export)\s`)
 )
 
 // importCost is that of an import with no evidence for its module. It is below that of a respelling.
 const importCost = -2
 
-// importMoves respells a relative path, removes an unused import, or imports a name that is not defined.
-// The language service does the last better, but TypeScript 7 and plain JavaScript have none.
-func importMoves(site rules.Site) (moves []rules.Move) {
-	if m := missingImport.FindStringSubmatch(site.Problem.Message); m != nil {
-		return pathMoves(site, m[1])
+// bindings are what a file imports and exports. The item is the clause that imports just that name.
+func bindings(f *rules.File) (all []rules.Binding) {
+	for _, m := range importStatement.FindAllStringSubmatchIndex(f.Text, -1) {
+		clause := f.Text[m[4]:m[5]]
+		for _, part := range clausePart.FindAllStringSubmatchIndex(clause, -1) {
+			item := clause[part[0]:part[3]]
+			if strings.Contains(clause[:part[0]], "{") {
+				item = "{ " + item + " }"
+			}
+			if m[2] >= 0 {
+				item = "type " + item
+			}
+			all = append(all, rules.Binding{Name: clause[part[2]:part[3]], Module: f.Text[m[8]:m[9]], Item: item,
+				File: f, At: m[4] + part[2], Start: m[0], End: m[1]})
+		}
 	}
-	if unused := unusedMoves(site); unused != nil {
-		return unused
+	for _, m := range exported.FindAllStringSubmatch(f.Text, -1) {
+		b := rules.Binding{Name: m[2], Item: "{ " + m[2] + " }", File: f}
+		if m[1] != "" {
+			b.Item = "type " + b.Item
+		}
+		all = append(all, b)
 	}
-	name := site.Name.Text
-	if name == "" || !undefined.MatchString(site.Problem.Message) || !moduleSyntax.MatchString(site.Text) {
+	return all
+}
+
+// importMoves writes an import after the file's last one, and in its manner.
+// The language service does that better, but TypeScript 7 and plain JavaScript have none.
+func importMoves(site *rules.Site, b rules.Binding) (moves []rules.Move) {
+	if !moduleSyntax.MatchString(site.Text) {
 		return nil
 	}
-	at, quote, end := 0, `"`, ";"
+	c, at, quote, end := site.Corpus(), 0, `"`, ";"
 	if strings.HasPrefix(site.Text, "#!") {
 		at = strings.IndexByte(site.Text, '\n') + 1
 	}
-	for _, m := range importStatement.FindAllStringSubmatchIndex(site.Text, -1) {
-		at, quote, end = m[1], site.Text[m[6]:m[7]], site.Text[m[10]:m[11]]
+	for _, own := range slices.Backward(c.Bindings(site.File)) {
+		if m := importStatement.FindStringSubmatch(site.Text[own.Start:own.End]); m != nil {
+			at, quote, end = own.End, m[3], m[5]
+			break
+		}
 	}
 	offer := func(clause, from string, cost int) {
 		line := "import " + clause + " from " + quote + from + quote + end
-		moves = append(moves, rules.Move{Title: "add " + line, Edits: []patch.Edit{{Start: at, End: at, New: line + "\n"}}, Cost: cost})
+		move := site.Replace("add "+line, at, at, line+"\n")
+		move.Cost, move.Module = cost, from
+		moves = append(moves, move)
 	}
-	exported := exporter(name)
-	for _, f := range site.Corpus().Files[1:] {
-		for _, m := range importStatement.FindAllStringSubmatch(f.Text, -1) {
-			if clause := clauseFor(m[2], name); clause != "" && strings.HasPrefix(m[4], ".") {
-				from := relative(site.Problem.Path, path.Join(path.Dir(f.Path), m[4]))
-				offer(m[1]+clause, from, importCost-evidence(site.Corpus(), site.Problem.Path, name, from))
-			} else if clause != "" {
-				offer(m[1]+clause, m[4], importCost-2)
-			}
+	switch {
+	case strings.HasPrefix(b.Module, "."):
+		from := relative(site.Path, path.Join(path.Dir(b.File.Path), b.Module))
+		offer(b.Item, from, importCost-evidence(site, from))
+	case b.Module != "":
+		offer(b.Item, b.Module, importCost-2)
+	default:
+		target := b.File.Path
+		if strings.Contains(path.Ext(target), "ts") {
+			target = stem(target) + writtenExtension(c)
 		}
-		if m := exported.FindStringSubmatch(f.Text); m != nil {
-			clause, target := "{ "+name+" }", f.Path
-			if m[1] != "" && markedTypes(site.Corpus())[name] {
-				clause = "type " + clause
-			}
-			if strings.Contains(path.Ext(target), "ts") {
-				if target = stem(target); writesJS(site.Corpus()) {
-					target += ".js"
-				}
-			}
-			from := relative(site.Problem.Path, target)
-			offer(clause, from, importCost-evidence(site.Corpus(), site.Problem.Path, name, from))
-			if m[1] != "" && !strings.HasPrefix(clause, "type ") {
-				offer("type "+clause, from, importCost+1) // the settings may demand it
-			}
+		from := relative(site.Path, target)
+		clause, isType := strings.CutPrefix(b.Item, "type ")
+		if isType && marksTypes(c) {
+			clause = b.Item
+		} else if isType {
+			offer(b.Item, from, importCost+1) // the settings may demand it
 		}
+		offer(clause, from, importCost-evidence(site, from))
 	}
 	return moves
-}
-
-// clauseFor returns the part of an import's clause that binds a name, or nothing.
-func clauseFor(clause, name string) string {
-	plain, braced, _ := strings.Cut(strings.TrimSuffix(clause, "}"), "{")
-	for i, list := range []string{plain, braced} {
-		for item := range strings.SplitSeq(list, ",") {
-			if item = strings.TrimSpace(item); item != name && !strings.HasSuffix(item, " "+name) {
-				continue
-			} else if i == 0 {
-				return item
-			}
-			return "{ " + item + " }"
-		}
-	}
-	return ""
 }
 
 func stem(file string) string { return strings.TrimSuffix(file, path.Ext(file)) }
@@ -101,22 +104,23 @@ func relative(from, target string) string {
 }
 
 // pathMoves respells each part of a relative path as one of the project's files or folders.
-func pathMoves(site rules.Site, specifier string) (moves []rules.Move) {
-	found := regexp.MustCompile(`["']` + regexp.QuoteMeta(specifier) + `["']`).FindStringIndex(site.Text)
-	if found == nil || !strings.HasPrefix(specifier, ".") {
+func pathMoves(site *rules.Site) (moves []rules.Move) {
+	specifier := site.Problem.Symbol
+	if site.Problem.Category != problem.UnknownModule || !strings.HasPrefix(specifier, ".") {
 		return nil
 	}
-	var names []string
-	for _, f := range site.Corpus().Files[1:] {
-		names = append(names, strings.Split(stem(f.Path), "/")...)
+	found := regexp.MustCompile(`["']` + regexp.QuoteMeta(specifier) + `["']`).FindStringIndex(site.Text)
+	if found == nil {
+		return nil
 	}
+	names := site.Corpus().Modules()
 	at := found[0] + 1
 	if slices.Contains(extensions, path.Ext(specifier)) {
 		specifier = stem(specifier)
 	}
 	for part := range strings.SplitSeq(specifier, "/") {
 		if strings.Trim(part, ".") != "" && !slices.Contains(names, part) {
-			moves = append(moves, rules.Respellings(part, at, names)...)
+			moves = append(moves, site.Respellings(part, at, names)...)
 		}
 		at += len(part) + 1
 	}

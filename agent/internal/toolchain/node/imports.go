@@ -47,10 +47,10 @@ func (p pkg) explainImport(s *check.Session, one *problem.Problem, local, packag
 		}
 		text := s.Text(one.Path)
 		at := regexp.MustCompile(`["']` + regexp.QuoteMeta(m[1]) + `["']`).FindStringIndex(text)
-		if near := rules.Respellings(name, 0, slices.Concat(packages(), builtins, local())); len(near) > 0 {
+		if near := rules.Likes(name, slices.Concat(packages(), builtins, local())); len(near) > 0 {
 			if at != nil {
 				one.SetRange(text, at[0], at[1])
-				one.Fixes = append(one.Fixes, replacement(s, one.Path, at[0]+1, at[0]+1+len(name), near[0].Edits[0].New))
+				one.Fixes = append(one.Fixes, replacement(s, one.Path, at[0]+1, at[0]+1+len(name), near[0]))
 			}
 			return
 		}

@@ -18,7 +18,7 @@ var Toolchain = &toolchain.Toolchain{
 	Checks:    checks,
 	Requires:  requires,
 	Folders:   folders,
-	Rules:     slips,
+	Rules:     grammar,
 	Scaffold:  scaffold,
 	Language: toolchain.Language{
 		Extensions: extensions,

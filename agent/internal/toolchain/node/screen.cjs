@@ -1,12 +1,10 @@
-// Scores each text of one file by its faults, lower being better. It prints null without a parser to call.
+// Says where each text in a list stops parsing, and how many faults it has. It prints null without a parser to call.
 const fs = require("node:fs");
 const { createRequire } = require("node:module");
 
-const unparsed = 1000;
-
-/** @type {{file: string, texts: string[]}} */
-const { file, texts } = JSON.parse(fs.readFileSync(process.argv[2], "utf8"));
-const ts = createRequire(file)("typescript");
+/** @type {{file: string, text: string}[]} */
+const trials = JSON.parse(fs.readFileSync(process.argv[2], "utf8"));
+const ts = createRequire(trials[0].file)("typescript");
 
 /**
  * Checks a file by itself. What it lacks of its imports and of the library, every text lacks alike.
@@ -16,7 +14,7 @@ const ts = createRequire(file)("typescript");
 function errorsAlone(source) {
   const options = { noLib: true, noResolve: true, types: [], allowJs: true, target: ts.ScriptTarget.Latest, jsx: ts.JsxEmit.Preserve };
   const host = { ...ts.createCompilerHost(options), getSourceFile: () => source };
-  return ts.createProgram([file], options, host).getSemanticDiagnostics(source).length + idleStatements(source);
+  return ts.createProgram([source.fileName], options, host).getSemanticDiagnostics(source).length + idleStatements(source);
 }
 
 /**
@@ -30,11 +28,13 @@ function idleStatements(node) {
   return count;
 }
 
-function scores() {
-  const sources = texts.map((text) => ts.createSourceFile(file, text, ts.ScriptTarget.Latest));
-  const errors = sources.map((source) => (source.parseDiagnostics.length > 0 ? unparsed + source.parseDiagnostics.length : errorsAlone(source)));
-  const shared = Math.min(...errors);
-  return errors.map((count) => (count < unparsed ? count - shared : count));
+/** @param {{file: string, text: string}} trial */
+function verdict({ file, text }) {
+  const source = ts.createSourceFile(file, text, ts.ScriptTarget.Latest);
+  const errors = source.parseDiagnostics;
+  if (errors.length === 0) return { faults: errorsAlone(source) };
+  const { line, character } = source.getLineAndCharacterOfPosition(errors[0].start);
+  return { stop: line + 1, column: character + 1, faults: errors.length };
 }
 
-console.log(JSON.stringify(ts.createSourceFile ? scores() : null));
+console.log(JSON.stringify(ts.createSourceFile ? trials.map(verdict) : null));

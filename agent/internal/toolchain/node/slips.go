@@ -8,7 +8,6 @@ import (
 	"selfrepair/agent/internal/check"
 	"selfrepair/agent/internal/lex"
 	"selfrepair/agent/internal/rules"
-	"selfrepair/internal/problem"
 )
 
 var (
@@ -20,21 +19,27 @@ var (
 		parseFloat parseInt process require setTimeout undefined boolean never number string unknown`)
 )
 
-// slips offers the language service's fixes and those of the shared rules.
-func slips(ctx context.Context, in rules.Input) []rules.Choice {
-	grammar := rules.Grammar{Extensions: extensions, Syntax: syntax, Keywords: keywords, Builtins: globals, Moves: importMoves, Screen: screen}
-	return slices.Concat(awaits(in), codeFixes(ctx, in), rules.Shared(ctx, in, grammar))
+var grammar = &rules.Grammar{
+	Keywords: keywords,
+	Builtins: globals,
+	Bindings: bindings,
+	Import:   importMoves,
+	Inspect:  codeFixes,
+	Moves: func(site *rules.Site) []rules.Move {
+		return slices.Concat(pathMoves(site), unusedMoves(site), awaitMoves(site))
+	},
+	Screen: screen,
 }
 
-// screen judges only a file that does not parse: it sees no imports, so it cannot judge names.
-func screen(ctx context.Context, in rules.Input, file string, texts []string) (scores []int) {
-	if !slices.ContainsFunc(in.Goal, func(p problem.Problem) bool { return p.Path == file && p.Stage == problem.Syntax }) {
-		return nil
-	}
+func screen(ctx context.Context, project *rules.Project, trials []rules.Trial) (verdicts []rules.Verdict) {
 	// Without the screen, the checks judge alone.
-	_ = in.InShadow(ctx, ".", func(ctx context.Context, s *check.Session) error {
-		_, err := ask(ctx, s, "screen.cjs", map[string]any{"file": s.Path(file), "texts": texts}, &scores)
+	_ = project.InShadow(ctx, ".", func(ctx context.Context, s *check.Session) error {
+		trials := slices.Clone(trials)
+		for i := range trials {
+			trials[i].Path = s.Path(trials[i].Path)
+		}
+		_, err := ask(ctx, s, "screen.cjs", trials, &verdicts)
 		return err
 	})
-	return scores
+	return verdicts
 }

@@ -23,10 +23,12 @@ func TestUnusedImportsGoAndNothingElse(t *testing.T) {
 		"import { b } from 'a'\nconst x = launch()": "left",
 		"import { x } from 'a'\nX()":                "doubted",
 	} {
-		p := problem.Problem{Message: "'x' is defined but never used.", Start: strings.Index(before, "x")}
+		p := problem.Problem{Start: strings.Index(before, "x")}
+		p.Category, p.Symbol = problem.Unused, "x"
 		got := "left"
-		for _, m := range unusedMoves(rules.Site{Problem: p, Text: before}) {
-			if got, _ = patch.Apply(before, m.Edits); m.Doubt != "" {
+		for _, m := range unusedMoves(&rules.Site{Problem: p, File: rules.NewFile("a.ts", before, syntax)}) {
+			got, _ = patch.Apply(before, m.Edits["a.ts"])
+			if m.Doubt != "" {
 				got = "doubted"
 			}
 		}
@@ -49,7 +51,7 @@ func TestAwaitIsOfferedWhereThePromiseIsMade(t *testing.T) {
 		p := problem.Problem{}
 		p.SetRange(before, strings.Index(before, "size"), strings.Index(before, "size")+4)
 		got := ""
-		for _, at := range promiseSources(before, p) {
+		for _, at := range promiseSources(rules.NewFile("a.ts", before, syntax), p) {
 			call, _, _ := strings.Cut(before[at:], "(")
 			got += call
 		}
@@ -61,13 +63,13 @@ func TestAwaitIsOfferedWhereThePromiseIsMade(t *testing.T) {
 
 func TestAwaitingOneUseOfAVariableIsDoubted(t *testing.T) {
 	const before = "const a = f(); g(a.b, h());"
-	for after, doubted := range map[string]bool{
-		"const a = f(); g((await a).b, h());": true,
-		"const a = await (f()); g(a.b, h());": true,
-		"const a = f(); g(a.b, await h());":   false,
-	} {
-		if doubts := awaitDoubt(patch.Of(patch.Change{Path: "a.ts", Before: before, After: after})); (doubts != nil) != doubted {
-			t.Errorf("%s: %v", after, doubts)
+	for _, c := range []struct {
+		at, inserted string
+		doubted      bool
+	}{{"a.b", "(await a)", true}, {"f()", "await (", true}, {"h()", "await ", false}} {
+		e := patch.Edit{Start: strings.Index(before, c.at), End: strings.Index(before, c.at), New: c.inserted}
+		if doubt := awaitDoubt(rules.NewFile("a.ts", before, syntax), []patch.Edit{e}); (doubt != "") != c.doubted {
+			t.Errorf("%s: %q", c.inserted, doubt)
 		}
 	}
 }
@@ -78,19 +80,5 @@ func TestESLintFixesThatHideALostAwaitAreDoubted(t *testing.T) {
 		if doubt := fix.fix("", "a.ts", text).Doubt; (doubt != "") != doubted {
 			t.Errorf("%v: %q", fix, doubt)
 		}
-	}
-}
-
-func TestAnImportWithNoLanguageServiceFollowsTheSourceNotTheTests(t *testing.T) {
-	corpus := &rules.Corpus{Files: []rules.File{
-		{Path: "src/a.ts", Text: "export const four = double(2);\n"},
-		{Path: "src/double.ts", Text: "export function double(n) {}\n"},
-		{Path: "test/a.ts", Text: "import { double } from '../src/index.js';\n"},
-	}}
-	site := rules.Site{Problem: problem.Problem{Path: "src/a.ts", Message: "Cannot find name 'double'."}, Text: corpus.Files[0].Text, Corpus: func() *rules.Corpus { return corpus }}
-	site.Name.Text = "double"
-	moves := importMoves(site)
-	if len(moves) != 2 || !strings.Contains(moves[0].Title, `"./double.js"`) || moves[0].Cost >= moves[1].Cost {
-		t.Errorf("%+v", moves)
 	}
 }

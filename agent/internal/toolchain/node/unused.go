@@ -7,47 +7,44 @@ import (
 
 	"selfrepair/agent/internal/lex"
 	"selfrepair/agent/internal/rules"
-	"selfrepair/internal/patch"
+	"selfrepair/internal/problem"
 )
 
-var (
-	neverUsed = regexp.MustCompile(`'([\pL\d_$]+)' is (?:declared|defined|imported) but (?:its value is )?never (?:used|read)|All imports in import declaration are unused`)
-	// clausePart matches what binds one name in an import's clause, with the comma after it.
-	clausePart = regexp.MustCompile(`(?:type\s+)?(?:(?:\*|[\pL\d_$]+)\s+as\s+)?([\pL\d_$]+)(\s*,\s*)?`)
-)
+// clausePart matches what binds one name in an import's clause, with the comma after it.
+var clausePart = regexp.MustCompile(`(?:type\s+)?(?:(?:\*|[\pL\d_$]+)\s+as\s+)?([\pL\d_$]+)(\s*,\s*)?`)
 
 // unusedMoves takes out an import that a check calls unused: the name, or the statement if it has no other.
 // Neither ESLint nor TypeScript 7 has a fix for that, and the language service's also deletes code.
-func unusedMoves(site rules.Site) []rules.Move {
-	said, text := neverUsed.FindStringSubmatch(site.Problem.Message), site.Text
-	if said == nil {
+func unusedMoves(site *rules.Site) []rules.Move {
+	p, text := site.Problem, site.Text
+	if p.Category != problem.UnusedImport && (p.Category != problem.Unused || p.Symbol == "") {
 		return nil
 	}
 	for _, m := range importStatement.FindAllStringSubmatchIndex(text, -1) {
 		if site.Problem.Start < m[0] || site.Problem.Start >= m[1] {
 			continue
 		}
-		clause, name := text[m[4]:m[5]], said[1]
+		clause, name := text[m[4]:m[5]], p.Symbol
 		if strings.Contains(clause, "/") {
 			return nil // a comment in the list may belong to any of its names
 		}
 		parts := clausePart.FindAllStringSubmatchIndex(clause, -1)
 		i := slices.IndexFunc(parts, func(part []int) bool { return clause[part[2]:part[3]] == name })
-		move := rules.Move{Title: "remove the unused import of " + name}
+		var move rules.Move
 		switch {
 		case name == "" || i == 0 && len(parts) == 1:
 			end := m[1]
 			if rest := text[m[11]:end]; strings.TrimSpace(rest) != "" {
 				end = m[11] // what else is on the line stays
 			}
-			move.Title, move.Edits = "remove the unused import from "+text[m[8]:m[9]], []patch.Edit{{Start: m[0], End: end}}
+			move = site.Replace("remove the unused import from "+text[m[8]:m[9]], m[0], end, "")
 		case i < 0:
 			return nil
 		default:
 			start, end := partSpan(clause, parts, i)
-			move.Edits = []patch.Edit{{Start: m[4] + start, End: m[4] + end}}
+			move = site.Replace("remove the unused import of "+name, m[4]+start, m[4]+end, "")
 		}
-		if name != "" && lookalikeUsed(text[m[1]:], name) {
+		if name != "" && lookalikeUsed(site.Tokens[site.Index(m[1]):], name) {
 			move.Doubt = "The file uses a name that differs from " + name + " only in case, which may be a slip for it."
 		}
 		return []rules.Move{move}
@@ -69,6 +66,6 @@ func partSpan(clause string, parts [][]int, i int) (start, end int) {
 }
 
 // lookalikeUsed tells of a slip that no check sees: "request" for "Request", where both exist.
-func lookalikeUsed(code, name string) bool {
-	return slices.ContainsFunc(syntax.Code(code), func(t lex.Token) bool { return t.Text != name && strings.EqualFold(t.Text, name) })
+func lookalikeUsed(code []lex.Token, name string) bool {
+	return slices.ContainsFunc(code, func(t lex.Token) bool { return t.Text != name && strings.EqualFold(t.Text, name) })
 }

@@ -11,56 +11,63 @@ import (
 	"selfrepair/internal/lines"
 )
 
-// A binding is one name that a top-level import brings in. A plain import has no name.
-type binding struct {
-	module, name, alias string
-	// at is the offset of the bound name, and start and end are those of the statement's lines.
-	at, start, end int
+// item is what an import statement lists for a binding. One of a plain import has no Item.
+func item(b rules.Binding) string {
+	listed := cmp.Or(b.Item, b.Module)
+	if first, _, _ := strings.Cut(listed, "."); first != b.Name {
+		return listed + " as " + b.Name
+	}
+	return listed
 }
 
-func (b binding) bound() string { return cmp.Or(b.alias, b.name, strings.Split(b.module, ".")[0]) }
-
-func (b binding) item() string {
-	if b.alias != "" && b.alias != b.name {
-		return cmp.Or(b.name, b.module) + " as " + b.alias
+func statement(b rules.Binding) string {
+	if b.Item == "" {
+		return "import " + item(b)
 	}
-	return cmp.Or(b.name, b.module)
-}
-
-func (b binding) String() string {
-	if b.name == "" {
-		return "import " + b.item()
-	}
-	return "from " + b.module + " import " + b.item()
+	return "from " + b.Module + " import " + item(b)
 }
 
 var (
-	importStatement = regexp.MustCompile(`(?m)^(?:from +([\w.]+) +)?import +(\([^()]*\)|[^\n#;]*).*\n?`)
+	importStatement = regexp.MustCompile(`^(?:from +([\w.]+) +)?import +(\([^()]*\)|[^\n#;]*).*\n?`)
 	importItem      = regexp.MustCompile(`#.*|([\w.]+)(?: +as +(\w+))?`)
+	definition      = regexp.MustCompile(`^(?:(?:async +)?def|class) +(\w+)|^(\w+) *(?::[^=\n]+)?=[^=]`)
 )
 
-func bindings(text string) (all []binding) {
-	tokens := syntax.Code(text)
-	for _, s := range importStatement.FindAllStringSubmatchIndex(text, -1) {
-		if len(lex.Between(tokens, s[0], s[0]+1)) == 0 {
-			continue // an example in a docstring
+// bindings are what a file's top-level statements import and define.
+func bindings(f *rules.File) (all []rules.Binding) {
+	for _, t := range f.Tokens {
+		if t.Kind != lex.Name || t.Start > 0 && f.Text[t.Start-1] != '\n' {
+			continue
 		}
-		list := text[s[4]:s[5]]
+		rest := f.Text[t.Start:]
+		if m := definition.FindStringSubmatch(rest); m != nil {
+			all = append(all, rules.Binding{Name: m[1] + m[2], Item: m[1] + m[2], File: f})
+		}
+		s := importStatement.FindStringSubmatchIndex(rest)
+		if s == nil {
+			continue
+		}
+		list := rest[s[4]:s[5]]
 		for _, m := range importItem.FindAllStringSubmatchIndex(list, -1) {
 			if m[2] < 0 {
 				continue
 			}
-			b := binding{module: list[m[2]:m[3]], at: s[4] + max(m[2], m[4]), start: s[0], end: s[1]}
+			b := rules.Binding{Module: list[m[2]:m[3]], File: f, At: t.Start + s[4] + max(m[2], m[4]), Start: t.Start, End: t.Start + s[1]}
+			b.Name, _, _ = strings.Cut(b.Module, ".")
 			if s[2] >= 0 {
-				b.module, b.name = text[s[2]:s[3]], b.module
+				b.Module, b.Item = rest[s[2]:s[3]], b.Module
 			}
 			if m[4] >= 0 {
-				b.alias = list[m[4]:m[5]]
+				b.Name = list[m[4]:m[5]]
 			}
 			all = append(all, b)
 		}
 	}
 	return all
+}
+
+func imported(c *rules.Corpus, f *rules.File) []rules.Binding {
+	return slices.DeleteFunc(slices.Clone(c.Bindings(f)), func(b rules.Binding) bool { return b.Module == "" })
 }
 
 // The groups in which isort puts imports.
@@ -83,59 +90,59 @@ func group(module string) int {
 	return otherGroup
 }
 
-func byImportOrder(a, b binding) int {
-	return cmp.Or(cmp.Compare(group(a.module), group(b.module)), cmp.Compare(min(len(a.name), 1), min(len(b.name), 1)),
-		cmp.Compare(strings.ToLower(a.module), strings.ToLower(b.module)), cmp.Compare(strings.ToLower(a.name), strings.ToLower(b.name)))
+func byImportOrder(a, b rules.Binding) int {
+	return cmp.Or(cmp.Compare(group(a.Module), group(b.Module)), cmp.Compare(min(len(a.Item), 1), min(len(b.Item), 1)),
+		cmp.Compare(strings.ToLower(a.Module), strings.ToLower(b.Module)), cmp.Compare(strings.ToLower(a.Item), strings.ToLower(b.Item)))
 }
 
 // addImport puts an import where isort would, so that it trades no error for a linter's complaint.
-func addImport(site rules.Site, b binding) rules.Move {
-	title, line := "add "+b.String(), b.String()+"\n"
-	own := slices.DeleteFunc(bindings(site.Text), func(o binding) bool { return o.start > site.Name.Start })
-	next := slices.IndexFunc(own, func(o binding) bool { return byImportOrder(b, o) < 0 })
+func addImport(site *rules.Site, b rules.Binding) rules.Move {
+	title, line := "add "+statement(b), statement(b)+"\n"
+	own := slices.DeleteFunc(imported(site.Corpus(), site.File), func(o rules.Binding) bool { return o.Start > site.Name.Start })
+	next := slices.IndexFunc(own, func(o rules.Binding) bool { return byImportOrder(b, o) < 0 })
 	if next < 0 {
 		next = len(own)
 	}
-	joins := func(o binding) bool {
-		return b.name != "" && o.name != "" && o.module == b.module && !strings.Contains(site.Text[o.start:o.end], "(") && !oneNamePerLine(site.Corpus())
+	joins := func(o rules.Binding) bool {
+		return b.Item != "" && o.Item != "" && o.Module == b.Module && !strings.Contains(site.Text[o.Start:o.End], "(") && !oneNamePerLine(site.Corpus())
 	}
 	switch {
 	case next > 0 && joins(own[next-1]):
-		at := own[next-1].at + len(own[next-1].bound())
-		return edit(title, at, at, ", "+b.item())
-	case next < len(own) && joins(own[next]) && own[next].alias == "":
-		return edit(title, own[next].at, own[next].at, b.item()+", ")
-	case next > 0 && group(own[next-1].module) == group(b.module):
-		return edit(title, own[next-1].end, own[next-1].end, line)
-	case next < len(own) && group(own[next].module) == group(b.module):
-		return edit(title, own[next].start, own[next].start, line)
+		at := own[next-1].At + len(own[next-1].Name)
+		return site.Replace(title, at, at, ", "+item(b))
+	case next < len(own) && joins(own[next]) && own[next].Name == own[next].Item:
+		return site.Replace(title, own[next].At, own[next].At, item(b)+", ")
+	case next > 0 && group(own[next-1].Module) == group(b.Module):
+		return site.Replace(title, own[next-1].End, own[next-1].End, line)
+	case next < len(own) && group(own[next].Module) == group(b.Module):
+		return site.Replace(title, own[next].Start, own[next].Start, line)
 	case next > 0:
 		// A deleted import leaves the blank lines of its group behind.
-		rest, at := site.Text[own[next-1].end:], own[next-1].end
+		rest, at := site.Text[own[next-1].End:], own[next-1].End
 		if strings.HasPrefix(rest, "\n\n\n") || strings.HasPrefix(rest, "\n\n") && next < len(own) {
-			return edit(title, at+1, at+1, line)
+			return site.Replace(title, at+1, at+1, line)
 		}
-		return edit(title, at, at, "\n"+line)
+		return site.Replace(title, at, at, "\n"+line)
 	case len(own) > 0:
-		return edit(title, own[0].start, own[0].start, line+"\n")
+		return site.Replace(title, own[0].Start, own[0].Start, line+"\n")
 	}
-	tokens := syntax.Code(site.Text)
+	tokens := site.Tokens
 	if len(tokens) > 1 && tokens[0].Kind == lex.String {
 		tokens = tokens[1:]
 	}
 	at, _ := lines.Span(site.Text, lines.Of(site.Text, tokens[0].Start))
-	return edit(title, at, at, line+"\n")
+	return site.Replace(title, at, at, line+"\n")
 }
 
 // oneNamePerLine reports whether the project repeats a module rather than list its names.
 func oneNamePerLine(c *rules.Corpus) bool {
 	habit := 0
 	for _, f := range c.Files {
-		all := bindings(f.Text)
+		all := imported(c, f)
 		for i := 1; i < len(all); i++ {
-			if all[i].start == all[i-1].start {
+			if all[i].Start == all[i-1].Start {
 				habit--
-			} else if all[i].module == all[i-1].module {
+			} else if all[i].Module == all[i-1].Module {
 				habit++
 			}
 		}

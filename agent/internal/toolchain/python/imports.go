@@ -41,7 +41,7 @@ func explainImports(ctx context.Context, s *check.Session, found *check.Findings
 			local = slices.Compact(slices.Sorted(slices.Values(local)))
 		}
 		name := cmp.Or(m[1:]...)
-		near := rules.Respellings(name, 0, slices.Concat(installed, local))
+		near := rules.Likes(name, slices.Concat(installed, local))
 		switch {
 		case slices.Contains(installed, name):
 		case slices.Contains(local, name) && s.Tree.Has(path.Join(s.Check.Dir, "src", name, "__init__.py")):
@@ -50,7 +50,7 @@ func explainImports(ctx context.Context, s *check.Session, found *check.Findings
 		case slices.Contains(local, name):
 		case len(near) > 0:
 			if at := regexp.MustCompile(`(?m)^\s*(?:import|from)\s+(` + name + `)\b`).FindStringSubmatchIndex(s.Text(p.Path)); at != nil {
-				p.Fixes = []problem.Fix{{Title: near[0].Title, Edits: map[string][]patch.Edit{p.Path: {{Start: at[2], End: at[3], New: near[0].Edits[0].New}}}}}
+				p.Fixes = []problem.Fix{{Title: name + " → " + near[0], Edits: map[string][]patch.Edit{p.Path: {{Start: at[2], End: at[3], New: near[0]}}}}}
 			}
 		default:
 			message := fmt.Sprintf("the module %s is not installed for %s; install the project's dependencies there",

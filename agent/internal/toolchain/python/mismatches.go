@@ -1,7 +1,6 @@
 package python
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
@@ -9,24 +8,19 @@ import (
 	"selfrepair/agent/internal/rules"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
-)
-
-var (
-	unawaited = regexp.MustCompile(`"(Coroutine|CoroutineType|Awaitable)\[|Result of async function call is not used|'coroutine'|\bcoroutine object\b|forget to use "await"`)
-	// unbinding matches what tools say where "==" has made a default, or a keyword argument, into an expression.
-	unbinding = regexp.MustCompile(`(?i)invalid type|type (annotation|expression)|argument`)
+	"selfrepair/internal/problem"
 )
 
 // strangeCallCost puts a call that the project does not declare as async after those that it does.
 const strangeCallCost = 2
 
 // awaitMoves awaits a call in the problem's line, or one that last gave a name in that line its value.
-func awaitMoves(site rules.Site) (moves []rules.Move) {
+func awaitMoves(site *rules.Site) (moves []rules.Move) {
 	p := site.Problem
-	if !unawaited.MatchString(p.Message) {
+	if p.Category != problem.MissingAwait {
 		return nil
 	}
-	tokens := syntax.Code(site.Text)
+	tokens := site.Tokens
 	start, end := lines.Span(site.Text, p.Line)
 	spans := [][2]int{{start, max(end, p.End)}}
 	for _, t := range lex.Between(tokens, start, max(end, p.End)) {
@@ -43,9 +37,10 @@ func awaitMoves(site rules.Site) (moves []rules.Move) {
 			if tokens[i].Kind != lex.Name || tokens[i+1].Text != "(" || slices.Contains(keywords, tokens[i].Text) {
 				continue
 			}
-			if move, ok := await(site.Text, tokens, i); ok {
+			if move, ok := await(site.File, i); ok {
 				// Awaiting where the value is made cures every use of it.
-				if move.Cost = 1 - min(n, 1); !isAsync(site.Corpus(), tokens[i].Text) {
+				move.Cost = 1 - min(n, 1)
+				if !isAsync(site.Corpus(), tokens[i].Text) {
 					move.Cost += strangeCallCost
 				}
 				moves = append(moves, move)
@@ -56,7 +51,8 @@ func awaitMoves(site rules.Site) (moves []rules.Move) {
 }
 
 // await is the move that awaits the call of the name at an index.
-func await(text string, tokens []lex.Token, name int) (rules.Move, bool) {
+func await(f *rules.File, name int) (rules.Move, bool) {
+	text, tokens := f.Text, f.Tokens
 	first, last := name, name+1
 	for first > 1 && tokens[first-1].Text == "." {
 		for first -= 2; first > 0 && depth(tokens[first:name]) < 0; {
@@ -70,27 +66,31 @@ func await(text string, tokens []lex.Token, name int) (rules.Move, bool) {
 		last++
 	}
 	start, end := tokens[first].Start, tokens[last].End()
-	move := edit("await "+tokens[name].Text+"()", start, start, "await ")
+	move := f.Replace("await "+tokens[name].Text+"()", start, start, "await ")
 	if strings.HasPrefix(text[end:], ".") || strings.HasPrefix(text[end:], "[") {
-		move.Edits = []patch.Edit{{Start: start, End: start, New: "(await "}, {Start: end, End: end, New: ")"}}
+		move.Edits[f.Path] = []patch.Edit{{Start: start, End: start, New: "(await "}, {Start: end, End: end, New: ")"}}
 	}
 	return move, first == 0 || tokens[first-1].Text != "await" && tokens[first-1].Text != "def"
 }
 
 func isAsync(c *rules.Corpus, name string) bool {
-	return slices.ContainsFunc(c.Files, func(f rules.File) bool { return strings.Contains(f.Text, "async def "+name+"(") })
+	return slices.ContainsFunc(c.Files, func(f *rules.File) bool { return strings.Contains(f.Text, "async def "+name+"(") })
 }
 
 // equalsMoves turns a comparison that was meant to bind a name into "=".
-func equalsMoves(site rules.Site) (moves []rules.Move) {
-	p, tokens := site.Problem, syntax.Code(site.Text)
+func equalsMoves(site *rules.Site) (moves []rules.Move) {
+	p, tokens := site.Problem, site.Tokens
+	// What tools say where "==" has made a default, or a keyword argument, into an expression.
+	unbinding := slices.Contains([]problem.Category{problem.BadAnnotation, problem.ArgumentCount, problem.TypeMismatch}, p.Category)
+	open := 0
 	for i, t := range tokens {
+		open += lex.Nesting(t)
 		if t.Text != "==" || i == 0 {
 			continue
 		}
 		line := lines.Of(site.Text, t.Start)
 		start, _ := lines.Span(site.Text, line)
-		target, before, open := strings.TrimSpace(site.Text[start:t.Start]), tokens[i-1], depth(tokens[:i])
+		target, before := strings.TrimSpace(site.Text[start:t.Start]), tokens[i-1]
 		targets := lex.Texts(lex.Between(tokens, start, t.Start))
 		statement := open == 0 && !slices.ContainsFunc(targets, func(word string) bool {
 			return word == "=" || word == "==" || slices.Contains(keywords, word) && word != "None"
@@ -101,8 +101,8 @@ func equalsMoves(site rules.Site) (moves []rules.Move) {
 		idle := statement && here && (p.Code == "B015" || p.Code == "reportUnusedExpression")
 		annotated := strings.Contains(target, ":") && (statement || here && open > 0 && inSignature(tokens, i))
 		keyword := open > 0 && before.End() == t.Start && before.Kind == lex.Name
-		if unbound || idle || here && (annotated || keyword) && unbinding.MatchString(p.Message) {
-			moves = append(moves, edit("== → =", t.Start, t.End(), "="))
+		if unbound || idle || here && (annotated || keyword) && unbinding {
+			moves = append(moves, site.Replace("== → =", t.Start, t.End(), "="))
 		}
 	}
 	return moves
@@ -121,11 +121,7 @@ func inSignature(tokens []lex.Token, at int) bool {
 // depth counts the brackets that are open after tokens.
 func depth(tokens []lex.Token) (open int) {
 	for _, t := range tokens {
-		if t.Kind == lex.Mark && strings.Contains("([{", t.Text) {
-			open++
-		} else if t.Kind == lex.Mark && strings.Contains(")]}", t.Text) {
-			open--
-		}
+		open += lex.Nesting(t)
 	}
 	return open
 }

@@ -26,7 +26,7 @@ var Toolchain = &toolchain.Toolchain{
 	Requires:    requires,
 	Environment: environment,
 	Folders:     folders,
-	Rules:       slips,
+	Rules:       grammar,
 	Scaffold:    scaffold,
 	Language: toolchain.Language{
 		Extensions:  []string{".py", ".pyi"},

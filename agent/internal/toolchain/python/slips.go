@@ -8,8 +8,6 @@ import (
 
 	"selfrepair/agent/internal/check"
 	"selfrepair/agent/internal/rules"
-	"selfrepair/internal/patch"
-	"selfrepair/internal/problem"
 )
 
 var (
@@ -24,26 +22,26 @@ var (
 		SystemExit TimeoutError TypeError UnicodeDecodeError UnicodeEncodeError UnicodeError UserWarning ValueError ZeroDivisionError`)
 )
 
-// slips gives the shared rules what they need to know of Python.
-func slips(ctx context.Context, in rules.Input) []rules.Choice {
-	return rules.Shared(ctx, in, rules.Grammar{
-		Extensions: []string{".py", ".pyi"}, Syntax: syntax, Keywords: keywords, Builtins: builtins, Members: standardMembers, Screen: screen,
-		Moves: func(site rules.Site) []rules.Move {
-			return slices.Concat(importMoves(site), awaitMoves(site), equalsMoves(site))
-		},
-	})
+var grammar = &rules.Grammar{
+	Keywords: keywords,
+	Builtins: builtins,
+	Members:  standardMembers,
+	Bindings: bindings,
+	Standard: standard,
+	Import:   importMoves,
+	Moves: func(site *rules.Site) []rules.Move {
+		if rules.Unparsed(site.Problem) {
+			return nil
+		}
+		return slices.Concat(moduleMoves(site), awaitMoves(site), equalsMoves(site))
+	},
+	Screen: screen,
 }
 
-const (
-	// unparsedScore, less the line of the error, is what screen.py gives a text that does not parse.
-	unparsedScore = 1_000_000
-	sameSlip      = 1
-)
-
-func screen(ctx context.Context, in rules.Input, file string, texts []string) (scores []int) {
+func screen(ctx context.Context, project *rules.Project, trials []rules.Trial) (verdicts []rules.Verdict) {
 	// Without the screen, the checks judge alone.
-	_ = in.InShadow(ctx, ".", func(ctx context.Context, s *check.Session) error {
-		list, err := listing(s, texts)
+	_ = project.InShadow(ctx, ".", func(ctx context.Context, s *check.Session) error {
+		list, err := listing(s, trials)
 		if err != nil {
 			return err
 		}
@@ -51,19 +49,7 @@ func screen(ctx context.Context, in rules.Input, file string, texts []string) (s
 		if err != nil {
 			return err
 		}
-		return json.Unmarshal([]byte(out), &scores)
+		return json.Unmarshal([]byte(out), &verdicts)
 	})
-	for _, p := range in.Goal {
-		for i, score := range scores {
-			// An error that has only moved a line or two is the same slip, and a second edit would bury it.
-			if moved := unparsedScore - score - p.Line; p.Path == file && p.Stage == problem.Syntax && -sameSlip <= moved && moved <= sameSlip {
-				scores[i] = -1
-			}
-		}
-	}
-	return scores
-}
-
-func edit(title string, start, end int, text string) rules.Move {
-	return rules.Move{Title: title, Edits: []patch.Edit{{Start: start, End: end, New: text}}}
+	return verdicts
 }

@@ -14,44 +14,26 @@ import (
 )
 
 // reborrow adds the & or mut by which a parameter differs from the trait's.
-func reborrow(site rules.Site) []rules.Move {
-	at, mark := site.Problem.Start, "&"
-	if strings.HasPrefix(site.Text[at:], "&") {
+func reborrow(f *rules.File, at int) rules.Move {
+	mark := "&"
+	if strings.HasPrefix(f.Text[at:], "&") {
 		at, mark = at+1, "mut "
-	} else if strings.HasSuffix(site.Text[:at], "(mut ") {
+	} else if strings.HasSuffix(f.Text[:at], "(mut ") {
 		at -= len("mut ")
 	}
-	return []rules.Move{{Title: "add " + strings.TrimSpace(mark), Edits: []patch.Edit{{Start: at, End: at, New: mark}}}}
+	return f.Replace("add "+strings.TrimSpace(mark), at, at, mark)
 }
 
 // reborrowClosure adds the & or mut by which a closure's parameter differs from what its taker passes.
-func reborrowClosure(site rules.Site) (moves []rules.Move) {
+func reborrowClosure(site *rules.Site) (moves []rules.Move) {
 	for _, place := range site.Problem.Related {
 		start, end := lines.Span(site.Text, place.Line)
-		line := lex.Between(site.Corpus().Files[0].Tokens, start, end)
-		for i := 1; place.Path == site.Problem.Path && i < len(line); i++ {
+		line := lex.Between(site.Tokens, start, end)
+		for i := 1; place.Path == site.Path && i < len(line); i++ {
 			if line[i-1].Text == ":" {
-				typed := site
-				typed.Problem.Start = line[i].Start
-				moves = append(moves, reborrow(typed)...)
+				moves = append(moves, reborrow(site.File, line[i].Start))
 			}
 		}
-	}
-	return moves
-}
-
-// barePointer gives a raw pointer's type the word that it lacks.
-func barePointer(at int) (moves []rules.Move) {
-	for _, word := range []string{"mut", "const"} {
-		moves = append(moves, rules.Move{Title: "add " + word + " to *", Edits: []patch.Edit{{Start: at, End: at, New: word + " "}}, Cost: evidentCost})
-	}
-	return moves
-}
-
-// bareMut makes a borrow or a pointer of a mut that can stand only as part of one.
-func bareMut(at int) (moves []rules.Move) {
-	for _, mark := range []string{"&", "*"} {
-		moves = append(moves, rules.Move{Title: "add " + mark + " to mut", Edits: []patch.Edit{{Start: at, End: at, New: mark}}, Cost: evidentCost})
 	}
 	return moves
 }
@@ -85,65 +67,75 @@ func (d diagnostic) signatureFixes(s *check.Session, message string) (fixes []pr
 	return fixes
 }
 
-// marks counts the tokens that borrow or dereference.
-func marks(text string) int {
-	return len(slices.DeleteFunc(syntax.Code(text), func(t lex.Token) bool { return t.Text != "&" && t.Text != "*" && t.Text != "mut" }))
+// growth counts the tokens that some edits add to a text, and how many of those borrow or dereference.
+func growth(text string, edits []patch.Edit) (tokens, marks int) {
+	for _, e := range edits {
+		for sign, part := range map[int]string{1: e.New, -1: text[e.Start:e.End]} {
+			for _, t := range syntax.Code(part) {
+				tokens += sign
+				if t.Text == "&" || t.Text == "*" || t.Text == "mut" {
+					marks += sign
+				}
+			}
+		}
+	}
+	return tokens, marks
 }
 
 // workaroundCost puts a suggestion that does more than borrow after the rules' own candidates.
-const workaroundCost = 30
+const workaroundCost = rules.DoubtedCost
 
 // weighBorrows ties the places where a &, * or mut may be missing, since one at a
 // use and one at the declaration often both compile. It doubts taking one away.
-func weighBorrows(choice rules.Choice, p problem.Problem, own rules.File) rules.Choice {
+func weighBorrows(site *rules.Site, moves []rules.Move) []rules.Move {
+	p := site.Problem
 	if !strings.HasPrefix(p.Code, "E") {
-		return choice
+		return moves
 	}
 	insert := func(at int, mark, where string) {
-		choice = append(choice, rules.Candidate{Titles: []string{"add " + strings.TrimSpace(mark) + " to " + where},
-			Patch: patch.Of(patch.Change{Path: own.Path, Before: own.Text, After: own.Text[:at] + mark + own.Text[at:]})})
+		move := site.Replace("add "+strings.TrimSpace(mark)+" to "+where, at, at, mark)
+		move.Cost = rules.ToolCost
+		moves = append(moves, move)
 	}
-	for i, c := range choice {
-		change := c.Patch[0]
-		added := marks(change.After) - marks(change.Before)
-		switch grew := len(syntax.Code(change.After)) - len(syntax.Code(change.Before)); {
-		case len(c.Doubts) > 0:
+	for i, m := range moves {
+		edits := m.Edits[site.Path]
+		grew, added := growth(site.Text, edits)
+		mutable := slices.ContainsFunc(edits, func(e patch.Edit) bool { return strings.Contains(e.New, "&mut ") })
+		switch {
+		case m.Doubt != "":
+		case added > 0 && grew > added, added > 1 && !mutable:
+			moves[i].Cost = workaroundCost
+			moves[i].Doubt = "The patch does more than add a &, * or mut; the slip may be a smaller one elsewhere."
 		case added < 0:
-			choice[i].Doubts = []string{"The patch takes a &, * or mut away; the slip may instead be one that is missing elsewhere."}
-		case added > 0 && grew > added, added > 1 && !strings.Contains(c.Titles[0], "mutabl"):
-			choice[i].Doubts = []string{"The patch does more than add a &, * or mut; the slip may be a smaller one elsewhere."}
-			choice[i].Cost += workaroundCost
+			moves[i].Cost = rules.ToolCost
+			moves[i].Doubt = "The patch takes a &, * or mut away; the slip may instead be one that is missing elsewhere."
+		case m.FromTool && (added > 0 || len(edits) == 0):
+			moves[i].Cost = rules.ToolCost
 		}
-		if added != 0 && choice[i].Cost < len(choice) {
-			choice[i].Cost = 0
-		}
-		if added == 1 && change.Path == own.Path {
-			if at, mark, ok := atBinding(own, change.After); ok {
+		if added == 1 && len(edits) == 1 {
+			if at, mark, ok := atBinding(site.File, edits[0]); ok {
 				insert(at, mark, "the variable's declaration")
 			}
 		}
 	}
-	if rest := own.Text[min(p.Start, len(own.Text)):]; strings.Contains(p.Message, "differ in mutability") && strings.HasPrefix(rest, "&") && !strings.HasPrefix(rest, "&mut ") {
+	if rest := site.Text[p.Start:]; p.Category == problem.Mutability && strings.HasPrefix(rest, "&") && !strings.HasPrefix(rest, "&mut ") {
 		insert(p.Start+1, "mut ", "the borrow")
 	}
-	return choice.Sorted()
+	return rules.Sort(moves)
 }
 
-// atBinding takes a text in which a variable gained a * or & at a use, and says where its declaration could gain one instead.
-func atBinding(own rules.File, after string) (at int, mark string, ok bool) {
-	for at < len(own.Text) && at < len(after) && own.Text[at] == after[at] {
-		at++
-	}
-	body := function(own.Tokens, at)
-	use := len(lex.Between(body, 0, at))
-	if use+1 >= len(body) || body[use].Kind != lex.Name || len(after) != len(own.Text)+1 {
+// atBinding takes an edit by which a variable gains a * or & at a use, and says where its declaration could gain one instead.
+func atBinding(f *rules.File, e patch.Edit) (at int, mark string, ok bool) {
+	mark = strings.TrimSuffix(e.New, f.Text[e.Start:e.End])
+	body := function(f.Tokens, e.Start)
+	use := len(lex.Between(body, 0, e.Start))
+	if use+1 >= len(body) || body[use].Kind != lex.Name || len(mark) != 1 {
 		return 0, "", false
 	}
 	for i := use - 1; i > 1; i-- {
-		if body[i].Text != body[use].Text || selected(body, i) || !binds(body, i) {
+		if body[i].Text != body[use].Text || rules.Selected(body, i) || !binds(body, i) {
 			continue
 		}
-		mark = after[at : at+1]
 		switch next := body[i+1].Text; {
 		case next == ":" && mark == "&":
 			return body[i+2].Start, mark, body[i+2].Text != "&"

@@ -73,7 +73,8 @@ func (d diagnostic) problem(s *check.Session) problem.Problem {
 	}
 	p.Fixes = append(d.signatureFixes(s, p.Message), d.fixes(s)...)
 	// With a quote missing, rustc reads text as code, and its advice is about that.
-	if len(p.Fixes) > 0 && mistyped(p) {
+	wordings.Classify(&p, s.Text(p.Path))
+	if len(p.Fixes) > 0 && rules.Unparsed(p) {
 		if hasRunawayString(s.Text(p.Path)) || aboutQuotes.MatchString(d.Message) {
 			for i := range p.Fixes {
 				p.Fixes[i].Doubt = cmp.Or(p.Fixes[i].Doubt, oddQuoteDoubt)
@@ -85,7 +86,7 @@ func (d diagnostic) problem(s *check.Session) problem.Problem {
 
 // hasRunawayString reads a file once for all of its errors.
 var hasRunawayString = memo.Recent(func(text string) bool {
-	_, runaway := runawayString(text)
+	_, runaway := runawayString(syntax.Code(text))
 	return runaway
 })
 
@@ -115,7 +116,7 @@ func (d diagnostic) fixes(s *check.Session) []problem.Fix {
 				fix.Title += ": " + lines.Clip(lines.First(shown), 60)
 			}
 			if usable {
-				fix.Doubt = cmp.Or(s.DeletionDoubt(fix), d.workaroundDoubt(child.Message, parts), rules.StrangerDoubt(fix, s.Text))
+				fix.Doubt = cmp.Or(s.DeletionDoubt(fix), d.workaroundDoubt(child.Message, parts))
 				ranked[rank] = append(ranked[rank], fix)
 			}
 		}

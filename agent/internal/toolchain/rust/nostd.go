@@ -31,30 +31,18 @@ func portable(path string, c *rules.Corpus) string {
 	return path
 }
 
-// withoutStd adds the portable form of each import. With a feature that links std, rustc names only that, and it would break the crate's other builds.
-func withoutStd(choice rules.Choice, c *rules.Corpus) rules.Choice {
-	for _, candidate := range choice {
-		if path := imports(candidate); portable(path, c) != path {
-			choice = append(choice, reimport(candidate, portable(path, c)))
-		}
-	}
-	return choice
-}
-
 var noStd = regexp.MustCompile(`(?m)^#!\[.*\bno_std\b`)
 
-// standardRoot is "core" in a crate that can be built without std, whatever its default features
-// allow. Otherwise it is the name under which the nearest file that imports from the standard library mostly does so.
-func standardRoot(c *rules.Corpus) string {
-	if slices.ContainsFunc(c.Files, func(f rules.File) bool { return sameCrate(f.Path, c.Files[0].Path) && noStd.MatchString(f.Text) }) {
-		return "core"
+// usesCore reports whether a site's crate can be built without std, whatever its default features allow,
+// or else whether the nearest file that imports from the standard library mostly calls it core.
+func usesCore(site *rules.Site) bool {
+	if slices.ContainsFunc(roots(site), func(f *rules.File) bool { return strings.Contains(f.Text, "no_std") && noStd.MatchString(f.Text) }) {
+		return true
 	}
-	for _, f := range c.Files {
-		if std, core := strings.Count("\n"+f.Text, "\nuse std::"), strings.Count("\n"+f.Text, "\nuse core::"); core > std {
-			return "core"
-		} else if std > 0 {
-			break
+	for _, f := range append([]*rules.File{site.File}, site.Corpus().Files...) {
+		if std, core := strings.Count("\n"+f.Text, "\nuse std::"), strings.Count("\n"+f.Text, "\nuse core::"); std+core > 0 {
+			return core > std
 		}
 	}
-	return "std"
+	return false
 }

@@ -1,7 +1,6 @@
 package rust
 
 import (
-	"context"
 	"fmt"
 	"regexp"
 	"slices"
@@ -10,31 +9,28 @@ import (
 	"selfrepair/agent/internal/lex"
 	"selfrepair/agent/internal/rules"
 	"selfrepair/internal/lines"
-	"selfrepair/internal/patch"
-	"selfrepair/internal/problem"
 )
 
 const (
 	// maxOddLines is how many lines that open a string and do not close it are searched.
 	maxOddLines = 6
-	// maxStretch is how many bytes of a line or a problem are searched.
+	// maxStretch is how many bytes of a line are searched.
 	maxStretch = 400
 )
 
 // lostQuotes offers each place where one more quote makes the file whole. They cost the same, so the checks choose or a person does.
-func lostQuotes(ctx context.Context, in rules.Input, text string, problems []problem.Problem) (choice rules.Choice) {
-	file := problems[0].Path
-	var texts, titles []string
+func lostQuotes(site *rules.Site) (moves []rules.Move) {
+	text, tokens := site.Text, site.Tokens
 	try := func(line int, quote string) {
 		start, end := lines.Span(text, line)
 		for at := start + len(lines.Indent(text[start:end])); at <= min(end, start+maxStretch); at++ {
 			mended := text[start:at] + quote + text[at:end]
-			if after := text[:start] + mended + text[end:]; wellQuoted(mended, at-start) && !slices.Contains(texts, after) && whole(syntax.Code(after)) {
-				texts, titles = append(texts, after), append(titles, fmt.Sprintf("add %s at line %d, column %d", quote, line, at-start+1))
+			// Beside a quote, the place before it has given the same text.
+			if !strings.HasSuffix(text[:at], quote) && wellQuoted(mended, at-start) && whole(syntax.Code(text[:start]+mended+text[end:])) {
+				moves = append(moves, evident(site, fmt.Sprintf("add %s at line %d, column %d", quote, line, at-start+1), at, quote))
 			}
 		}
 	}
-	tokens := syntax.Code(text)
 	var odd []int
 	for _, t := range tokens {
 		if t.Text == `"` || t.Text[0] == '"' && strings.Contains(t.Text, "\n") && !strings.HasSuffix(lines.First(t.Text), `\`) {
@@ -47,25 +43,12 @@ func lostQuotes(ctx context.Context, in rules.Input, text string, problems []pro
 		}
 	}
 	// A character such as '"' that lost a quote opens a string too.
-	suspects := odd[:min(len(odd), 1)]
-	for _, p := range problems[:min(len(problems), maxOddLines)] {
-		suspects = append(slices.Clip(suspects), p.Line)
-	}
-	for _, line := range slices.Compact(suspects) {
+	for _, line := range slices.Compact(append(odd[:min(len(odd), 1)], site.Problem.Line)) {
 		if strings.Contains(lines.Text(text, line), "'") {
 			try(line, "'")
 		}
 	}
-	if len(texts) == 0 {
-		return nil
-	}
-	counts := screen(ctx, in, file, texts)
-	for i, after := range texts {
-		if counts == nil || counts[i] == 0 {
-			choice = append(choice, rules.Candidate{Patch: patch.Of(patch.Change{Path: file, Before: text, After: after}), Titles: []string{titles[i]}})
-		}
-	}
-	return choice
+	return moves
 }
 
 var (
@@ -137,9 +120,8 @@ var endsAsCode = regexp.MustCompile(`^".*[,;(){}]\r?\n`)
 
 // runawayString finds where a file with an odd quote went wrong. Strings may span
 // lines, so rustc reads on with code and text swapped, and complains far below.
-func runawayString(text string) (offset int, ok bool) {
-	tokens := syntax.Code(text)
-	first := slices.IndexFunc(tokens, func(t lex.Token) bool { return endsAsCode.MatchString(t.Text) })
+func runawayString(tokens []lex.Token) (offset int, ok bool) {
+	first := slices.IndexFunc(tokens, func(t lex.Token) bool { return t.Kind == lex.String && endsAsCode.MatchString(t.Text) })
 	if first < 0 {
 		return 0, false
 	}

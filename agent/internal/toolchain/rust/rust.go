@@ -25,7 +25,7 @@ var Toolchain = &toolchain.Toolchain{
 	Requires:    pathDependencies,
 	Environment: func(s *check.Session) []string { return buildFolder(s, ".") },
 	Folders:     folders,
-	Rules:       propose,
+	Rules:       grammar,
 	Scaffold:    scaffold,
 	Language: toolchain.Language{
 		Extensions:  []string{".rs"},

@@ -11,12 +11,12 @@ import (
 	"selfrepair/agent/internal/rules"
 )
 
-var screenedPlace = regexp.MustCompile(`^\s*--> .*\bscreened(\d+)\.rs:`)
+var screenedPlace = regexp.MustCompile(`^\s*--> .*\bscreened(\d+)\.rs:(\d+):(\d+)`)
 
 // screen counts the syntax errors of each text with one run of rustfmt, which has rustc's parser.
-func screen(ctx context.Context, in rules.Input, _ string, texts []string) []int {
-	counts := make([]int, len(texts))
-	err := in.InShadow(ctx, ".", func(ctx context.Context, s *check.Session) error {
+func screen(ctx context.Context, project *rules.Project, trials []rules.Trial) []rules.Verdict {
+	verdicts := make([]rules.Verdict, len(trials))
+	err := project.InShadow(ctx, ".", func(ctx context.Context, s *check.Session) error {
 		dir, err := os.MkdirTemp(s.Copy.Scratch, "screen")
 		if err != nil {
 			return err
@@ -28,17 +28,24 @@ func screen(ctx context.Context, in rules.Input, _ string, texts []string) []int
 			return err
 		}
 		args := []string{"rustfmt", "--check", "--color=never", "--config-path", settings}
-		for i, text := range texts {
+		for i, trial := range trials {
 			file := filepath.Join(dir, "screened"+strconv.Itoa(i)+".rs")
-			if err := os.WriteFile(file, []byte(text), 0o600); err != nil {
+			if err := os.WriteFile(file, []byte(trial.Text), 0o600); err != nil {
 				return err
 			}
 			args = append(args, file)
 		}
 		_, err = s.Exec(ctx, check.Cmd{Args: args, Stdout: func(string) {}, Lines: func(line string) {
-			if m := screenedPlace.FindStringSubmatch(line); m != nil {
-				if i, err := strconv.Atoi(m[1]); err == nil && i < len(counts) {
-					counts[i]++
+			m := screenedPlace.FindStringSubmatch(line)
+			if m == nil {
+				return
+			}
+			if i, err := strconv.Atoi(m[1]); err == nil && i < len(verdicts) {
+				v := &verdicts[i]
+				v.Faults++
+				if v.Stop == 0 {
+					v.Stop, _ = strconv.Atoi(m[2])
+					v.Column, _ = strconv.Atoi(m[3])
 				}
 			}
 		}})
@@ -47,5 +54,5 @@ func screen(ctx context.Context, in rules.Input, _ string, texts []string) []int
 	if err != nil {
 		return nil
 	}
-	return counts
+	return verdicts
 }

@@ -2,6 +2,7 @@ package slips
 
 import (
 	"go/ast"
+	"go/parser"
 	"go/token"
 	"go/types"
 	"path"
@@ -12,19 +13,24 @@ import (
 	"selfrepair/agent/internal/rules"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
+	"selfrepair/internal/problem"
 	"selfrepair/internal/spell"
 )
 
-// importMoves removes an unused import, or adds one for a name that is used as a package.
-func (v *version) importMoves(e fault) []rules.Move {
-	if v.parsed && e.unused {
-		for _, node := range v.nodesAt(e.offset) {
-			if spec, ok := node.(*ast.ImportSpec); ok {
-				return []rules.Move{{Title: "remove the unused import " + spec.Path.Value, Edits: []patch.Edit{v.removal(spec)}}}
-			}
+// removalMoves removes the import at an offset.
+func (v *version) removalMoves(offset int) []rules.Move {
+	for _, node := range v.nodesAt(offset) {
+		if spec, ok := node.(*ast.ImportSpec); ok {
+			return []rules.Move{v.Move("remove the unused import "+spec.Path.Value, v.removal(spec))}
 		}
 	}
-	id, around := v.unresolved(e)
+	return nil
+}
+
+// importMoves adds an import for a name that is used as a package.
+func (s *suspect) importMoves() []rules.Move {
+	v := s.in
+	id, around := s.unresolved()
 	if id == nil {
 		return nil
 	}
@@ -33,30 +39,36 @@ func (v *version) importMoves(e fault) []rules.Move {
 		return nil
 	}
 	var moves []rules.Move
-	for _, found := range v.packagesNamed(id.Name, v.path) {
+	for _, found := range v.packagesNamed(id.Name, v.Path) {
 		// A package without the member, or one like it, only shares a name with what was meant.
-		if member := selector.Sel.Name; found.members.Lookup(member) == nil && len(rules.Respellings(member, 0, found.members.Names())) == 0 {
+		member := selector.Sel.Name
+		if found.members.Lookup(member) == nil && len(rules.Likes(member, found.members.Names())) == 0 {
 			continue
 		}
 		spec := strings.TrimSpace(found.alias + " " + strconv.Quote(found.path))
-		moves = append(moves, rules.Move{Title: "import " + spec, Edits: v.addition(spec, found.path), Cost: found.cost})
+		move := v.Move("import "+spec, v.addition(spec, found.path)...)
+		move.Cost, move.Module = found.cost, spec
+		moves = append(moves, move)
 	}
 	return moves
 }
 
 // wrongImportMoves points an import at the package that was meant: where its
 // path is misspelt, or where another package of the same name has the member.
-func (v *version) wrongImportMoves(e fault) (moves []rules.Move) {
+func (s *suspect) wrongImportMoves() (moves []rules.Move) {
+	v := s.in
 	offer := func(spec *ast.ImportSpec, name string, fits func(importable) bool) {
-		for _, found := range v.packagesNamed(name, v.path) {
+		for _, found := range v.packagesNamed(name, v.Path) {
 			if quoted := strconv.Quote(found.path); found.path != unquote(spec) && found.alias == "" && fits(found) {
-				moves = append(moves, rules.Move{Title: spec.Path.Value + " → " + quoted, Edits: []patch.Edit{v.replace(spec.Path, quoted)}, Cost: found.cost + wrongImportCost})
+				move := v.Move(spec.Path.Value+" → "+quoted, v.replace(spec.Path, quoted))
+				move.Cost = found.cost + wrongImportCost
+				moves = append(moves, move)
 			}
 		}
 	}
-	id, around := v.unresolved(e)
+	id, around := s.unresolved()
 	for _, spec := range v.file.Imports {
-		if strings.HasPrefix(e.message, "could not import") && v.offset(spec.Pos()) <= e.offset && e.offset < v.offset(spec.End()) {
+		if s.Problem.Category == problem.UnknownModule && v.offset(spec.Pos()) <= s.offset && s.offset < v.offset(spec.End()) {
 			names := v.qualifiers(likelyName(unquote(spec)))
 			if spec.Name != nil {
 				// Under an alias the file never says the package's name, but the project's folders may.
@@ -79,6 +91,42 @@ func (v *version) wrongImportMoves(e fault) (moves []rules.Move) {
 }
 
 const wrongImportCost = 4
+
+// shareImports gives the sure imports of each file one edit that adds them all.
+// Apart, each would make a declaration of its own, or turn the same one into a block.
+func shareImports(suspects []*suspect) {
+	byFile := map[*version][]*rules.Move{}
+	for _, s := range suspects {
+		moves := rules.Sort(s.Moves)
+		if len(moves) > 0 && moves[0].Module != "" && rules.Evident(moves) {
+			byFile[s.in] = append(byFile[s.in], &moves[0])
+		}
+	}
+	for v, moves := range byFile {
+		// The imports end where the first other declaration starts.
+		end := len(v.Text)
+		if n := len(v.importDecls()); n < len(v.file.Decls) {
+			end = v.offset(v.file.Decls[n].Pos())
+		}
+		head, added, title := v.Text[:end], map[string]bool{}, ""
+		for _, m := range moves {
+			file, err := parser.ParseFile(token.NewFileSet(), v.Path, head, parser.ParseComments)
+			if err != nil || added[m.Module] {
+				continue
+			}
+			next := &version{world: v.world, File: &rules.File{Text: head}, file: file}
+			importPath := strings.Trim(m.Module[strings.IndexByte(m.Module, '"'):], `"`)
+			head, _ = patch.Apply(head, rules.WithLineEnds(head, next.addition(m.Module, importPath)))
+			added[m.Module], title = true, strings.TrimSpace(title+"\n"+m.Title)
+		}
+		edits := patch.Edits{v.Path: patch.Change{Before: v.Text[:end], After: head}.Edits()}
+		for _, m := range moves {
+			if len(added) > 1 {
+				m.Title, m.Edits = title, edits
+			}
+		}
+	}
+}
 
 // qualifiers returns a package name, and the names like it that the file uses before a dot.
 func (v *version) qualifiers(like string) []string {
@@ -106,13 +154,13 @@ func (v *version) importDecls() []*ast.GenDecl {
 // ownLines returns the whole lines of a node, if nothing but a comment shares them.
 func (v *version) ownLines(node ast.Node) (start, end int, ok bool) {
 	from, to := v.offset(node.Pos()), v.offset(node.End())
-	start = strings.LastIndexByte(v.text[:from], '\n') + 1
-	rest, _, ended := strings.Cut(v.text[to:], "\n")
+	start = strings.LastIndexByte(v.Text[:from], '\n') + 1
+	rest, _, ended := strings.Cut(v.Text[to:], "\n")
 	if end = to + len(rest); ended {
 		end++
 	}
 	rest = strings.TrimSpace(rest)
-	return start, end, strings.TrimSpace(v.text[start:from]) == "" && (rest == "" || strings.HasPrefix(rest, "//"))
+	return start, end, strings.TrimSpace(v.Text[start:from]) == "" && (rest == "" || strings.HasPrefix(rest, "//"))
 }
 
 // removal deletes an import, with the declaration or the blank line that it leaves without purpose.
@@ -126,14 +174,14 @@ func (v *version) removal(spec *ast.ImportSpec) patch.Edit {
 	start, end, alone := v.ownLines(node)
 	if !alone {
 		end = v.offset(node.End())
-		return patch.Edit{Start: v.offset(node.Pos()), End: len(v.text) - len(strings.TrimLeft(v.text[end:], "; "))}
+		return patch.Edit{Start: v.offset(node.Pos()), End: len(v.Text) - len(strings.TrimLeft(v.Text[end:], "; "))}
 	}
-	above, below := lines.Of(v.text, start)-1, lines.Of(v.text, end)
-	before, after := strings.TrimSpace(lines.Text(v.text, above)), strings.TrimSpace(lines.Text(v.text, below))
-	if after == "" && end < len(v.text) && (before == "" || strings.HasSuffix(before, "(")) {
-		end, _ = lines.Span(v.text, below+1)
+	above, below := lines.Of(v.Text, start)-1, lines.Of(v.Text, end)
+	before, after := strings.TrimSpace(lines.Text(v.Text, above)), strings.TrimSpace(lines.Text(v.Text, below))
+	if after == "" && end < len(v.Text) && (before == "" || strings.HasSuffix(before, "(")) {
+		end, _ = lines.Span(v.Text, below+1)
 	} else if before == "" && after == ")" {
-		start, _ = lines.Span(v.text, above)
+		start, _ = lines.Span(v.Text, above)
 	}
 	return patch.Edit{Start: start, End: end}
 }
@@ -146,7 +194,7 @@ func (v *version) addition(spec, importPath string) []patch.Edit {
 		return len(d.Specs) == 1 && unquote(d.Specs[0].(*ast.ImportSpec)) == "C"
 	})
 	if len(decls) == 0 {
-		if _, end, alone := v.ownLines(span{v.file.Package, v.file.Name.End()}); alone || strings.HasPrefix(v.text, lines.BOM+"package") {
+		if _, end, alone := v.ownLines(span{v.file.Package, v.file.Name.End()}); alone || strings.HasPrefix(v.Text, lines.BOM+"package") {
 			return []patch.Edit{insert(end, "\nimport "+spec+"\n")}
 		}
 		return []patch.Edit{insert(v.offset(v.file.Name.End()), "; import "+spec)}
@@ -155,7 +203,7 @@ func (v *version) addition(spec, importPath string) []patch.Edit {
 	if !decl.Lparen.IsValid() {
 		old := decl.Specs[0].(*ast.ImportSpec)
 		if _, end, alone := v.ownLines(decl); alone {
-			both := []string{strings.TrimSpace(v.text[v.offset(old.Pos()):end]), spec}
+			both := []string{strings.TrimSpace(v.Text[v.offset(old.Pos()):end]), spec}
 			gap := "\n\t"
 			if v.group(importPath) != v.group(unquote(old)) {
 				gap = "\n\n\t"
@@ -192,7 +240,7 @@ func (v *version) intoBlock(decl *ast.GenDecl, spec, importPath string) (patch.E
 		}
 	}
 	start, end, alone := v.ownLines(neighbour)
-	line := lines.Indent(v.text[start:end]) + spec + "\n"
+	line := lines.Indent(v.Text[start:end]) + spec + "\n"
 	if after {
 		return patch.Edit{Start: end, End: end, New: gap + line}, alone
 	}

@@ -10,6 +10,7 @@ import (
 	"golang.org/x/mod/modfile"
 
 	"selfrepair/agent/internal/rules"
+	"selfrepair/internal/patch"
 )
 
 const clause = "package p\n\n"
@@ -19,7 +20,7 @@ func parsed(t *testing.T, text string) *version {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &version{world: &world{mod: &modfile.File{Module: &modfile.Module{}}}, text: text, file: file, parsed: true}
+	return &version{world: &world{mod: &modfile.File{Module: &modfile.Module{}}}, File: &rules.File{Text: text}, file: file}
 }
 
 // Each case is read both ways: adding the import gives with, and removing it gives without.
@@ -33,8 +34,8 @@ func TestImportsAreLaidOutAsGofmtWould(t *testing.T) {
 		{"io", "// int a;\nimport \"C\"\n", "import \"io\"\n\n// int a;\nimport \"C\"\n"},
 	} {
 		without, with := parsed(t, clause+c.without), parsed(t, clause+c.with)
-		if got, err := rules.Splice(without.text, without.addition(strconv.Quote(c.path), c.path)...); got != with.text {
-			t.Errorf("adding gave %q, %v, want %q", got, err, with.text)
+		if got, err := patch.Apply(without.Text, without.addition(strconv.Quote(c.path), c.path)); got != with.Text {
+			t.Errorf("adding gave %q, %v, want %q", got, err, with.Text)
 		}
 		var added *ast.ImportSpec
 		for _, spec := range with.file.Imports {
@@ -42,8 +43,8 @@ func TestImportsAreLaidOutAsGofmtWould(t *testing.T) {
 				added = spec
 			}
 		}
-		if got, err := rules.Splice(with.text, with.removal(added)); got != without.text {
-			t.Errorf("removing gave %q, %v, want %q", got, err, without.text)
+		if got, err := patch.Apply(with.Text, []patch.Edit{with.removal(added)}); got != without.Text {
+			t.Errorf("removing gave %q, %v, want %q", got, err, without.Text)
 		}
 	}
 }

@@ -3,6 +3,7 @@ package slips
 import (
 	"cmp"
 	"encoding/json"
+	"go/ast"
 	"go/parser"
 	"go/token"
 	"go/types"
@@ -35,21 +36,17 @@ const (
 // packagesNamed lists the packages that file could import as name: the
 // project's own, the standard library's, and those of the modules it requires.
 func (w *world) packagesNamed(name, file string) []importable {
+	key := [2]string{path.Dir(file), name}
+	if usable, known := w.named[key]; known {
+		return usable
+	}
 	found := map[string]importable{}
 	add := func(importPath, alias string, cost int) {
-		if old, seen := found[importPath]; (!seen || cost < old.cost) && visible(importPath, w.importPath(file)) {
+		if old, seen := found[importPath]; (!seen || cost < old.cost || cost == old.cost && alias == "") && visible(importPath, w.importPath(file)) {
 			found[importPath] = importable{path: importPath, alias: alias, cost: cost}
 		}
 	}
-	for _, other := range w.paths {
-		if path.Ext(other) != ".go" || moduleOf(w.in.Tree, other) != w.dir || unbuilt.MatchString(other) {
-			continue
-		}
-		text, _ := w.in.Tree.Read(other)
-		if !strings.Contains(text, name) {
-			continue
-		}
-		head, _ := parser.ParseFile(token.NewFileSet(), other, text, parser.ImportsOnly)
+	for other, head := range w.headers() {
 		if head.Name.Name == name {
 			add(w.importPath(other), "", neverImported)
 		}
@@ -60,15 +57,14 @@ func (w *world) packagesNamed(name, file string) []importable {
 		for _, spec := range head.Imports {
 			if spec.Name != nil && spec.Name.Name == name {
 				add(unquote(spec), name, cost)
-			} else if spec.Name == nil && likelyName(unquote(spec)) == name {
+			} else if spec.Name == nil && strings.Contains(strings.ReplaceAll(spec.Path.Value, "-", ""), name) &&
+				likelyName(unquote(spec)) == name {
 				add(unquote(spec), "", cost)
 			}
 		}
 	}
-	for prefix, dir := range w.libraries() {
-		for _, importPath := range packagesUnder(dir, prefix, name) {
-			add(importPath, "", neverImported)
-		}
+	for _, importPath := range w.libraries()[name] {
+		add(importPath, "", neverImported)
 	}
 	paths := slices.Sorted(maps.Keys(found))
 	w.load(paths)
@@ -84,7 +80,20 @@ func (w *world) packagesNamed(name, file string) []importable {
 			usable = append(usable, candidate)
 		}
 	}
+	w.named[key] = usable
 	return usable
+}
+
+// readHeaders parses the clause and the imports of each file of the module.
+func (w *world) readHeaders() map[string]*ast.File {
+	headers := map[string]*ast.File{}
+	for _, file := range w.paths {
+		if path.Ext(file) == ".go" && moduleOf(w.project.Tree, file) == w.dir && !unbuilt.MatchString(file) && w.ctx.Err() == nil {
+			text, _ := w.project.Tree.Read(file)
+			headers[file], _ = parser.ParseFile(token.NewFileSet(), file, text, parser.ImportsOnly)
+		}
+	}
+	return headers
 }
 
 var (
@@ -106,33 +115,27 @@ func visible(importPath, from string) bool {
 	return i < 0 || i > 0 && strings.HasPrefix(from+"/", importPath[:i])
 }
 
-// libraries returns the folders of the standard library and of the required
-// modules, by the prefix of their import paths.
-func (w *world) libraries() map[string]string {
-	if w.env == nil {
-		w.env = map[string]string{}
-		_ = json.Unmarshal([]byte(w.goCommand("env", "-json", "GOROOT", "GOMODCACHE")), &w.env)
-	}
-	if w.env["GOROOT"] == "" {
+// readLibraries lists the packages of the standard library and of the required modules, by their likely names.
+func (w *world) readLibraries() map[string][]string {
+	var env map[string]string
+	if json.Unmarshal([]byte(w.goCommand("env", "-json", "GOROOT", "GOMODCACHE")), &env) != nil {
 		return nil
 	}
-	dirs := map[string]string{"": filepath.Join(w.env["GOROOT"], "src")}
+	found := map[string][]string{}
+	addPackages(found, filepath.Join(env["GOROOT"], "src"), "")
 	for _, required := range w.mod.Require {
 		escaped, _ := module.EscapePath(required.Mod.Path)
 		version, _ := module.EscapeVersion(required.Mod.Version)
-		if !required.Indirect {
-			dirs[required.Mod.Path] = filepath.Join(w.env["GOMODCACHE"], escaped+"@"+version)
+		if !required.Indirect && w.ctx.Err() == nil {
+			addPackages(found, filepath.Join(env["GOMODCACHE"], escaped+"@"+version), required.Mod.Path)
 		}
 	}
-	return dirs
+	return found
 }
 
-// packagesUnder lists the import paths under a library's folder that look like name.
-func packagesUnder(root, prefix, name string) []string {
-	var found []string
-	if likelyName(prefix) == name {
-		found = append(found, prefix)
-	}
+// addPackages lists the import paths under a library's folder.
+func addPackages(found map[string][]string, root, prefix string) {
+	found[likelyName(prefix)] = append(found[likelyName(prefix)], prefix)
 	root += string(filepath.Separator) // so that a root that is a link is followed
 	_ = filepath.WalkDir(root, func(dir string, e fs.DirEntry, err error) error {
 		if err != nil || !e.IsDir() || dir == root {
@@ -141,10 +144,8 @@ func packagesUnder(root, prefix, name string) []string {
 		if unbuilt.MatchString(e.Name()+"/") || e.Name() == "internal" || e.Name() == "cmd" {
 			return fs.SkipDir
 		}
-		if importPath := path.Join(prefix, filepath.ToSlash(dir[len(root):])); likelyName(importPath) == name {
-			found = append(found, importPath)
-		}
+		importPath := path.Join(prefix, filepath.ToSlash(dir[len(root):]))
+		found[likelyName(importPath)] = append(found[likelyName(importPath)], importPath)
 		return nil
 	})
-	return found
 }

@@ -12,7 +12,6 @@ import (
 
 	"selfrepair/agent/internal/rules"
 	"selfrepair/internal/lines"
-	"selfrepair/internal/patch"
 )
 
 // operatorCost is below that of a respelling: `total = 0` with no total in sight declares it, and is no slip for totals.
@@ -23,8 +22,9 @@ func (v *version) operatorMoves(e fault) (moves []rules.Move) {
 	swap := func(at token.Pos, from token.Token, to ...token.Token) {
 		for i, other := range to {
 			start := v.offset(at)
-			moves = append(moves, rules.Move{Title: fmt.Sprintf("%s → %s in line %d", from, other, e.line), Cost: operatorCost + i,
-				Edits: []patch.Edit{{Start: start, End: start + len(from.String()), New: other.String()}}})
+			move := v.Replace(fmt.Sprintf("%s → %s in line %d", from, other, e.line), start, start+len(from.String()), other.String())
+			move.Cost = operatorCost + i
+			moves = append(moves, move)
 		}
 	}
 	for _, node := range v.nodesAt(e.offset) {
@@ -58,38 +58,52 @@ func (v *version) operatorMoves(e fault) (moves []rules.Move) {
 
 const pointerCost = 8
 
-// pointerMoves adds or removes a "&" or a "*" where a value and a pointer are mixed up.
-func (v *version) pointerMoves(e fault) (moves []rules.Move) {
-	if !strings.Contains(e.message, "*") && !strings.Contains(e.message, "pointer") {
+// mark is the move that puts a "&" or a "*" before a node.
+func (v *version) mark(title, mark string, node ast.Node) rules.Move {
+	move := v.Replace(title, v.offset(node.Pos()), v.offset(node.Pos()), mark)
+	move.Cost = pointerCost
+	return move
+}
+
+// pointerMoves adds or removes a "&" or a "*" where a value and a pointer are mixed up. A complaint
+// that is repeated in several places is about a declaration, and changing each use would hide that.
+func (v *version) pointerMoves(e fault, repeated bool) (moves []rules.Move) {
+	named := map[string]bool{}
+	for _, m := range pointerType.FindAllStringSubmatch(e.message, -1) {
+		named[m[1]] = true
+	}
+	operands := v.operandsAt(e.offset)
+	for _, expr := range operands {
+		// A value lacks the methods of its pointer.
+		if t, ok := v.info.TypeOf(expr).(*types.Named); ok && types.NewMethodSet(t).Len() < t.NumMethods() {
+			named[t.Obj().Name()] = true
+		}
+	}
+	if len(named) == 0 && !strings.Contains(e.message, "*") {
 		return nil
 	}
-	moves = v.declaredPointers(e)
-	// The same complaint in several places is about a declaration, and changing each use would hide that.
-	kind := func(f fault) string {
-		_, rest, _ := strings.Cut(f.message, " of ")
-		return strings.Split(rest, " value in ")[0]
+	moves = v.declaredPointers(e, named)
+	if repeated {
+		return moves
 	}
-	for _, other := range v.errors {
-		if other != e && kind(e) != "" && kind(other) == kind(e) {
-			return moves
-		}
-	}
-	for _, expr := range v.operandsAt(e.offset) {
+	const instead = "; the slip may instead be a * missing from a declaration."
+	for _, expr := range operands {
 		start, source := v.offset(expr.Pos()), types.ExprString(expr)
-		t := v.info.TypeOf(expr)
 		if unary, ok := expr.(*ast.UnaryExpr); ok && unary.Op == token.AND || isStar(expr) {
-			moves = append(moves, rules.Move{Title: "remove " + source[:1] + " from " + source, Cost: pointerCost, Edits: []patch.Edit{{Start: start, End: start + 1}},
-				Doubt: fmt.Sprintf("The patch removes %s from %s; the slip may instead be a * missing from a declaration.", source[:1], source)})
+			move := v.Replace("remove "+source[:1]+" from "+source, start, start+1, "")
+			move.Cost, move.Doubt = pointerCost, "The patch removes "+source[:1]+" from "+source+instead
+			moves = append(moves, move)
 			continue
 		}
-		moves = append(moves, rules.Move{Title: "add & to " + lines.Clip(source, 30), Cost: pointerCost, Edits: []patch.Edit{{Start: start, End: start, New: "&"}}})
+		moves = append(moves, v.mark("add & to "+lines.Clip(source, 30), "&", expr))
 		moves = append(moves, v.atDeclaration(expr)...)
+		t := v.info.TypeOf(expr)
 		if t == nil || deref(t) == t {
 			continue
 		}
-		move := rules.Move{Title: "add * to " + lines.Clip(source, 30), Cost: pointerCost, Edits: []patch.Edit{{Start: start, End: start, New: "*"}}}
+		move := v.mark("add * to "+lines.Clip(source, 30), "*", expr)
 		if _, copies := deref(t).Underlying().(*types.Struct); copies {
-			move.Doubt = fmt.Sprintf("The patch copies what %s points to; the slip may instead be a * missing from a declaration.", source)
+			move.Doubt = "The patch copies what " + source + " points to" + instead
 		}
 		moves = append(moves, move)
 	}
@@ -105,8 +119,7 @@ func (v *version) atDeclaration(expr ast.Expr) []rules.Move {
 		return nil
 	}
 	add := func(mark string, to ast.Expr) []rules.Move {
-		start := v.offset(to.Pos())
-		return []rules.Move{{Title: "add " + mark + " to the declaration of " + id.Name, Cost: pointerCost, Edits: []patch.Edit{{Start: start, End: start, New: mark}}}}
+		return []rules.Move{v.mark("add "+mark+" to the declaration of "+id.Name, mark, to)}
 	}
 	switch declared := v.nodesAt(v.offset(variable.Pos()))[1].(type) {
 	case *ast.Field:
@@ -124,14 +137,11 @@ func (v *version) atDeclaration(expr ast.Expr) []rules.Move {
 // maxDeclared is how many mentions of a type are tried as pointers.
 const maxDeclared = 8
 
-var typeName = regexp.MustCompile(`\*(?:[\w"/.]+\.)?(\w+)|(\w+) does not implement`)
+// pointerType matches a pointer's type as Go writes it.
+var pointerType = regexp.MustCompile(`\*(?:[\w"/.]+\.)?(\w+)`)
 
-// declaredPointers makes a pointer of a nearby mention of the type that an error is about.
-func (v *version) declaredPointers(e fault) (moves []rules.Move) {
-	named := map[string]bool{}
-	for _, m := range typeName.FindAllStringSubmatch(e.message, -1) {
-		named[m[1]+m[2]] = true
-	}
+// declaredPointers makes a pointer of a nearby mention of a type that an error is about.
+func (v *version) declaredPointers(e fault, named map[string]bool) (moves []rules.Move) {
 	pointers, values := 0, 0
 	ast.PreorderStack(v.file, nil, func(node ast.Node, stack []ast.Node) bool {
 		id, ok := node.(*ast.Ident)
@@ -150,9 +160,8 @@ func (v *version) declaredPointers(e fault) (moves []rules.Move) {
 			return true
 		}
 		values++
-		start := v.offset(node.Pos())
-		moves = append(moves, rules.Move{Title: fmt.Sprintf("%s → %s%[1]s in line %[3]d", id.Name, mark, lines.Of(v.text, start)), Cost: pointerCost,
-			Edits: []patch.Edit{{Start: start, End: start, New: mark}}})
+		title := fmt.Sprintf("%s → %s%[1]s in line %[3]d", id.Name, mark, lines.Of(v.Text, v.offset(node.Pos())))
+		moves = append(moves, v.mark(title, mark, node))
 		return true
 	})
 	// A type that is nearly always a pointer was meant to be one here too.
@@ -161,7 +170,9 @@ func (v *version) declaredPointers(e fault) (moves []rules.Move) {
 			moves[i].Cost--
 		}
 	}
-	away := func(m rules.Move) int { return max(m.Edits[0].Start-e.offset, e.offset-m.Edits[0].Start) }
+	away := func(m rules.Move) int {
+		return max(m.Edits[v.Path][0].Start-e.offset, e.offset-m.Edits[v.Path][0].Start)
+	}
 	slices.SortStableFunc(moves, func(a, b rules.Move) int { return cmp.Compare(away(a), away(b)) })
 	return moves[:min(len(moves), maxDeclared)]
 }

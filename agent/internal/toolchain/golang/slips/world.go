@@ -7,11 +7,8 @@ import (
 	"errors"
 	"fmt"
 	"go/ast"
-	"go/build"
-	"go/parser"
 	"go/token"
 	"go/types"
-	"io"
 	"os"
 	"path"
 	"slices"
@@ -30,8 +27,8 @@ import (
 
 // A world is one module, and the compiled packages that its files import.
 type world struct {
-	ctx context.Context
-	in  rules.Input
+	ctx     context.Context
+	project *rules.Project
 	// dir is the module's folder in the project, and mod its go.mod, which may be empty.
 	dir   string
 	mod   *modfile.File
@@ -43,7 +40,11 @@ type world struct {
 	imported map[string]*types.Package
 	// underTest is the package that an external test imports, with its test-only names.
 	underTest *types.Package
-	env       map[string]string
+	// named remembers what packagesNamed found, by folder and name.
+	named map[[2]string][]importable
+	// headers and libraries are read once, and only for a missing import.
+	headers   func() map[string]*ast.File
+	libraries func() map[string][]string
 }
 
 // moduleOf returns the folder of the go.mod nearest to a file.
@@ -55,10 +56,28 @@ func moduleOf(tree *shadow.Tree, file string) string {
 	return dir
 }
 
-func newWorld(ctx context.Context, in rules.Input, dir string) *world {
-	w := &world{ctx: ctx, in: in, dir: dir, paths: in.Tree.Paths(), fset: token.NewFileSet(),
-		exports: map[string]string{}, imported: map[string]*types.Package{}}
-	text, _ := in.Tree.Read(path.Join(dir, "go.mod"))
+// modules are those that a job has come upon.
+type modules struct {
+	ctx     context.Context
+	project *rules.Project
+	paths   func() []string
+	worlds  map[string]*world
+	units   map[unitKey]*unit
+}
+
+func newModules(ctx context.Context, project *rules.Project) *modules {
+	return &modules{ctx, project, sync.OnceValue(project.Tree.Paths), map[string]*world{}, map[unitKey]*unit{}}
+}
+
+func (m *modules) worldOf(file string) *world {
+	dir := moduleOf(m.project.Tree, file)
+	if m.worlds[dir] != nil {
+		return m.worlds[dir]
+	}
+	w := &world{ctx: m.ctx, project: m.project, dir: dir, paths: m.paths(), fset: token.NewFileSet(),
+		exports: map[string]string{}, imported: map[string]*types.Package{}, named: map[[2]string][]importable{}}
+	w.headers, w.libraries, m.worlds[dir] = sync.OnceValue(w.readHeaders), sync.OnceValue(w.readLibraries), w
+	text, _ := m.project.Tree.Read(path.Join(dir, "go.mod"))
 	if w.mod, _ = modfile.ParseLax("go.mod", []byte(text), nil); w.mod == nil || w.mod.Module == nil {
 		w.mod = &modfile.File{Module: &modfile.Module{}}
 	}
@@ -78,7 +97,7 @@ func (w *world) goCommand(args ...string) string {
 		cmd.Env = []string{"GOWORK=off"}
 	}
 	// Without an answer the rules know less, and the real check still decides.
-	_ = w.in.InShadow(w.ctx, w.dir, func(ctx context.Context, s *check.Session) error {
+	_ = w.project.InShadow(w.ctx, w.dir, func(ctx context.Context, s *check.Session) error {
 		_, err := s.Exec(ctx, cmd)
 		return err
 	})
@@ -112,7 +131,7 @@ func (w *world) load(importPaths []string) {
 	if len(missing) == 0 {
 		return
 	}
-	out := w.goCommand(slices.Concat([]string{"list", "-buildvcs=false", "-e", "-export", "-json=ImportPath,Export"}, SelectingFlags(w.in.Flags), missing)...)
+	out := w.goCommand(slices.Concat([]string{"list", "-buildvcs=false", "-e", "-export", "-json=ImportPath,Export"}, SelectingFlags(w.project.Flags), missing)...)
 	for decoder := json.NewDecoder(strings.NewReader(out)); ; {
 		var listed struct{ ImportPath, Export string }
 		if decoder.Decode(&listed) != nil {
@@ -129,7 +148,7 @@ func (w *world) load(importPaths []string) {
 var standard sync.Map
 
 func (w *world) standardKey(importPath string) string {
-	return fmt.Sprint(w.in.Tree.Root(), w.dir, w.in.Flags, importPath)
+	return fmt.Sprint(w.project.Tree.Root(), w.dir, w.project.Flags, importPath)
 }
 
 func (w *world) recall(importPath string) string {
@@ -164,7 +183,7 @@ func (w *world) Import(importPath string) (*types.Package, error) {
 	return gcexportdata.Read(data, w.fset, w.imported, importPath)
 }
 
-func (w *world) check(importPath string, files []*ast.File, info *types.Info, report func(types.Error)) *types.Package {
+func (w *world) typeCheck(importPath string, files []*ast.File, info *types.Info, report func(types.Error)) *types.Package {
 	var imports []string
 	for _, f := range files {
 		for _, spec := range f.Imports {
@@ -187,49 +206,4 @@ func (w *world) check(importPath string, files []*ast.File, info *types.Info, re
 func unquote(spec *ast.ImportSpec) string {
 	importPath, _ := strconv.Unquote(spec.Path.Value)
 	return importPath
-}
-
-// siblings parses the files that are compiled together with file. It drops
-// their function bodies, which cannot change what file means and are most of
-// the cost of a type check.
-func (w *world) siblings(file, text string) []*ast.File {
-	head, _ := parser.ParseFile(token.NewFileSet(), file, text, parser.PackageClauseOnly)
-	builder := build.Default
-	builder.OpenFile = func(name string) (io.ReadCloser, error) {
-		content, _ := w.in.Tree.Read(name)
-		return io.NopCloser(strings.NewReader(content)), nil
-	}
-	for _, flag := range slices.Concat(strings.Fields(os.Getenv("GOFLAGS")), SelectingFlags(w.in.Flags)) {
-		if tags, ok := strings.CutPrefix(flag, "-tags="); ok {
-			builder.BuildTags = strings.Split(tags, ",")
-		}
-	}
-	builder.JoinPath = path.Join
-	var same, tested []*ast.File
-	for _, other := range w.paths {
-		if other == file || path.Dir(other) != path.Dir(file) || path.Ext(other) != ".go" ||
-			strings.HasSuffix(other, "_test.go") && !strings.HasSuffix(file, "_test.go") {
-			continue
-		}
-		if built, _ := builder.MatchFile(path.Split(other)); !built {
-			continue
-		}
-		content, _ := w.in.Tree.Read(other)
-		f, _ := parser.ParseFile(w.fset, other, content, parser.SkipObjectResolution)
-		for _, decl := range f.Decls {
-			if fn, ok := decl.(*ast.FuncDecl); ok {
-				fn.Body = nil
-			}
-		}
-		switch head.Name.Name {
-		case f.Name.Name:
-			same = append(same, f)
-		case f.Name.Name + "_test":
-			tested = append(tested, f)
-		}
-	}
-	if w.underTest = nil; len(tested) > 0 {
-		w.underTest = w.check(w.importPath(file), tested, nil, func(types.Error) {})
-	}
-	return same
 }

@@ -1,4 +1,4 @@
-"""Scores each text in a list by its faults, lower being better. It runs none of them."""
+"""Says where each text in a list stops parsing, or else how many faults it has. It runs none of them."""
 
 import ast
 import builtins
@@ -6,8 +6,6 @@ import json
 import symtable
 import sys
 import warnings
-
-UNPARSED = 1_000_000
 
 
 def unknown_names(text: str) -> int:
@@ -34,17 +32,16 @@ def idle_statements(text: str) -> int:
     return count
 
 
-def score(text: str) -> int:
+def verdict(text: str) -> "dict[str, int]":
     try:
         compile(text, "text", "exec", dont_inherit=True)
-        return unknown_names(text) + idle_statements(text)
+        return {"faults": unknown_names(text) + idle_statements(text)}
     except SyntaxError as error:
-        # The parser stops at the first fault, so getting further is all that shows progress.
-        return UNPARSED - (error.lineno or 0)
+        return {"stop": error.lineno or 1, "column": error.offset or 0}
     except (ValueError, RecursionError):
-        return UNPARSED
+        return {"stop": 1}
 
 
 warnings.simplefilter("ignore")
 with open(sys.argv[1], encoding="utf-8") as listing:
-    print(json.dumps([score(text.lstrip("\ufeff")) for text in json.load(listing)]))
+    print(json.dumps([verdict(trial["text"].lstrip("\ufeff")) for trial in json.load(listing)]))

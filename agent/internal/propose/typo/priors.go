@@ -1,6 +1,7 @@
-package rules
+package typo
 
 import (
+	"slices"
 	"strings"
 
 	"selfrepair/agent/internal/lex"
@@ -27,49 +28,38 @@ const (
 
 // reweigh adds what habits cannot see: which slips people make, and that a quote
 // which hides much code leaves nothing to find odd.
-func (g Grammar) reweigh(text string, moves []Move) []Move {
-	marks := func(line string) (n int) {
-		for _, t := range g.Syntax.Code(line) {
-			if t.Kind == lex.Mark {
-				n++
-			}
+func (s *search) reweigh(g *guess) {
+	before, mark, after := s.text[:g.Start], s.text[g.Start:g.End], s.text[g.End:]
+	named := func(text string, i int) bool { return i >= 0 && i < len(text) && lex.IsName(rune(text[i])) }
+	switch lead := strings.TrimRight(before, "("); {
+	case g.New != "" || len(mark) != 1:
+	case !strings.HasPrefix(after, mark) && !strings.HasSuffix(before, mark):
+		g.cost += strayCost
+		if closerOf[mark] != "" {
+			g.doubt = "The patch removes a " + mark + " whose partner may be what is missing."
 		}
-		return n
+	case mark == "(" && lead != "" && !named(lead, len(lead)-1):
+		g.cost += doubledGain // groups within groups begin with two brackets on purpose
+	default:
+		g.cost -= doubledGain
 	}
-	for i, m := range moves {
-		e := m.Edits[0]
-		if e.New == "" && e.End == e.Start+1 {
-			if mark := text[e.Start:e.End]; strings.HasPrefix(text[e.End:], mark) || strings.HasSuffix(text[:e.Start], mark) {
-				// Groups within groups begin with two brackets on purpose.
-				if before := strings.TrimRight(text[:e.Start], "("); mark == "(" && before != "" && !lex.IsName(rune(before[len(before)-1])) {
-					moves[i].Cost += doubledGain
-				} else {
-					moves[i].Cost -= doubledGain
-				}
-			} else {
-				moves[i].Cost += strayCost
-				if closerOf[mark] != "" {
-					moves[i].Doubt = "The patch removes a " + mark + " whose partner may be what is missing."
-				}
-			}
-		}
-		if rest := text[e.End:]; e.New == "," && len(rest) > 2 && rest[:2] == "  " && lex.IsName(rune(rest[2])) {
-			moves[i].Doubt = "The gap where the patch adds a comma may have held an operator."
-		}
-		line := lines.Of(text, e.Start)
-		if start, _ := lines.Span(text, line); len(e.New) == 1 && e.Start == oddSpace(text, start) {
-			moves[i].Cost -= alignedGain
-		}
-		moves[i].Cost += closerCost(text, e)
-		if len(e.New) == 1 && strings.Contains(g.Syntax.Quotes, e.New) {
-			if e.Start > 0 && lex.IsName(rune(text[e.Start-1])) && e.Start < len(text) && lex.IsName(rune(text[e.Start])) {
-				moves[i].Cost -= prefixGain
-			}
-			after, _ := Splice(text, m.Edits...)
-			moves[i].Cost += swallowedCost * (marks(lines.Text(text, line)) - marks(lines.Text(after, line)))
-		}
+	if g.New == "," && strings.HasPrefix(after, "  ") && named(after, 2) {
+		g.doubt = "The gap where the patch adds a comma may have held an operator."
 	}
-	return moves
+	if len(g.New) == 1 && g.Start == oddSpace(s.text, strings.LastIndexByte(before, '\n')+1) {
+		g.cost -= alignedGain
+	}
+	g.cost += closerCost(s.text, g.Edit)
+	if len(g.New) != 1 || !strings.Contains(s.quotes(), g.New) {
+		return
+	}
+	if named(before, len(before)-1) && named(s.text, g.Start) {
+		g.cost -= prefixGain
+	}
+	marks := func(text string) int {
+		return len(slices.DeleteFunc(s.syntax.Code(lineAt(text, g.Start)), func(t lex.Token) bool { return t.Kind != lex.Mark }))
+	}
+	g.cost += swallowedCost * (marks(s.text) - marks(splice(s.text, g.Edit)))
 }
 
 // oddSpace returns the offset of the last space of a line's indentation, if that

@@ -1,9 +1,8 @@
-package rules
+package typo
 
 import (
-	"slices"
-
 	"selfrepair/agent/internal/lex"
+	"selfrepair/agent/internal/rules"
 	"selfrepair/internal/patch"
 )
 
@@ -17,12 +16,12 @@ const uncalled = -1
 // arguments. That tells f(g(a), b) from f(g(a, b)), which read and parse alike.
 type calls map[string]map[int]int
 
-// learnCalls counts the corpus, without the lines of its first file that skip holds for.
-func learnCalls(c *Corpus, keywords []string, skip func(offset int) bool) calls {
+// learnCalls counts the corpus, without the places that skip holds for.
+func learnCalls(c *corpus, skip func(*rules.File, int) bool) calls {
 	known := calls{}
-	for n, f := range c.Files {
+	for _, f := range c.Files {
 		eachCall(f.Tokens, func(name lex.Token, arguments int) {
-			if (n > 0 || !skip(name.Start)) && !slices.Contains(keywords, name.Text) {
+			if !skip(f, name.Start) && !c.keywords[name.Text] {
 				if known[name.Text] == nil {
 					known[name.Text] = map[int]int{}
 				}

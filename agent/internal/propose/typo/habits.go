@@ -1,4 +1,4 @@
-package rules
+package typo
 
 import (
 	"hash/maphash"
@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"selfrepair/agent/internal/lex"
+	"selfrepair/agent/internal/rules"
 )
 
 // maxLearned is how many tokens of a corpus are counted. More sharpen little, and cost time.
@@ -15,27 +16,24 @@ const maxLearned = 40_000
 // counts runs of up to three tokens with the spacing before each, once as they
 // are and once with names and literals made alike.
 type habits struct {
-	corpus   *Corpus
-	keywords map[string]bool
-	seed     maphash.Seed
-	counts   map[uint64]int32
+	corpus *corpus
+	seed   maphash.Seed
+	counts map[uint64]int32
+	calls  calls
 }
 
 // A symbol is a token and its spacing, exactly and by its class.
 type symbol struct{ exact, class uint64 }
 
-// learn counts the corpus, without the lines of its first file that skip holds for.
-func learn(c *Corpus, keywords []string, skip func(offset int) bool) *habits {
-	h := &habits{corpus: c, keywords: map[string]bool{}, seed: maphash.MakeSeed(), counts: make(map[uint64]int32, 2*maxLearned)}
-	for _, k := range keywords {
-		h.keywords[k] = true
-	}
-	total := 0
-	for n, f := range c.Files {
+// learn counts the corpus, without the places that skip holds for.
+func learn(c *corpus, skip func(*rules.File, int) bool) *habits {
+	h := &habits{c, maphash.MakeSeed(), make(map[uint64]int32, 2*maxLearned), learnCalls(c, skip)}
+	left := maxLearned
+	for _, f := range c.Files {
 		var a, b symbol
-		for i, t := range f.Tokens {
+		for i, t := range f.Tokens[:min(len(f.Tokens), left)] {
 			s := h.symbol(f.Text, f.Tokens, i)
-			if n > 0 || !skip(t.Start) {
+			if !skip(f, t.Start) {
 				for _, key := range contexts(a, b) {
 					h.counts[key]++
 					h.counts[mix(key, s.class)]++
@@ -44,9 +42,7 @@ func learn(c *Corpus, keywords []string, skip func(offset int) bool) *habits {
 					}
 				}
 			}
-			if a, b, total = b, s, total+1; total > maxLearned && n > 0 {
-				return h
-			}
+			a, b, left = b, s, left-1
 		}
 	}
 	return h
@@ -70,7 +66,7 @@ func (h *habits) symbol(text string, tokens []lex.Token, i int) symbol {
 		}
 	}
 	s := symbol{exact: mix(gap, maphash.String(h.seed, t.Text))}
-	if s.class = s.exact; t.Kind != lex.Mark && !h.keywords[t.Text] {
+	if s.class = s.exact; t.Kind != lex.Mark && !h.corpus.keywords[t.Text] {
 		s.class = mix(gap, uint64(t.Kind)+10)
 	}
 	return s
@@ -114,13 +110,13 @@ func (h *habits) chance(a, b, s symbol, text string) float64 {
 
 // margin is the difference in cost below which two token edits are equally good.
 // A few lines of code show no habits, so there it takes much more to prefer one.
-func (c *Corpus) margin() int {
+func (c *corpus) margin() int {
 	tokens := 0
 	for _, f := range c.Files {
 		tokens += len(f.Tokens)
 	}
 	if tokens < 500 {
-		return 4 * Margin
+		return 4 * tokenMargin
 	}
-	return Margin
+	return tokenMargin
 }

@@ -1,7 +1,6 @@
-package rules
+package typo
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -20,16 +19,19 @@ const (
 // farBraces adds or removes a brace beyond the lines that are searched in full.
 // A compiler notices one only at the end of the function or the file, and any
 // place in between compiles, so the right place must be among those that are ranked.
-func (s *Search) farBraces(suspects []int) (moves []Move) {
+func (s *search) farBraces(suspects []int) (moves []guess) {
 	missing, extra := s.uneven()
 	add := func(verb, mark string, from, to int, text string) {
-		title := fmt.Sprintf("%s %s in line %d", verb, mark, lines.Of(s.Text, from))
-		moves = append(moves, Move{Title: title, Edits: []patch.Edit{{Start: from, End: to, New: text}}})
+		edit := patch.Edit{Start: from, End: to, New: lines.WithEnd(text, lines.EndAt(s.text, from))}
+		moves = append(moves, guess{Edit: edit, title: verb + " " + mark + " in line"})
 	}
 	seen := slices.Clone(s.lines)
 	for _, offset := range suspects {
-		line := lines.Of(s.Text, offset)
-		if slices.Contains(seen, line) || len(seen) >= maxSuspects+maxFar {
+		if len(seen) >= maxSuspects+maxFar {
+			break
+		}
+		line := lines.Of(s.text, offset)
+		if slices.Contains(seen, line) {
 			continue
 		}
 		seen = append(seen, line)
@@ -38,7 +40,7 @@ func (s *Search) farBraces(suspects []int) (moves []Move) {
 		}
 	}
 	doubled := 0
-	for i := min(len(lex.Between(s.tokens, 0, s.Offset)), len(s.tokens)-1); i > 0 && doubled < maxFar; i-- {
+	for i := min(len(lex.Between(s.tokens, 0, s.offset)), len(s.tokens)-1); i > 0 && doubled < maxFar; i-- {
 		if t := s.tokens[i]; (t.Text == "{" || t.Text == "}") && slices.Contains(extra, t.Text) && s.tokens[i-1].Text == t.Text && s.tokens[i-1].End() == t.Start {
 			add("remove", t.Text, t.Start, t.End(), "")
 			doubled++
@@ -49,9 +51,9 @@ func (s *Search) farBraces(suspects []int) (moves []Move) {
 			continue
 		}
 		tried := 0
-		for i := min(len(lex.Between(s.tokens, 0, s.Offset)), len(s.tokens)-1); i > 0 && tried < maxFar; i-- {
+		for i := min(len(lex.Between(s.tokens, 0, s.offset)), len(s.tokens)-1); i > 0 && tried < maxFar; i-- {
 			before, t := s.tokens[i-1], s.tokens[i]
-			gap := s.Text[before.End():t.Start]
+			gap := s.text[before.End():t.Start]
 			if !strings.Contains(gap, "\n") {
 				continue
 			}
@@ -78,24 +80,24 @@ func scar(gap string) int {
 }
 
 // opensBlock reports whether the line that starts at a token may be the first of a block whose header is above it.
-func (s *Search) opensBlock(i int) bool {
+func (s *search) opensBlock(i int) bool {
 	before, t := s.tokens[i-1], s.tokens[i]
 	if before.Text != ")" && before.Kind != lex.Name || t.Kind == lex.Mark && t.Text != "*" && t.Text != "@" {
 		return false
 	}
 	indent := func(offset int) int {
-		return len(lines.Indent(s.Text[strings.LastIndexByte(s.Text[:offset], '\n')+1:]))
+		return len(lines.Indent(s.text[strings.LastIndexByte(s.text[:offset], '\n')+1:]))
 	}
-	header := s.Text[strings.LastIndexByte(s.Text[:before.Start], '\n')+1:]
+	header := s.text[strings.LastIndexByte(s.text[:before.Start], '\n')+1:]
 	return !strings.HasPrefix(header, "#") && (indent(t.Start) > indent(s.openerOf(i-1)) || t.Text == "case")
 }
 
 // opening writes "{" after a header as the file's other blocks have it.
-func (s *Search) opening(header lex.Token, gap string) string {
-	if strings.Count(s.Text, ") {") >= strings.Count(s.Text, "\n{") || !strings.HasPrefix(strings.TrimPrefix(gap, "\r"), "\n") {
+func (s *search) opening(header lex.Token, gap string) string {
+	if strings.Count(s.text, ") {") >= strings.Count(s.text, "\n{") || !strings.HasPrefix(strings.TrimPrefix(gap, "\r"), "\n") {
 		return " {"
 	}
-	return "\n" + lines.Indent(lines.Text(s.Text, lines.Of(s.Text, s.openerOf(len(lex.Between(s.tokens, 0, header.Start)))))) + "{"
+	return "\n" + lines.Indent(lines.Text(s.text, lines.Of(s.text, s.openerOf(len(lex.Between(s.tokens, 0, header.Start)))))) + "{"
 }
 
 // healed rewards a brace that goes where a lost one would have left white space behind.

@@ -1,7 +1,6 @@
-package rules
+package typo
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
@@ -15,39 +14,47 @@ const (
 	// maxSuspects is how many lines are searched.
 	maxSuspects = 7
 	reach       = 120
-	// Margin is the difference in cost below which two token edits are equally good.
-	Margin = 3
+	// tokenMargin is the difference in cost below which two token edits are equally good.
+	tokenMargin = 3
 	// The costs of what an edit leaves wrong, in the same bits as habits.
 	unmatchedCost, askewCost, idleCost = 40, 12, 20
 )
 
-// A Search looks for the single token edit that makes a file parse: a bracket,
+// A search looks for the single token edit that makes a text parse: a bracket,
 // comma, colon, semicolon or quote that is missing or extra, a misspelt keyword,
 // or "=" mixed up with its kin. It looks at the parser's line and at those where
 // brackets and indentation disagree.
-type Search struct {
-	Text     string
-	Syntax   lex.Syntax
-	Keywords []string
-	// Offset is where the parser gave up, and End, if it is known, the end of what it blames.
-	Offset, End int
-	// Corpus is called only if there is more than one edit to choose from.
-	Corpus func() *Corpus
+type search struct {
+	text     string
+	syntax   lex.Syntax
+	keywords []string
+	// offset is where the parser gave up, and end, if it is known, the end of what it blames.
+	offset, end int
+	corpus      func() *corpus
 
 	tokens []lex.Token
 	lines  []int
 }
 
-// Moves returns the edits worth trying, in no order and with no costs. See Rank.
-func (s *Search) Moves() []Move {
-	s.tokens = s.Syntax.Code(s.Text)
-	at := min(len(lex.Between(s.tokens, 0, s.Offset)), len(s.tokens)-1)
+// A guess is one token edit.
+type guess struct {
+	patch.Edit
+	// title lacks the number of the line, with which it ends.
+	title string
+	cost  int
+	doubt string
+}
+
+// guesses returns the edits worth trying, in no order and with no costs.
+func (s *search) guesses() []guess {
+	s.tokens = s.syntax.Code(s.text)
+	at := min(len(lex.Between(s.tokens, 0, s.offset)), len(s.tokens)-1)
 	if at < 0 {
 		return nil
 	}
-	l := survey(s.Text, s.tokens, s.Syntax)
-	offsets := []int{min(s.Offset, s.tokens[at].Start), s.tokens[max(at-1, 0)].Start}
-	if start, _ := lines.Span(s.Text, lines.Of(s.Text, offsets[0])); start > 0 {
+	l := survey(s.text, s.tokens, s.syntax)
+	offsets := []int{min(s.offset, s.tokens[at].Start), s.tokens[max(at-1, 0)].Start}
+	if start, _ := lines.Span(s.text, lines.Of(s.text, offsets[0])); start > 0 {
 		offsets = append(offsets, s.tokens[max(len(lex.Between(s.tokens, 0, start))-1, 0)].Start)
 	}
 	if l.unmatched > 0 {
@@ -55,24 +62,27 @@ func (s *Search) Moves() []Move {
 	}
 	offsets = append(offsets, s.openerOf(at-1))
 	// A parser may blame the start of an expression that goes wrong lines later.
-	for _, t := range slices.Backward(lex.Between(s.tokens, s.Offset, max(s.Offset, s.End))) {
+	for _, t := range slices.Backward(lex.Between(s.tokens, s.offset, max(s.offset, s.end))) {
 		offsets = append(offsets, t.Start)
 	}
-	var moves []Move
+	var moves []guess
 	for _, offset := range offsets {
-		if line := lines.Of(s.Text, offset); !slices.Contains(s.lines, line) && len(s.lines) < maxSuspects {
+		if len(s.lines) == maxSuspects {
+			break
+		}
+		if line := lines.Of(s.text, offset); !slices.Contains(s.lines, line) {
 			s.lines = append(s.lines, line)
 			moves = append(moves, s.onLine(line)...)
 		}
 	}
-	if l.unmatched > 0 && !s.Syntax.Indented {
+	if l.unmatched > 0 && !s.syntax.Indented {
 		moves = append(moves, s.farBraces(s.nearest(l.suspects))...)
 	}
 	return moves
 }
 
 // openerOf returns the offset of the bracket that a token closes, or else its own.
-func (s *Search) openerOf(i int) int {
+func (s *search) openerOf(i int) int {
 	for depth := 0; i > 0; i-- {
 		if isCloser(s.tokens[i].Text) {
 			depth++
@@ -88,10 +98,12 @@ func (s *Search) openerOf(i int) int {
 
 // nearest puts first the suspects that are likeliest: a file may have odd
 // indentation of its own, far above the error.
-func (s *Search) nearest(suspects []int) []int {
-	first := 0
+func (s *search) nearest(suspects []int) []int {
+	const farLines = 300
+	far, _ := lines.Span(s.text, lines.Of(s.text, s.offset)-farLines)
+	first, atEnd := 0, s.offset >= len(strings.TrimSpace(s.text))-1
 	for i, offset := range suspects {
-		if lines.Of(s.Text, s.Offset)-lines.Of(s.Text, offset) > 300 && s.Offset < len(strings.TrimSpace(s.Text))-1 {
+		if offset < far && !atEnd {
 			first = i + 1
 		}
 	}
@@ -99,7 +111,7 @@ func (s *Search) nearest(suspects []int) []int {
 }
 
 // uneven returns the brackets that would even out the file if one were added, and if one were removed.
-func (s *Search) uneven() (missing, extra []string) {
+func (s *search) uneven() (missing, extra []string) {
 	count := map[string]int{}
 	for _, t := range s.tokens {
 		if t.Kind == lex.Mark {
@@ -118,14 +130,14 @@ func (s *Search) uneven() (missing, extra []string) {
 
 var kin = map[string][]string{"=": {"==", ":=", "===", ":"}, "==": {"=", ":="}, ":=": {"=", "=="}, "===": {"="}, ";": {",", ":"}}
 
-func (s *Search) onLine(line int) (moves []Move) {
-	start, end := lines.Span(s.Text, line)
+func (s *search) onLine(line int) (moves []guess) {
+	start, end := lines.Span(s.text, line)
 	// In a very long line, only the stretch at the error is searched.
 	if end-start > 2*reach {
-		start, end = max(start, min(s.Offset, end)-reach), min(end, max(s.Offset, start)+reach)
+		start, end = max(start, min(s.offset, end)-reach), min(end, max(s.offset, start)+reach)
 	}
 	add := func(title string, from, to int, text string) {
-		moves = append(moves, Move{Title: fmt.Sprintf("%s in line %d", title, line), Edits: []patch.Edit{{Start: from, End: to, New: text}}})
+		moves = append(moves, guess{Edit: patch.Edit{Start: from, End: to, New: text}, title: title + " in line"})
 	}
 	missing, extra := s.uneven()
 	tokens := lex.Between(s.tokens, start, end)
@@ -136,16 +148,16 @@ func (s *Search) onLine(line int) (moves []Move) {
 				add("add "+mark, t.Start, t.Start, mark)
 			}
 			// A mark that had a space on each side leaves both.
-			if strings.HasPrefix(s.Text[t.End():], "  ") && i+1 < len(tokens) && tokens[i+1].Start == t.End()+2 {
+			if strings.HasPrefix(s.text[t.End():], "  ") && i+1 < len(tokens) && tokens[i+1].Start == t.End()+2 {
 				add("add "+mark, t.End()+1, t.End()+1, mark)
 			}
 			// A closer that began its line leaves the space that followed it.
-			if i == 0 && isCloser(mark) && t.Start > start && oddSpace(s.Text, start) == t.Start-1 {
+			if i == 0 && isCloser(mark) && t.Start > start && oddSpace(s.text, start) == t.Start-1 {
 				add("add "+mark, t.Start-1, t.Start-1, mark)
 			}
 			// Spacing survives a lost brace, unless the editor has trimmed the line.
 			if mark == "{" || mark == "}" {
-				if strings.HasPrefix(s.Text[t.End():], " ") {
+				if strings.HasPrefix(s.text[t.End():], " ") {
 					add("add "+mark, t.End()+1, t.End()+1, mark)
 				} else {
 					add("add "+mark, t.End(), t.End(), " "+mark)
@@ -159,8 +171,8 @@ func (s *Search) onLine(line int) (moves []Move) {
 			}
 		}
 		if t.Kind == lex.Mark && (slices.Contains(extra, t.Text) || strings.Contains(",;:\"'`", t.Text)) {
-			if len(tokens) == 1 && strings.TrimSpace(s.Text[start:end]) == t.Text {
-				next, _ := lines.Span(s.Text, line+1)
+			if len(tokens) == 1 && strings.TrimSpace(s.text[start:end]) == t.Text {
+				next, _ := lines.Span(s.text, line+1)
 				add("remove "+t.Text, start, next, "")
 			} else if !s.joins(tokens, i) {
 				add("remove "+t.Text, t.Start, t.End(), "")
@@ -171,8 +183,8 @@ func (s *Search) onLine(line int) (moves []Move) {
 		for _, other := range kin[t.Text] {
 			add(t.Text+" → "+other, t.Start, t.End(), other)
 		}
-		for _, keyword := range s.Keywords {
-			if t.Kind == lex.Name && !slices.Contains(s.Keywords, t.Text) && nearKeyword(t.Text, keyword) {
+		for _, keyword := range s.keywords {
+			if t.Kind == lex.Name && !slices.Contains(s.keywords, t.Text) && nearKeyword(t.Text, keyword) {
 				add(t.Text+" → "+keyword, t.Start, t.End(), keyword)
 			}
 		}
@@ -182,10 +194,10 @@ func (s *Search) onLine(line int) (moves []Move) {
 			moves = append(moves, s.closingLines(line, mark)...)
 		}
 	}
-	for _, quote := range s.Syntax.Quotes {
-		if q := string(quote); strings.Count(strings.ReplaceAll(strings.ReplaceAll(s.Text[start:end], `\\`, ""), `\`+q, ""), q)%2 == 1 ||
+	for _, quote := range s.quotes() {
+		if q := string(quote); strings.Count(strings.ReplaceAll(strings.ReplaceAll(s.text[start:end], `\\`, ""), `\`+q, ""), q)%2 == 1 ||
 			slices.ContainsFunc(tokens, func(t lex.Token) bool { return t.Text == q || t.Kind == lex.String && t.End() > end }) {
-			if at := oddSpace(s.Text, start); at >= start {
+			if at := oddSpace(s.text, start); at >= start {
 				add("add "+q, at, at, q)
 			}
 			for _, t := range tokens {
@@ -193,8 +205,8 @@ func (s *Search) onLine(line int) (moves []Move) {
 					add("add "+q, t.Start+1, t.Start+1, q)
 				}
 			}
-			for i, r := range s.Text[start:end] + " " {
-				if at := start + i; at > start+len(lines.Indent(s.Text[start:end]))-1 && (!lex.IsName(r) || at == start || !lex.IsName(rune(s.Text[at-1]))) {
+			for i, r := range s.text[start:end] + " " {
+				if at := start + i; at > start+len(lines.Indent(s.text[start:end]))-1 && (!lex.IsName(r) || at == start || !lex.IsName(rune(s.text[at-1]))) {
 					add("add "+q, at, at, q)
 					if r == quote {
 						add("remove "+q, at, at+1, "")
@@ -206,33 +218,36 @@ func (s *Search) onLine(line int) (moves []Move) {
 	return moves
 }
 
+// quotes are those that a slip may add or lose. A long one counts where it is the usual one.
+func (s *search) quotes() string { return strings.ReplaceAll(s.syntax.Quotes, `"`, "") + `"` }
+
 // prefixed reports whether a word may be a string's prefix, such as f or b, and the string's first word.
-func (s *Search) prefixed(t lex.Token) bool {
-	if !s.Syntax.Indented || t.Kind != lex.Name || len(t.Text) < 2 || !strings.Contains("bfr", t.Text[:1]) || s.Corpus().Count(t.Text) > 1 {
+func (s *search) prefixed(t lex.Token) bool {
+	if !s.syntax.Indented || t.Kind != lex.Name || len(t.Text) < 2 || !strings.Contains("bfr", t.Text[:1]) || s.corpus().Count(t.Text) > 1 {
 		return false
 	}
-	if t.Text[0] == 'f' && !strings.Contains(lines.First(s.Text[t.End():]), "{") {
+	if t.Text[0] == 'f' && !strings.Contains(lines.First(s.text[t.End():]), "{") {
 		return false
 	}
-	return s.Corpus().oddness(t.Text) > 0 && s.Corpus().words[strings.ToLower(t.Text[1:])] > 0 || t.Text[1:2] != strings.ToLower(t.Text[1:2])
+	return s.corpus().oddness(t.Text) > 0 && s.corpus().words()[strings.ToLower(t.Text[1:])] > 0 || t.Text[1:2] != strings.ToLower(t.Text[1:2])
 }
 
 // joins reports whether removing a mark would run two words together into one that the project never uses.
-func (s *Search) joins(tokens []lex.Token, i int) bool {
+func (s *search) joins(tokens []lex.Token, i int) bool {
 	if i == 0 || i+1 == len(tokens) {
 		return false
 	}
 	before, mark, after := tokens[i-1], tokens[i], tokens[i+1]
 	word := func(t lex.Token) bool { return t.Kind == lex.Name || t.Kind == lex.Number }
-	return word(before) && word(after) && before.End() == mark.Start && mark.End() == after.Start && s.Corpus().Count(before.Text+after.Text) == 0
+	return word(before) && word(after) && before.End() == mark.Start && mark.End() == after.Start && s.corpus().Count(before.Text+after.Text) == 0
 }
 
 // runTogether reports whether a word that occurs only once is two that the project knows.
-func (s *Search) runTogether(first, second string) bool {
+func (s *search) runTogether(first, second string) bool {
 	known := func(word string) bool {
-		return slices.Contains(s.Keywords, word) || s.Corpus().Count(word) > 0 || strings.Trim(word, "0123456789") == ""
+		return slices.Contains(s.keywords, word) || s.corpus().Count(word) > 0 || strings.Trim(word, "0123456789") == ""
 	}
-	return s.Corpus().Count(first+second) <= 1 && !slices.Contains(s.Keywords, first+second) && (known(first) || len(second) > 2 && known(second))
+	return s.corpus().Count(first+second) <= 1 && !slices.Contains(s.keywords, first+second) && (known(first) || len(second) > 2 && known(second))
 }
 
 // nearKeyword is more lenient than spell.Near, since keywords are short and a parser rules out most of them.
@@ -242,8 +257,8 @@ func nearKeyword(typed, keyword string) bool {
 }
 
 // closingLines puts a closer on a line of its own after a line, at each indentation that an open bracket there has.
-func (s *Search) closingLines(line int, mark string) (moves []Move) {
-	_, end := lines.Span(s.Text, line)
+func (s *search) closingLines(line int, mark string) (moves []guess) {
+	_, end := lines.Span(s.text, line)
 	var open []lex.Token
 	for _, t := range lex.Between(s.tokens, 0, end) {
 		if closerOf[t.Text] == mark {
@@ -255,11 +270,11 @@ func (s *Search) closingLines(line int, mark string) (moves []Move) {
 	if len(open) == 0 {
 		return nil
 	}
-	indent := lines.Indent(lines.Text(s.Text, lines.Of(s.Text, open[len(open)-1].Start)))
-	edit := patch.Edit{Start: end, End: end, New: "\n" + indent + mark}
+	indent := lines.Indent(lines.Text(s.text, lines.Of(s.text, open[len(open)-1].Start)))
+	edit, where := patch.Edit{Start: end, End: end, New: lines.EndAt(s.text, end) + indent + mark}, " after line"
 	// Where the closer's line is still there, empty, it goes back in.
-	if start, stop := lines.Span(s.Text, line+1); s.Text[start:stop] == indent && (indent != "" || strings.TrimSpace(lines.Text(s.Text, line+2)) == "") && start < len(s.Text) {
-		edit = patch.Edit{Start: stop, End: stop, New: mark}
+	if start, stop := lines.Span(s.text, line+1); s.text[start:stop] == indent && (indent != "" || strings.TrimSpace(lines.Text(s.text, line+2)) == "") && start < len(s.text) {
+		edit, where = patch.Edit{Start: stop, End: stop, New: mark}, " in line"
 	}
-	return []Move{{Title: fmt.Sprintf("add %s after line %d", mark, line), Edits: []patch.Edit{edit}}}
+	return []guess{{Edit: edit, title: "add " + mark + where}}
 }

@@ -1,0 +1,341 @@
+package typo
+
+import (
+	"cmp"
+	"fmt"
+	"slices"
+	"strings"
+	"sync"
+
+	"selfrepair/agent/internal/lex"
+	"selfrepair/agent/internal/rules"
+	"selfrepair/internal/lines"
+	"selfrepair/internal/patch"
+)
+
+const (
+	// maxScreened is how many guesses for one slip are parsed at a time, and screenRounds
+	// how often while none parses. Where there are many slips, they share maxTrials.
+	maxScreened, screenRounds = 40, 4
+	minScreened, maxTrials    = 8, 1000
+	// maxScreenedFile is the size up to which another process is given the whole file.
+	maxScreenedFile = 32 << 10
+	// faultCost outweighs any guess's own cost.
+	faultCost = 1000
+	// rivalMargin is how much likelier a token edit must be than another that passes
+	// the checks too. Where they only parse the file, most do.
+	rivalMargin = 8
+	// leadCost puts a token edit before a compiler's guess.
+	leadCost = 5 * rules.ToolCost
+)
+
+// A slip is one syntax error, and the search for its cure.
+type slip struct {
+	*rules.Site
+	excerpt
+	search *search
+	// partial is set when only the excerpt is screened.
+	partial bool
+	// own are the grammar's guesses, which are edits of the file. The rest are edits of the excerpt.
+	own, waiting []guess
+	ranked       bool
+	// kept are the guesses that screening found best, with its verdicts.
+	kept     []guess
+	verdicts map[patch.Edit]rules.Verdict
+}
+
+// mend searches for the token edit that cures each site. A parser that stops at its first
+// error hides the next, so a clear winner is followed as far as there are clear winners.
+func (j *job) mend(sites []*site) {
+	crowd := map[*rules.File]int{}
+	for _, s := range sites {
+		crowd[s.File]++
+	}
+	var slips []*slip
+	byFile := map[*rules.File][]*slip{}
+	for _, s := range sites {
+		slips = append(slips, j.newSlip(&s.Site, crowd[s.File] > 1))
+		byFile[s.File] = append(byFile[s.File], slips[len(slips)-1])
+	}
+	// Learning the project's habits takes longer than all the rest, so it waits for a choice to make.
+	learnt := sync.OnceValue(func() *habits { return learn(j.corpus(), suspectIn(byFile)) })
+	j.screen(slips, learnt)
+	var chains []*chain
+	for i, s := range sites {
+		s.margin, s.Moves = j.margin(slips[i]), j.tokenMoves(slips[i])
+		if len(s.Moves) > 0 && crowd[s.File] == 1 && j.in.Everything && j.clear(slips[i]) {
+			chains = append(chains, &chain{site: s, last: slips[i], text: s.Text})
+		}
+	}
+	j.follow(chains, learnt)
+}
+
+func suspectIn(byFile map[*rules.File][]*slip) func(*rules.File, int) bool {
+	suspects := map[place]bool{}
+	for f, slips := range byFile {
+		for _, s := range slips {
+			for _, line := range s.search.lines {
+				start, end := lines.Span(s.text, line)
+				for _, t := range lex.Between(s.search.tokens, start, end) {
+					suspects[place{f.Path, s.inFile(patch.Edit{Start: t.Start}).Start}] = true
+				}
+			}
+		}
+	}
+	return func(f *rules.File, offset int) bool { return byFile[f] != nil && suspects[place{f.Path, offset}] }
+}
+
+func (j *job) newSlip(site *rules.Site, crowded bool) *slip {
+	s := &slip{Site: site, search: &search{}, verdicts: map[patch.Edit]rules.Verdict{}}
+	start, end := min(site.Problem.Start, len(site.Text)), min(max(site.Problem.Start, site.Problem.End), len(site.Text))
+	if len(site.Tokens) == 0 || j.ctx.Err() != nil {
+		return s
+	}
+	above := site.Tokens[max(site.Index(strings.LastIndexByte(site.Text[:start], '\n'))-1, 0)]
+	s.excerpt = excerptOf(site.File, j.language.Syntax, min(above.Start, start), end)
+	s.search = &search{text: s.text, syntax: j.language.Syntax, keywords: j.Keywords, corpus: j.corpus,
+		offset: max(s.offset(start), 0), end: s.offset(end)}
+	s.waiting = s.search.guesses()
+	if j.Parses != nil {
+		parses := j.Parses(site)
+		s.waiting = slices.DeleteFunc(s.waiting, func(g guess) bool { return j.ctx.Err() != nil || !parses(s.inFile(g.Edit)) })
+	}
+	if j.Moves != nil {
+		for _, m := range j.Moves(site) {
+			s.own = append(s.own, guess{m.Edits[site.Path][0], m.Title, m.Cost, m.Doubt})
+		}
+	}
+	s.partial = j.Parses == nil && len(s.own) == 0 && (crowded || len(site.Text) > maxScreenedFile)
+	return s
+}
+
+// screen leaves each slip the guesses that get the parser furthest, in order.
+// One run of the parser sees a batch for every slip, the likeliest guesses first.
+func (j *job) screen(slips []*slip, learnt func() *habits) {
+	batch := min(max(maxTrials/max(len(slips), 1), minScreened), maxScreened)
+	for _, s := range slips {
+		s.ranked = len(s.waiting) > 1 && (j.Parses == nil || len(s.waiting) > batch)
+		if s.ranked {
+			s.waiting = s.search.rank(j.ctx, s.waiting, learnt())
+		}
+		s.waiting = append(slices.Clone(s.own), s.waiting[:min(len(s.waiting), screenRounds*maxScreened)]...)
+	}
+	for open := slices.Clone(slips); len(open) > 0 && j.ctx.Err() == nil; open = slices.DeleteFunc(open, (*slip).settled) {
+		for some := range slices.Chunk(open, maxTrials/batch) {
+			j.screenBatch(some, batch)
+		}
+		batch = maxScreened
+	}
+	for _, s := range slips {
+		if !s.ranked && len(s.kept) > 1 && len(s.own) == 0 {
+			s.kept = s.search.rank(j.ctx, s.kept, learnt())
+		}
+		byCost(s.kept)
+	}
+}
+
+func (j *job) screenBatch(slips []*slip, batch int) {
+	var trials []rules.Trial
+	for _, s := range slips {
+		for _, g := range s.waiting[:min(len(s.waiting), batch)] {
+			text, e := s.text, g.Edit
+			if !s.partial {
+				text, e = s.Text, s.edit(g)
+			}
+			if j.Screen != nil {
+				trials = append(trials, rules.Trial{Path: s.Path, Text: splice(text, e), Offset: e.Start})
+			}
+		}
+	}
+	var verdicts []rules.Verdict
+	if len(trials) > 0 {
+		verdicts = j.Screen(j.ctx, j.project, trials)
+	}
+	screened := len(trials) > 0 && len(verdicts) == len(trials)
+	for _, s := range slips {
+		if !screened {
+			s.kept, s.waiting = append(s.kept, s.waiting...), nil // the checks judge alone
+			continue
+		}
+		n := min(len(s.waiting), batch)
+		for i, g := range s.waiting[:n] {
+			s.keep(g, verdicts[i])
+		}
+		s.waiting, verdicts = s.waiting[n:], verdicts[n:]
+	}
+}
+
+// edit returns a guess as an edit of the file.
+func (s *slip) edit(g guess) patch.Edit {
+	if slices.ContainsFunc(s.own, func(own guess) bool { return own.Edit == g.Edit && own.title == g.title }) {
+		return g.Edit
+	}
+	return s.inFile(g.Edit)
+}
+
+// errorLine returns the screened text, and the error's line and offset in that.
+func (s *slip) errorLine() (text string, line, offset int) {
+	if s.partial {
+		return s.text, lines.Of(s.text, s.search.offset), s.search.offset
+	}
+	return s.Text, lines.Of(s.Text, s.Problem.Start), min(s.Problem.Start, len(s.Text))
+}
+
+// keep holds on to a guess if no other has left fewer errors, or got further.
+func (s *slip) keep(g guess, v rules.Verdict) {
+	progress := func(g guess, v rules.Verdict) (faults, stop int) {
+		if v.Stop == 0 {
+			return v.Faults, 0
+		}
+		return faultCost + v.Faults, v.Stop - strings.Count(g.New, "\n")
+	}
+	faults, stop := progress(g, v)
+	// An error that has only moved a line is the same slip, and a second edit would bury it.
+	if text, line, offset := s.errorLine(); v.Stop > 0 && stop >= line-1 && stop <= line+1 {
+		if start, _ := lines.Span(text, stop); start < rules.Reach(text, offset) {
+			return
+		}
+	}
+	if len(s.kept) > 0 {
+		fewest, furthest := progress(s.kept[0], s.verdicts[s.kept[0].Edit])
+		switch order := cmp.Or(cmp.Compare(faults, fewest), cmp.Compare(furthest, stop)); {
+		case order > 0:
+			return
+		case order < 0:
+			s.kept = nil
+		}
+	}
+	g.cost, g.doubt = g.cost+v.Cost, cmp.Or(g.doubt, v.Doubt)
+	s.kept, s.verdicts[g.Edit] = append(s.kept, g), v
+}
+
+// settled reports whether no more guesses need be screened: one has got the parser past the slip.
+func (s *slip) settled() bool {
+	if len(s.waiting) == 0 || len(s.kept) == 0 {
+		return len(s.waiting) == 0
+	}
+	text, _, offset := s.errorLine()
+	stop := s.verdicts[s.kept[0].Edit].Stop
+	start, _ := lines.Span(text, stop)
+	return stop == 0 || start >= rules.Reach(text, offset)
+}
+
+// margin is how much more one of a slip's guesses may cost than another, and be as likely.
+func (j *job) margin(s *slip) int {
+	if j.Parses != nil || len(s.kept) < 2 {
+		return tokenMargin - 1 // the screen has seen the types
+	}
+	return max(j.corpus().margin(), rivalMargin) - 1
+}
+
+func (j *job) clear(s *slip) bool {
+	return len(s.kept) > 0 && s.kept[0].doubt == "" && (len(s.kept) == 1 || s.kept[1].cost > s.kept[0].cost+j.margin(s))
+}
+
+func (s *slip) move(g guess) rules.Move {
+	e := s.edit(g)
+	move := s.Move(g.title, e)
+	if strings.HasSuffix(g.title, " line") {
+		move.Title = fmt.Sprint(g.title, " ", lines.Of(s.Text, e.Start))
+	}
+	move.Doubt = g.doubt
+	return move
+}
+
+// tokenMoves returns a slip's guesses as moves. A compiler's own guess is made where its parser
+// stopped, which is often well past the slip, so a clear winner that differs goes before it.
+func (j *job) tokenMoves(s *slip) (moves []rules.Move) {
+	best, lead := 0, true
+	theirs := j.code(s, rules.Suggested(s.Problem, j.read))
+	for _, g := range s.kept[:min(len(s.kept), maxOffered)] {
+		move := s.move(g)
+		move.Cost = g.cost - s.kept[0].cost
+		moves = append(moves, move)
+		if len(s.kept) == 1 || move.Cost < j.corpus().margin() {
+			best++
+			lead = lead && (theirs == nil || !slices.Equal(theirs, j.code(s, moves[len(moves)-1:])))
+		}
+	}
+	// Only a few candidates are checked, and the compiler's must stay among them.
+	evident := len(moves) > 0 && s.kept[0].cost <= rules.EvidentCost
+	for i := range moves {
+		if moves[i].Cost <= j.margin(s) && (evident || lead && best <= 2 && (i < 2 || theirs == nil)) {
+			moves[i].Cost += leadCost
+		}
+	}
+	return moves
+}
+
+// code returns the excerpt's tokens after the first of some moves, if there is one.
+func (j *job) code(s *slip, moves []rules.Move) []string {
+	if len(moves) == 0 || len(s.kept) == 0 {
+		return nil
+	}
+	var edits []patch.Edit
+	for _, e := range moves[0].Edits[s.Path] {
+		edits = append(edits, patch.Edit{Start: s.offset(e.Start), End: s.offset(e.End), New: e.New})
+	}
+	text, _ := patch.Apply(s.text, edits) // one outside the excerpt is like no other
+	return append(lex.Texts(j.language.Syntax.Code(text)), "")
+}
+
+// A chain is the clear winners for a site, and for the errors that it hid.
+type chain struct {
+	site   *site
+	last   *slip
+	text   string
+	titles []string
+}
+
+// follow extends all chains a step at a time, and makes each the first move of its site.
+func (j *job) follow(chains []*chain, learnt func() *habits) {
+	for open := chains; len(open) > 0 && j.Screen != nil && j.ctx.Err() == nil; {
+		var slips []*slip
+		var next []*chain
+		for i, stop := range j.advance(open) {
+			if c := open[i]; stop.Stop > 0 && stop.Column > 0 {
+				site := c.site.Site
+				site.File = rules.NewFile(site.Path, c.text, j.language.Syntax)
+				site.Problem.SetSpan(c.text, lines.CodePoints, stop.Stop, stop.Column, 0, 0)
+				site.Problem.Want, site.Problem.Got = "", ""
+				// Each step must get further, or two could undo each other for ever.
+				if site.Problem.Start > c.last.Problem.Start+len(c.last.kept[0].New) {
+					c.last = j.newSlip(&site, false)
+					slips, next = append(slips, c.last), append(next, c)
+				}
+			}
+		}
+		j.screen(slips, learnt)
+		open = slices.DeleteFunc(next, func(c *chain) bool { return !j.clear(c.last) })
+	}
+	for _, c := range chains {
+		if len(c.titles) > 1 {
+			first := &c.site.Moves[0]
+			first.Title, first.Cost = strings.Join(c.titles, "\n"), min(first.Cost, leadCost)
+			first.Edits = patch.Edits{c.site.Path: patch.Change{Before: c.site.Text, After: c.text}.Edits()}
+		}
+	}
+}
+
+// advance makes each chain's latest edit, and returns what the parser then makes of the whole file.
+func (j *job) advance(chains []*chain) []rules.Verdict {
+	verdicts := make([]rules.Verdict, len(chains))
+	var trials []rules.Trial
+	var unknown []int
+	for i, c := range chains {
+		winner := c.last.kept[0]
+		c.text, c.titles = splice(c.text, c.last.edit(winner)), append(c.titles, c.last.move(winner).Title)
+		if c.last.partial {
+			trials, unknown = append(trials, rules.Trial{Path: c.site.Path, Text: c.text}), append(unknown, i)
+		} else {
+			verdicts[i] = c.last.verdicts[winner.Edit]
+		}
+	}
+	if len(trials) > 0 {
+		whole := j.Screen(j.ctx, j.project, trials)
+		for n := range min(len(whole), len(unknown)) {
+			verdicts[unknown[n]] = whole[n]
+		}
+	}
+	return verdicts
+}

@@ -1,0 +1,65 @@
+package rules
+
+import (
+	"strings"
+
+	"selfrepair/agent/internal/lex"
+	"selfrepair/agent/internal/shadow"
+	"selfrepair/internal/patch"
+	"selfrepair/internal/problem"
+	"selfrepair/internal/spell"
+)
+
+// Suggested returns the fixes that a tool attached to a problem, in its own order.
+func Suggested(p problem.Problem, read func(file string) string) (moves []Move) {
+	for rank, fix := range p.Fixes {
+		if move, ok := ToolMove(p, fix, rank, read); ok {
+			moves = append(moves, move)
+		}
+	}
+	return moves
+}
+
+// ToolMove makes a move of a tool's fix. It reports false for one that does not fit the files.
+func ToolMove(p problem.Problem, fix problem.Fix, rank int, read func(file string) string) (Move, bool) {
+	move := Move{Title: fix.Title, Edits: patch.Edits{}, Cost: ToolCost + rank, Doubt: fix.Doubt, FromTool: true}
+	for file, edits := range fix.Edits {
+		text := read(file)
+		for _, e := range edits {
+			if e.Start < 0 || e.Start > e.End || e.End > len(text) {
+				return Move{}, false
+			}
+			if typed := text[e.Start:e.End]; p.Category.Unresolved() && typed == p.Symbol && plain(e.New) {
+				move.Meant = e.New
+			}
+		}
+		move.Edits[file] = WithLineEnds(text, edits)
+	}
+	if move.Doubt == "" && move.Meant != "" && stranger(p.Symbol, move.Meant) {
+		move.Doubt = move.Meant + " is only the compiler's guess for " + p.Symbol + "; make sure that it was meant."
+	}
+	if move.Doubt != "" {
+		move.Cost = DoubtedCost + rank
+	}
+	return move, len(move.Edits) > 0
+}
+
+func plain(name string) bool { return name != "" && strings.TrimFunc(name, lex.IsName) == "" }
+
+// stranger reports whether a name is too far off for a slip of the fingers.
+// A sibling of the name that was meant compiles just as well.
+func stranger(typed, name string) bool {
+	_, near := spell.Near(typed, name)
+	return !near && (spell.Cost(typed, name) > spell.Keystroke*3/2 || len(typed) < 2)
+}
+
+// Reader reads each file of a tree once. One that is missing is empty.
+func Reader(tree *shadow.Tree) func(file string) string {
+	texts := map[string]string{}
+	return func(file string) string {
+		if _, read := texts[file]; !read {
+			texts[file], _ = tree.Read(file)
+		}
+		return texts[file]
+	}
+}
