@@ -91,6 +91,8 @@ type Best struct {
 	Titles  []string     `json:"titles"`
 	Doubts  []string     `json:"doubts,omitempty"`
 	ByRules bool         `json:"byRules"`
+	// Files names the content of the project that it was verified on.
+	Files string `json:"files,omitempty"`
 }
 
 // A Journal is the folder of records.

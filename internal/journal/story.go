@@ -24,7 +24,7 @@ func (r *Record) HandOver() Record {
 	out.Undo = nil
 	if r.Best != nil {
 		best := *r.Best
-		best.Patch, out.Best = nil, &best
+		best.Patch, best.Files, out.Best = nil, "", &best
 	}
 	return out
 }

@@ -39,6 +39,11 @@ func Find(ctx context.Context, q Query) (Change, error) {
 	if q.Since != "" {
 		return sinceRef(ctx, q.Snapshot, run.Baseline{Kind: run.BaselineSince, Ref: q.Since}, q.Since)
 	}
+	none := Change{Baseline: run.Baseline{Kind: run.BaselineNone}}
+	// No one version tells the user's work from what a merge is bringing in.
+	if git.Merging(q.Snapshot.Root) {
+		return none, ctx.Err()
+	}
 	change, ok := sincePassed(ctx, q.Snapshot, q.WithTests)
 	if !ok {
 		change, ok = sinceCommit(ctx, q.Snapshot)
@@ -47,7 +52,7 @@ func Find(ctx context.Context, q Query) (Change, error) {
 		change, ok = sincePassed(ctx, q.Snapshot, false)
 	}
 	if !ok {
-		change = Change{Baseline: run.Baseline{Kind: run.BaselineNone}}
+		change = none
 	}
 	return change, ctx.Err()
 }
@@ -63,7 +68,9 @@ func sincePassed(ctx context.Context, snap *shadow.Snapshot, withTests bool) (Ch
 			return Change{}, false
 		}
 	}
-	return assemble(ctx, snap, run.Baseline{Kind: run.BaselinePassed}, version.Changes(ctx)), true
+	change := assemble(ctx, snap, run.Baseline{Kind: run.BaselinePassed}, version.Changes(ctx))
+	// If the same files fail now, it was other checks that they passed.
+	return change, len(change.Patch) > 0
 }
 
 // sinceCommit compares with HEAD. If nothing differs then HEAD fails too, and its parent is the best guess.

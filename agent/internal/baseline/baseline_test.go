@@ -198,10 +198,10 @@ func TestWhatHappenedSinceThePass(t *testing.T) {
 	const cloned = committed + "git clone -q . ../q; cd ../q; git branch other; echo a2 >a"
 	const theirs = "(cd ../p; echo b2 >d/b; save); "
 	for name, c := range map[string]struct{ script, want string }{
-		"nothing": {"", "passed: "},
+		"nothing": {"", "head: a a1>a2"},
 		"edits": {"echo a3 >a; mv d e; echo n >n; echo x >a.swp",
 			"passed: a a2>a3, -d/b, e/b from d/b, +n"},
-		"converted":         {"git config core.autocrlf true; rm d/b; git checkout -q d/b", "passed: "},
+		"converted":         {"git config core.autocrlf true; rm d/b; git checkout -q d/b; echo a3 >a", "passed: a a2>a3"},
 		"own commits":       {"save; echo a3 >a; save; git commit -q --amend -m again", "passed: a a2>a3"},
 		"packed":            {"git pack-refs --all; echo a3 >a", "passed: a a2>a3"},
 		"new branch":        {"git checkout -qb new; echo a3 >a", "passed: a a2>a3"},
@@ -211,6 +211,7 @@ func TestWhatHappenedSinceThePass(t *testing.T) {
 		"pull":              {theirs + "git pull -q; echo a3 >a", "head: a a1>a3"},
 		"pull, then commit": {theirs + "git pull -q; echo a3 >a; save", "parent: a a1>a3"},
 		"merge":             {theirs + "save; git pull -q --no-rebase --no-commit; save; echo a3 >a", "head: a a2>a3"},
+		"merging":           {theirs + "save; git pull -q --no-rebase --no-commit; echo a3 >a", "none: "},
 		"rebase":            {theirs + "save; git pull -q --rebase; echo a3 >a", "head: a a2>a3"},
 	} {
 		t.Run(name, func(t *testing.T) {

@@ -17,6 +17,7 @@ import (
 	"selfrepair/agent/internal/propose"
 	"selfrepair/agent/internal/shadow"
 	"selfrepair/agent/internal/verify"
+	"selfrepair/internal/journal"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
 	"selfrepair/internal/run"
@@ -86,7 +87,7 @@ func (j Job) draft(ctx context.Context) (*loop.State, error) {
 		outcome.Verdict = run.Solved
 	}
 	// The draft must be on record before the reply that it came from is let go.
-	recorder.SetBest(s.Patch, s.Titles, s.DoubtTexts(), true)
+	recorder.SetBest(s.Patch, journal.Best{Titles: s.Titles, Doubts: s.DoubtTexts()})
 	j.Drafter.Learn(outcome)
 	return s, nil
 }

@@ -49,6 +49,7 @@ func TestRounds(t *testing.T) {
 		"what has no fix is left":      {words: "?a ?b", rules: dictionary{"?a": "a"}, want: "a ?b", stop: run.NoModel, checks: 1},
 		"a fourth candidate is too unlikely": {
 			words: "?a", rules: dictionary{"?a": "?b ?c ?d a"}, want: "?a", stop: run.NoModel, checks: 3},
+		"unless it is as likely as the others": {words: "?a", rules: dictionary{"?a": "?b=?c=?d=a"}, want: "a", checks: 4},
 		"what failed is not checked again": {
 			words: "?a ?b", rules: dictionary{"?a": "?x", "?b": "b"}, want: "?a b", stop: run.NoModel, checks: 2},
 		"rules take what the model uncovers": {

@@ -51,18 +51,24 @@ func optionsOf(choices []propose.Choice, read func(string) (string, bool)) (opti
 		}
 		effects := fmt.Sprint(o.effects())
 		if same := byEffect[effects]; same != nil {
-			had := setOf(same.Claims)
-			more := slices.DeleteFunc(slices.Clone(c.Claims), func(id problem.ID) bool { return had[id] })
-			same.Claims = slices.Concat(same.Claims, more)
+			same.Claims = append(same.Claims, c.Claims...)
 			continue
 		}
 		byEffect[effects], options = o, append(options, o)
+	}
+	for _, o := range options {
+		seen := map[problem.ID]bool{}
+		o.Claims = slices.DeleteFunc(o.Claims, func(id problem.ID) (again bool) {
+			again, seen[id] = seen[id], true
+			return again
+		})
 	}
 	return options
 }
 
 // newOption fails for a candidate whose edits lie outside their file.
 func newOption(c propose.Candidate, read func(string) (string, bool)) (*option, bool) {
+	c.Claims = slices.Clone(c.Claims)
 	o, key := &option{Candidate: c}, sha256.New()
 	for _, path := range slices.Sorted(maps.Keys(c.Edits)) {
 		text, _ := read(path)

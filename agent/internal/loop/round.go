@@ -13,7 +13,7 @@ import (
 	"selfrepair/internal/run"
 )
 
-// maxRivals is how many candidates for one problem are likely enough to be written.
+// maxRivals is how many clearly likelier candidates for a problem make a further one too unlikely to be written.
 const maxRivals = 3
 
 // A round is the search for one step, among what one proposer offers for one state.
@@ -110,17 +110,23 @@ func (r *round) bisect(ctx context.Context, spoilt *batch) (sound *batch, after 
 
 // untried returns the options that are still worth a check, likeliest first.
 func (r *round) untried() (left []*option) {
-	rank := map[problem.ID]int{}
+	// first has the likeliest few for each problem.
+	first := map[problem.ID][]*option{}
 	for _, o := range r.options {
 		verdict, tried := r.tried[o.key]
 		if verdict == run.Refused {
 			continue
 		}
-		if !tried && slices.ContainsFunc(o.Claims, func(id problem.ID) bool { return rank[id] < maxRivals }) {
-			left = append(left, o)
-		}
+		likely := false
 		for _, id := range o.Claims {
-			rank[id]++
+			if len(first[id]) < maxRivals {
+				first[id] = append(first[id], o)
+			}
+			last := first[id][len(first[id])-1]
+			likely = likely || !last.Outranks(o.Evidence)
+		}
+		if likely && !tried {
+			left = append(left, o)
 		}
 	}
 	return left

@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strings"
 
 	"selfrepair/agent/internal/shadow"
@@ -33,16 +34,18 @@ func (p *Project) Look(ctx context.Context, buffers Buffers) (*View, error) {
 	return &View{snap, p, p.stampOutside(snap)}, nil
 }
 
+// Name is equal for views of the same files.
+func (v *View) Name() string { return fmt.Sprintf("%.12x%.12x", v.Key(), v.outside) }
+
 // A Drift is how far a project has moved on from a view.
 type Drift int
 
 // The drifts, from the least.
 const (
 	Unchanged Drift = iota
-	// Beside is a change in what other programs may write all the time: logs,
-	// ignored files, installed dependencies and other projects.
+	// Beside is a change in what other programs may write all the time: logs, and ignored files that are no code.
 	Beside
-	// InSource is a change in the project's own files.
+	// InSource is any other change.
 	InSource
 )
 
@@ -54,22 +57,26 @@ func (v *View) Drift(ctx context.Context, buffers Buffers) (Drift, error) {
 		return Unchanged, err
 	case now.Key() == v.Key() && now.outside == v.outside:
 		return Unchanged, nil
-	case lacksSource(now.With(nil), v.With(nil)) || lacksSource(v.With(nil), now.With(nil)):
+	case now.outside != v.outside || now.lacksSource(v) || v.lacksSource(now):
 		return InSource, nil
 	}
 	return Beside, nil
 }
 
-// lacksSource reports whether some file of other's own is missing from tree, or different there.
-func lacksSource(tree, other *shadow.Tree) bool {
-	for name, f := range other.Files() {
+// lacksSource reports whether a file that counts in another view is missing from this one, or different here.
+func (v *View) lacksSource(other *View) bool {
+	tree := v.With(nil)
+	for name, f := range other.With(nil).Files() {
 		same, _ := tree.Stat(name)
-		if !f.Ignored && path.Ext(name) != ".log" && (same.Hash != f.Hash || same.Mode != f.Mode) {
+		counts := !isLog(name) && (!f.Ignored || v.project.Toolchains.IsSource(name))
+		if counts && (same.Hash != f.Hash || same.Mode != f.Mode) {
 			return true
 		}
 	}
 	return false
 }
+
+func isLog(name string) bool { return path.Ext(name) == ".log" }
 
 // stampOutside changes with the local projects that p builds against, and with what is installed in it.
 func (p *Project) stampOutside(snap *shadow.Snapshot) shadow.Hash {
@@ -83,7 +90,7 @@ func (p *Project) stampOutside(snap *shadow.Snapshot) shadow.Hash {
 			if dir == p.root {
 				return false
 			}
-			for _, name := range files {
+			for _, name := range slices.DeleteFunc(files, isLog) {
 				stamp(sum, filepath.Join(dir, name))
 			}
 			return true

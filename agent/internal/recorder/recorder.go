@@ -201,10 +201,10 @@ func (r *Recorder) failedLogs(report *problem.Report) string {
 	return r.redact(logs.String())
 }
 
-// SetBest stores the best patch so far.
-func (r *Recorder) SetBest(p patch.Patch, titles, doubts []string, byModel bool) {
-	r.record.Best = &journal.Best{Diff: r.redact(p.Diff()), Patch: p.Seal(),
-		Titles: titles, Doubts: doubts, ByRules: !byModel}
+// SetBest stores the best patch so far, with what best says of it.
+func (r *Recorder) SetBest(p patch.Patch, best journal.Best) {
+	best.Diff, best.Patch = r.redact(p.Diff()), p.Seal()
+	r.record.Best = &best
 }
 
 // Best is the patch that was last kept, perhaps before a resume, or nil.

@@ -1,6 +1,8 @@
 package redact
 
 import (
+	"iter"
+	"slices"
 	"strings"
 	"unicode"
 
@@ -14,47 +16,72 @@ import (
 // shortestSecret is the fewest letters and digits that a password can have.
 const shortestSecret = 4
 
-// Baseline returns a file's old text without whatever could be a secret that the user has since taken out.
+// Baseline masks, in the old side of a change, whatever could be a secret that the user has since taken out.
+// today yields the path and the text of each source file that may be shown as it is now.
 //
-// No pattern recognises every password, and one that was removed is in none of today's secret files. So what
-// the new text lacks is masked wherever a value could stand: in source that is every literal and comment
-// outside an import, and in any other file the whole line.
-func Baseline(c patch.Change, toolchains toolchain.Set) string {
-	if !toolchains.IsSource(c.Path) {
-		return maskLines(c.Before, c.After)
+// No pattern recognises every password, and one that was removed is in none of today's secret files. So every
+// literal, comment and word that today's source lacks is masked, and in other files every line that has gone.
+func Baseline(change patch.Patch, toolchains toolchain.Set, today iter.Seq2[string, string]) patch.Patch {
+	scan := func(path, text string) []lex.Token {
+		if !toolchains.IsSource(path) {
+			return nil
+		}
+		return toolchains.Language(path).Syntax.Scan(text)
 	}
-	language := toolchains.Language(c.Path)
-	kept := map[string]bool{}
-	for _, t := range language.Syntax.Scan(c.After) {
-		kept[t.Text] = true
+	gone := map[string]bool{}
+	for _, c := range change {
+		for _, t := range scan(c.Path, c.Before) {
+			if !tooShort(t.Text) {
+				gone[t.Text] = true
+			}
+		}
 	}
+	strike := func(path, text string) {
+		for _, t := range scan(path, text) {
+			delete(gone, t.Text)
+		}
+	}
+	for _, c := range change {
+		strike(c.Path, c.After)
+	}
+	for path, text := range today {
+		if len(gone) == 0 {
+			break
+		}
+		strike(path, text)
+	}
+	masked := slices.Clone(change)
+	for i, c := range masked {
+		if toolchains.IsSource(c.Path) {
+			masked[i].Before = maskTokens(c.Before, scan(c.Path, c.Before), gone)
+		} else {
+			masked[i].Before = maskLines(c.Before, c.After)
+		}
+	}
+	return masked
+}
+
+func maskTokens(text string, tokens []lex.Token, gone map[string]bool) string {
 	var out strings.Builder
 	done := 0
-	for _, t := range language.Syntax.Scan(c.Before) {
-		if kept[t.Text] || !t.Literal() && t.Kind != lex.Comment || tooShort(t.Text) || isModule(t, c.Before, language) {
-			continue
+	for _, t := range tokens {
+		// A name that is called is code, and says much about the change.
+		if called := t.Kind == lex.Name && strings.HasPrefix(text[t.End():], "("); gone[t.Text] && !called {
+			out.WriteString(text[done:t.Start] + secret.Mark)
+			done = t.End()
 		}
-		out.WriteString(c.Before[done:t.Start] + secret.Mark)
-		done = t.End()
 	}
-	return out.String() + c.Before[done:]
+	return out.String() + text[done:]
 }
 
 func tooShort(text string) bool {
-	return len(strings.Map(func(r rune) rune {
+	n := 0
+	for _, r := range text {
 		if unicode.IsLetter(r) || unicode.IsDigit(r) {
-			return r
+			n++
 		}
-		return -1
-	}, text)) < shortestSecret
-}
-
-// isModule reports whether a token is the string that ends an import. An address may have a password in it.
-func isModule(t lex.Token, text string, language *toolchain.Language) bool {
-	before := text[max(t.Start-200, 0):t.Start]
-	before = before[strings.LastIndexByte(before, '\n')+1:]
-	return t.Kind == lex.String && !strings.ContainsAny(before, `="'`) && !strings.Contains(t.Text, "://") &&
-		strings.TrimSpace(before) != "" && toolchain.Matches(language.Import, before+t.Text)
+	}
+	return n < shortestSecret
 }
 
 func maskLines(before, after string) string {

@@ -1,6 +1,7 @@
 package redact
 
 import (
+	"maps"
 	"testing"
 
 	"selfrepair/agent/internal/toolchain/all"
@@ -12,11 +13,13 @@ func TestWhatOnlyTheBaselineHasIsMasked(t *testing.T) {
 		{"a.go", `open("hunter2", "kept", "%d", 7)`, `open(x, "kept")`, `open([redacted], "kept", "%d", 7)`},
 		{"a.go", "f(48151623) // the pin is tulip\n", "f(pin)\n", "f([redacted]) [redacted]\n"},
 		{"a.py", "login('''tulip\nrose''')\n", "login()\n", "login([redacted])\n"},
-		{"a.ts", `import { a } from "./older"; const k = "tulip"`, "", `import { a } from "./older"; const k = [redacted]`},
-		{"a.ts", `import a from "https://me:tulip@example.com/a"`, "", `import a from [redacted]`},
+		{"a.go", `return "opensesame"`, "return x", "return [redacted]"},
+		{"a.ts", `import a from "./older"; f(elsewhere)`, "", `import a from "./older"; f(elsewhere)`},
+		{"a.tsx", "<p>hunter2</p>; /tulip/", "<p></p>", "<p>[redacted]</p>; /[redacted]/"},
 		{"settings.yaml", "user: me\npass: tulip\n", "user: me\n", "user: me\n[redacted]\n"},
 	} {
-		if got := Baseline(patch.Change{Path: c.path, Before: c.before, After: c.after}, all.Toolchains); got != c.want {
+		today := maps.All(map[string]string{"b.ts": `import elsewhere from "./older"`})
+		if got := Baseline(patch.Patch{{Path: c.path, Before: c.before, After: c.after}}, all.Toolchains, today)[0].Before; got != c.want {
 			t.Errorf("%s: got %q, want %q", c.path, got, c.want)
 		}
 	}

@@ -16,6 +16,8 @@ func conflict(why string) error {
 	return &run.Stop{Outcome: run.Conflict, Advice: why + ", so nothing was applied"}
 }
 
+var errRestless = conflict("the files kept changing")
+
 func (r *Run) sameBranch() error {
 	if git.Branch(r.Project.Root()) != r.branch {
 		return conflict("another branch was checked out during the repair")
@@ -44,7 +46,6 @@ func (r *Run) offerUntilCurrent(ctx context.Context, end error, stale bool) erro
 			} else if err != nil {
 				return err
 			}
-			tolerated = project.Beside // a log that another program writes would never hold still
 			end = r.endAfterChange(end)
 			r.conclude(ctx, end)
 		}
@@ -54,9 +55,10 @@ func (r *Run) offerUntilCurrent(ctx context.Context, end error, stale bool) erro
 		if err := r.offer(ctx, end, tolerated); !errors.Is(err, deliver.ErrChanged) {
 			return err
 		}
-		stale = true
+		// A log that another program writes would never hold still.
+		stale, tolerated = true, project.Beside
 	}
-	return conflict("the files kept changing")
+	return errRestless
 }
 
 // offer asks the host about the best patch, and has it applied. It fails with
@@ -127,7 +129,11 @@ func (r *Run) verifyAgain(ctx context.Context) error {
 	// The run's own progress may be going to a file in the project, which would then change again.
 	r.Recorder.Enter(run.Checking)
 	defer r.Recorder.Mute()()
-	if err := r.begin(ctx); err != nil {
+	err := r.begin(ctx)
+	if err == nil {
+		err = r.search.retrace(ctx, r.Wiring, was)
+	}
+	if err != nil {
 		r.search = was
 		return err
 	}

@@ -99,18 +99,19 @@ func (r *Run) conduct(ctx context.Context, host Host, steps func()) run.Result {
 
 // searchAll searches for a fix, and again in a new view whenever a file changes under it.
 func (r *Run) searchAll(ctx context.Context) error {
-	for restarts := 0; ; restarts++ {
+	for range 1 + project.MaxRestarts {
 		err := r.begin(ctx)
 		if err == nil {
 			err = r.search.run(ctx, r.Wiring)
 		}
-		if !errors.Is(err, shadow.ErrStale) || restarts == project.MaxRestarts {
+		if !errors.Is(err, shadow.ErrStale) {
 			return err
 		}
 		if err := r.sameBranch(); err != nil {
 			return err
 		}
 	}
+	return errRestless
 }
 
 func (r *Run) copyArtifacts(ctx context.Context) {

@@ -17,7 +17,6 @@ import (
 	"selfrepair/agent/internal/triage"
 	"selfrepair/agent/internal/verify"
 	"selfrepair/internal/journal"
-	"selfrepair/internal/problem"
 	"selfrepair/internal/run"
 )
 
@@ -55,8 +54,7 @@ type search struct {
 	start, best *loop.State
 }
 
-// begin takes a view and checks it. If the run already has a patch, from before
-// a restart or a resume, it carries that over and verifies it again.
+// begin takes a view and checks it. If the run already has a patch, from before a restart or a resume, it carries that over.
 func (r *Run) begin(ctx context.Context) error {
 	buffers := func() map[string]string {
 		if r.host.Buffers == nil {
@@ -110,33 +108,14 @@ func (s *search) begin(ctx context.Context) error {
 	return s.carry(ctx, earlier)
 }
 
-// carry verifies a patch from an earlier view, and keeps it if it still helps.
-func (s *search) carry(ctx context.Context, earlier *journal.Best) error {
-	whole, conflict := earlier.Patch.Open(s.Checker.View.With(nil).Read)
-	if conflict != "" {
-		s.Note("the earlier patch no longer fits %s", conflict)
-		return nil
-	}
-	step := loop.Step{Patch: whole.Since(s.start.Patch), Titles: earlier.Titles, Doubts: guard.Plain(earlier.Doubts...),
-		Claims: problem.IDs(s.start.Unseen), ByModel: !earlier.ByRules}
-	if len(step.Patch) == 0 {
-		return nil
-	}
-	next, err := s.loop.Take(ctx, s.start, step)
-	if err == nil && next.Improved() {
-		s.Note("the earlier patch still helps")
-		s.Keep(next)
-	}
-	return err
-}
-
 // Keep makes a state the best so far.
 func (s *search) Keep(state *loop.State) {
 	s.best = state
 	s.job.Kept(state)
 	s.Stand(state.Solved(), state.String())
 	if len(state.Patch) > 0 {
-		s.SetBest(state.Patch, state.Titles, state.DoubtTexts(), state.ByModel)
+		s.SetBest(state.Patch, journal.Best{Titles: state.Titles, Doubts: state.DoubtTexts(),
+			ByRules: !state.ByModel, Files: s.Checker.View.Name()})
 	}
 }
 
@@ -157,6 +136,9 @@ func (s *search) run(ctx context.Context, wiring Wiring) error {
 			Problems: slices.Concat(s.best.Open, s.best.Unseen), Report: s.best.Report}
 		if _, hopeless := s.Triage.Worth(ctx, in); hopeless != nil {
 			return hopeless
+		}
+		if s.Task().NoRules {
+			return run.GiveUp(run.NoModel, "The rules were not to be tried")
 		}
 	}
 	return err

@@ -128,9 +128,9 @@ func (c *Checker) worthNarrowing(report *problem.Report) bool {
 // Drift reports how far what the checks have read has changed since.
 func (c *Checker) Drift(ctx context.Context) (project.Drift, error) {
 	drift, err := c.View.Drift(ctx, c.Buffers)
-	if drift != project.Unchanged || err != nil || c.dependents == nil || c.dependents.view == nil {
+	if err != nil || c.dependents == nil || c.dependents.view == nil {
 		return drift, err
 	}
-	drift, err = c.dependents.view.Drift(ctx, c.Buffers)
-	return min(drift, project.Beside), err
+	theirs, err := c.dependents.view.Drift(ctx, c.Buffers)
+	return max(drift, theirs), err
 }

@@ -24,11 +24,7 @@ func (b Brief) change() string {
 	if len(edited)+len(others) == 0 {
 		return ""
 	}
-	since := "the checks last passed"
-	if from := b.Change.Baseline; from.Kind != run.BaselinePassed {
-		since = from.String()
-	}
-	text := "What the user changed since " + since + " (keep its intent; undoing it is no repair):\n"
+	text := heading(b.Change.Baseline)
 	if len(others) > 0 {
 		text += lines.Clip(strings.Join(others, ", "), 300) + "\n"
 	}
@@ -39,6 +35,18 @@ func (b Brief) change() string {
 		text += "```diff\n" + b.diff(edited) + "```\n"
 	}
 	return text + "\n"
+}
+
+// heading does not pass off a guess as the user's intent, so that the model's patch need not rest on it.
+func heading(from run.Baseline) string {
+	since := from.String()
+	switch from.Kind {
+	case run.BaselineParent:
+		return "What the last commit changed (it may have nothing to do with the problems):\n"
+	case run.BaselinePassed:
+		since = "the checks last passed"
+	}
+	return "What the user changed since " + since + " (keep its intent; undoing it is no repair):\n"
 }
 
 // sortChanges returns the edits to files that the model may read, and words for what else happened to such files.
@@ -88,10 +96,10 @@ func (b Brief) diff(changes patch.Patch) string {
 	shown := b.Source.shown(b.Problems)
 	far := func(c patch.Change) int { return -min(slices.Index(shown, c.Path), 0) }
 	slices.SortStableFunc(changes, func(a, b patch.Change) int { return cmp.Compare(far(a), far(b)) })
-	changes = changes[:min(len(changes), maxChanged)]
+	changes = redact.Baseline(changes[:min(len(changes), maxChanged)], b.Source.Guard.Toolchains, b.Source.code)
 	// A hunk from the middle of a private key would not be recognised as one.
 	for i, c := range changes {
-		changes[i].Before, changes[i].After = b.redact(redact.Baseline(c, b.Source.Guard.Toolchains)), b.redact(c.After)
+		changes[i].Before, changes[i].After = b.redact(c.Before), b.redact(c.After)
 	}
 	diff := lines.WithEnd(changes.Diff(), "\n")
 	if len(diff) > changeBudget {

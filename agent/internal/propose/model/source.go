@@ -33,6 +33,16 @@ func (s Source) read(file string) (string, bool) {
 	return text, ok && !strings.Contains(text, "\x00")
 }
 
+// code yields the path and the text of the source files that the model may see.
+func (s Source) code(yield func(path, text string) bool) {
+	files := slices.DeleteFunc(s.Guard.Tree.Paths(), func(file string) bool { return !s.Guard.Toolchains.IsSource(file) })
+	for _, file := range files[:min(len(files), maxSearched)] {
+		if text, ok := s.read(file); ok && !yield(file, text) {
+			return
+		}
+	}
+}
+
 // A span is some lines of a file.
 type span struct {
 	path        string
