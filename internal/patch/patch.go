@@ -136,7 +136,12 @@ func (p Patch) Diff() string {
 		if c.Deleted {
 			to = "/dev/null"
 		}
-		out.WriteString(udiff.Unified(from, to, c.Before, c.After))
+		var edits []udiff.Edit
+		for _, h := range c.Hunks() {
+			edits = append(edits, udiff.Edit(h))
+		}
+		text, _ := udiff.ToUnified(from, to, c.Before, edits, udiff.DefaultContextLines) // hunks never overlap
+		out.WriteString(text)
 	}
 	return out.String()
 }

@@ -124,3 +124,14 @@ func TestCarryOverRandomTyping(t *testing.T) {
 		}
 	}
 }
+
+func TestTheDiffOfManySmallFixesShowsOnlyThem(t *testing.T) {
+	var before, after strings.Builder
+	for i := range 300 {
+		fmt.Fprintf(&before, "func f%d() {\n\treturn slip\n}\n", i)
+		fmt.Fprintf(&after, "func f%d() {\n\treturn fix\n}\n", i)
+	}
+	if diff := Of(Change{Path: "a", Before: before.String(), After: after.String()}).Diff(); strings.Count(diff, "\n-") != 300 {
+		t.Errorf("the diff removes %d lines", strings.Count(diff, "\n-"))
+	}
+}

@@ -23,6 +23,8 @@ type Case struct {
 	Open []problem.Problem
 	// Causes are those of the problems that the goal gave. Their other sites may be mended too.
 	Causes map[problem.Cause]bool
+	// Suspects are those of Before.
+	Suspects []Suspect
 	// Step leads from the one state to the other.
 	Step patch.Patch
 	// Recorded are the last known results of tests, for those that Before did not reach.
@@ -39,7 +41,25 @@ type Judgement struct {
 	Caused []problem.Problem
 	// Feedback tells the model, and the person, what happened.
 	Feedback string
-	Doubts   []string
+	// Suspects are those of After.
+	Suspects []Suspect
+}
+
+// A Suspect is a problem outside the goal that a patch may have caused, or may only have revealed.
+type Suspect struct {
+	problem.Problem
+	why string
+}
+
+// maxDoubts is how many suspects a person is told of.
+const maxDoubts = 3
+
+// Doubts are the reasons that suspects give to look at a patch.
+func Doubts(suspects []Suspect) (doubts []string) {
+	for _, s := range suspects[:min(len(suspects), maxDoubts)] {
+		doubts = append(doubts, s.why+": "+s.String())
+	}
+	return doubts
 }
 
 // Open returns the problems of a report that a goal covers by itself, which a
@@ -74,7 +94,13 @@ func (c comparison) judge() Judgement {
 	if len(j.Caused) > 0 {
 		harm = "it caused " + list(j.Caused)
 	} else if harm == "" {
-		harm, j.Doubts = c.revealed(j.Open)
+		harm, j.Suspects = c.revealed(j.Open)
+	}
+	// A suspect that a later step cures is no doubt any more.
+	for _, s := range c.Suspects {
+		if at := c.became[s.ID()]; at >= 0 {
+			j.Suspects = append(j.Suspects, Suspect{c.After.Problems[at], s.why})
+		}
 	}
 	switch {
 	case harm != "":
@@ -98,7 +124,7 @@ func (c comparison) inOwnLines() []problem.Problem {
 
 // revealed weighs new problems that lie outside the goal and the patch's lines.
 // They may have been there all along, hidden by what the patch fixed.
-func (c comparison) revealed(open []problem.Problem) (harm string, doubts []string) {
+func (c comparison) revealed(open []problem.Problem) (harm string, suspects []Suspect) {
 	inGoal := map[problem.ID]bool{}
 	for _, p := range open {
 		inGoal[p.ID()] = true
@@ -112,14 +138,14 @@ func (c comparison) revealed(open []problem.Problem) (harm string, doubts []stri
 		case p.Stage == problem.Test && c.Recorded[unit] == problem.Failed:
 		case p.Stage == problem.Test && c.Recorded[unit] == problem.Passed && !reached:
 			return fmt.Sprintf("%s passed when it last ran, and fails with this patch: %s", unit, p), nil
-		case len(doubts) == 3:
 		case p.Stage == problem.Test:
-			doubts = append(doubts, fmt.Sprintf("%s fails with the patch, and it is not known whether it would without: %s", unit, p))
+			suspects = append(suspects, Suspect{p, unit.String() +
+				" fails with the patch, and it is not known whether it would without"})
 		case reached && p.Stage.Compiles() && !c.unlisted(p):
-			doubts = append(doubts, fmt.Sprintf("With the patch there is an error that was not reported before: %s", p))
+			suspects = append(suspects, Suspect{p, "With the patch there is an error that was not reported before"})
 		}
 	}
-	return "", doubts
+	return "", suspects
 }
 
 func list(problems []problem.Problem) string {

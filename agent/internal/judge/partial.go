@@ -16,8 +16,8 @@ func Harm(before, after *problem.Report, step patch.Patch, recorded problem.Unit
 	j := c.judge()
 	// Code that uses what was broken could not be compiled before, so there is nothing to compare.
 	for _, p := range c.introduced {
-		if p.Stage.Compiles() && len(j.Doubts) == 0 {
-			j.Doubts = append(j.Doubts, fmt.Sprintf("With the patch there is an error that could not be seen before: %s", p))
+		if p.Stage.Compiles() && len(j.Suspects) == 0 {
+			j.Suspects = []Suspect{{p, "With the patch there is an error that could not be seen before"}}
 		}
 	}
 	return j

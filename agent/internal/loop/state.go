@@ -25,9 +25,11 @@ type State struct {
 	Kin    []problem.Problem
 	causes map[problem.Cause]bool
 
-	Titles  []string
-	Doubts  []guard.Doubt
-	ByModel bool
+	Titles []string
+	Doubts []guard.Doubt
+	// suspects are doubts too, for as long as they remain.
+	suspects []judge.Suspect
+	ByModel  bool
 	// Rival is the state after another last step that was as good.
 	Rival *State
 
@@ -84,7 +86,7 @@ func (s *State) Improved() bool { return s.Verdict == run.Solved || s.Verdict ==
 
 // Weigh adds what a check beyond the goal's has found.
 func (s *State) Weigh(j judge.Judgement) {
-	s.Doubts = append(s.Doubts, guard.Plain(j.Doubts...)...)
+	s.Doubts = append(s.Doubts, guard.Plain(judge.Doubts(j.Suspects)...)...)
 	if j.Verdict == run.Regression {
 		s.Verdict, s.Feedback = j.Verdict, j.Feedback
 	}
@@ -93,7 +95,7 @@ func (s *State) Weigh(j judge.Judgement) {
 // DoubtTexts are the doubts that the patch still gives rise to.
 func (s *State) DoubtTexts() []string {
 	texts, seen := []string{}, map[string]bool{}
-	for _, d := range s.Doubts {
+	for _, d := range slices.Concat(s.Doubts, guard.Plain(judge.Doubts(s.suspects)...)) {
 		if !seen[d.Text] && d.Holds(s.Patch) {
 			texts, seen[d.Text] = append(texts, d.Text), true
 		}

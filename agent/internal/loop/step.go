@@ -59,7 +59,7 @@ func (l *Loop) Take(ctx context.Context, from *State, step Step) (*State, error)
 	if err == nil && report == nil {
 		if report, err = l.Checker.Check(ctx, next.Patch); err == nil {
 			j = judge.Judge(judge.Case{Goal: l.Goal, Before: from.Report, After: report,
-				Open: from.Open, Causes: from.causes, Step: step.Patch, Recorded: l.Recorded})
+				Open: from.Open, Causes: from.causes, Suspects: from.suspects, Step: step.Patch, Recorded: l.Recorded})
 		}
 	}
 	if err != nil {
@@ -67,7 +67,7 @@ func (l *Loop) Take(ctx context.Context, from *State, step Step) (*State, error)
 	}
 	next.Report, next.Fullest, next.Open = report, report, j.Open
 	next.Verdict, next.Feedback, next.cured, next.caused = j.Verdict, j.Feedback, j.Cured, j.Caused
-	next.Doubts = slices.Concat(from.Doubts, step.Doubts, guard.Plain(j.Doubts...))
+	next.Doubts, next.suspects = slices.Concat(from.Doubts, step.Doubts), j.Suspects
 	next.findKin()
 	next.weighOutsiders(from, step)
 	if next.Improved() {
