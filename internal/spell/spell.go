@@ -22,35 +22,40 @@ const (
 
 // Cost is the cheapest way to edit typed into meant.
 func Cost(typed, meant string) int {
-	a, b := []rune(strings.ToLower(typed)), []rune(strings.ToLower(meant))
 	asTyped, asMeant := []rune(typed), []rune(meant)
-	d := make([][]int, len(a)+1)
-	for i := range d {
-		d[i] = make([]int, len(b)+1)
-		for j := range d[i] {
-			if i == 0 || j == 0 {
-				d[i][j] = (i + j) * Keystroke
-				continue
+	a, b := []rune(strings.ToLower(typed)), []rune(strings.ToLower(meant))
+	// row holds the cost of each start of meant, for the start of typed so far. last and before are earlier rows.
+	width := len(b) + 1
+	rows := make([]int, 3*width)
+	before, last, row := rows[:width], rows[width:2*width], rows[2*width:]
+	for j := range row {
+		row[j] = j * Keystroke
+	}
+	for i := range a {
+		before, last, row = last, row, before
+		row[0] = (i + 1) * Keystroke
+		extra := Keystroke
+		if i > 0 && a[i] == a[i-1] {
+			extra = doubled
+		}
+		for j := range b {
+			row[j+1] = min(last[j+1]+extra, row[j]+Keystroke)
+			switch {
+			case asTyped[i] == asMeant[j]:
+				row[j+1] = min(row[j+1], last[j])
+			case a[i] == b[j]:
+				row[j+1] = min(row[j+1], last[j]+wrongCase)
+			case last[j]+besideLetter < row[j+1] && beside(a[i], b[j]):
+				row[j+1] = last[j] + besideLetter
+			default:
+				row[j+1] = min(row[j+1], last[j]+wrongLetter)
 			}
-			change := 0
-			if a[i-1] != b[j-1] {
-				if change = wrongLetter; beside(a[i-1], b[j-1]) {
-					change = besideLetter
-				}
-			} else if asTyped[i-1] != asMeant[j-1] {
-				change = wrongCase
-			}
-			extra := Keystroke
-			if i > 1 && a[i-1] == a[i-2] {
-				extra = doubled
-			}
-			d[i][j] = min(d[i-1][j]+extra, d[i][j-1]+Keystroke, d[i-1][j-1]+change)
-			if i > 1 && j > 1 && a[i-1] == b[j-2] && a[i-2] == b[j-1] {
-				d[i][j] = min(d[i][j], d[i-2][j-2]+Keystroke)
+			if i > 0 && j > 0 && a[i] == b[j-1] && a[i-1] == b[j] {
+				row[j+1] = min(row[j+1], before[j-1]+Keystroke)
 			}
 		}
 	}
-	return d[len(a)][len(b)]
+	return row[len(b)]
 }
 
 // beside reports whether two letters are neighbours in a row of the commonest keyboard.
@@ -60,12 +65,15 @@ func beside(a, b rune) bool {
 	return i >= 0 && j >= 0 && (i == j+1 || j == i+1)
 }
 
+// longWord is the length from which a word may have two slips.
+const longWord = 8
+
 // Near reports whether typed is close enough to be a slip for meant, and at
 // what cost. Short words get little slack: "x" is no slip for "y".
 func Near(typed, meant string) (cost int, ok bool) {
 	n, m := utf8.RuneCountInString(typed), utf8.RuneCountInString(meant)
 	// Most names are ruled out here, which is what makes it quick to try all of a project's.
-	if n-m > 2 || m-n > 2 || bits.OnesCount64(letters(typed)^letters(meant)) > 4 || typed == meant {
+	if n-m > 2 || m-n > 2 || bits.OnesCount64(letters(typed)^letters(meant)) > 2+2*min(max(n, m)/longWord, 1) || typed == meant {
 		return 0, false
 	}
 	if strings.EqualFold(typed, meant) {
@@ -77,7 +85,7 @@ func Near(typed, meant string) (cost int, ok bool) {
 		return cost, cost <= Keystroke && len(meant) == 2 && len(typed) == 2
 	case longest == 3:
 		return cost, cost <= besideLetter
-	case longest < 8:
+	case longest < longWord:
 		return cost, cost <= wrongLetter+wrongCase
 	default:
 		return cost, cost <= 2*Keystroke

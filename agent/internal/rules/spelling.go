@@ -12,10 +12,8 @@ import (
 // Respell is the move that puts a name in the place of the word typed at an offset.
 func (f *File) Respell(typed string, offset int, meant string) Move {
 	move := f.Replace(typed+" → "+meant, offset, offset+len(typed), meant)
-	move.Meant, move.Cost = meant, spell.Cost(typed, meant)
-	if cost, near := spell.Near(typed, meant); near {
-		move.Cost = cost
-	}
+	move.Meant = meant
+	move.Cost, _ = spell.Near(typed, meant)
 	return move
 }
 
