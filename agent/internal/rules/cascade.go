@@ -50,7 +50,7 @@ func Triage(problems []problem.Problem, read func(file string) string) (open []O
 		switch text := read(p.Path); {
 		case Unparsed(p) && later && p.Start < end, !Unparsed(p) && unread[p.Path]:
 			continue
-		case Unparsed(p) && !later && strings.Count(text, "{") != strings.Count(text, "}"):
+		case Unparsed(p) && !later && derails(text):
 			misread[p.Path] = len(text) + 1
 		case Unparsed(p):
 			misread[p.Path] = Reach(text, p.Start)
@@ -58,6 +58,23 @@ func Triage(problems []problem.Problem, read func(file string) string) (open []O
 		open = append(open, Open{p, layer(p) > lowest[p.Path]})
 	}
 	return open
+}
+
+// derails reports whether a parser may never find its feet again in a text: after a lost brace,
+// or a lone bracket or quote that swallows the rest. Where many are lost, each is a slip of its own.
+func derails(text string) bool {
+	braces, others := 0, 0
+	for _, t := range (lex.Syntax{LineComment: "//", Quotes: `"'`}).Code(text) {
+		switch t.Text {
+		case "{", "}":
+			braces += lex.Nesting(t)
+		case `"`:
+			return true
+		default:
+			others += lex.Nesting(t)
+		}
+	}
+	return braces != 0 || others == 1 || others == -1
 }
 
 // Reach returns where a parser has found its feet again after an error at an offset: at

@@ -8,6 +8,7 @@ import (
 	"selfrepair/agent/internal/lex"
 	"selfrepair/agent/internal/rules"
 	"selfrepair/internal/lines"
+	"selfrepair/internal/problem"
 	"selfrepair/internal/spell"
 )
 
@@ -88,6 +89,10 @@ func (j *job) declarationFixes(s *site, moves []rules.Move, h history) (found ru
 // orphan looks in the site's function first, since another may well have a name that is spelt the same.
 func (j *job) orphan(s *site, name string) (orphan, bool) {
 	c := j.corpus()
+	// The other uses of a name that means something may well be right.
+	if s.Problem.Category == problem.WrongKind {
+		return orphan{}, false
+	}
 	if i := slices.IndexFunc(s.Unused, func(t lex.Token) bool { return t.Text == name }); i >= 0 {
 		o := orphan{file: s.File, at: s.Index(s.Unused[i].Start), local: true}
 		o.uses = mentions(s.Tokens[o.at:s.Index(nextTopLevel(s.File, o.at))], s.Name.Text)

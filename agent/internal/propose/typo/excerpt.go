@@ -10,7 +10,7 @@ import (
 	"selfrepair/internal/patch"
 )
 
-// An excerpt is a file without the statements that lie away from an error and whose braces
+// An excerpt is a file without the statements that lie away from an error and whose brackets
 // pair up. Weighing a token edit then costs what the slip's surroundings do, however long the file.
 type excerpt struct {
 	text  string
@@ -29,9 +29,10 @@ const (
 	maxDepth = 6
 )
 
-// excerptOf keeps what lies between two offsets.
-func excerptOf(f *rules.File, syntax lex.Syntax, from, to int) excerpt {
-	c := cutter{File: f, from: from, to: to}
+// excerptOf keeps what lies between two offsets. In a file that is crowded
+// with slips, only an odd brace can be the cause of an error far from it.
+func excerptOf(f *rules.File, syntax lex.Syntax, from, to int, crowded bool) excerpt {
+	c := cutter{File: f, from: from, to: to, crowded: crowded}
 	for i, t := range f.Tokens {
 		// After a lost quote of a string that may span lines, text is read as code.
 		if t.Kind == lex.Mark && slices.Contains(syntax.LongQuotes, t.Text) {
@@ -54,6 +55,7 @@ func excerptOf(f *rules.File, syntax lex.Syntax, from, to int) excerpt {
 type cutter struct {
 	*rules.File
 	from, to int
+	crowded  bool
 	lines    []codeLine
 	kept     strings.Builder
 	parts    []part
@@ -67,7 +69,7 @@ func (c *cutter) cut(first, end, depth int) {
 		start, stop := c.lines[i], c.lines[next]
 		away := stop.start <= c.from || start.start > c.to
 		switch {
-		case away && i > first && next < end && paired(c.Tokens[start.token:stop.token]):
+		case away && (depth == 0 || i > first && next < end) && c.paired(c.Tokens[start.token:stop.token]):
 			c.drop(start.start, stop.start)
 		case next-i > maxWhole && depth < maxDepth:
 			c.cut(i+1, next, depth+1)
@@ -76,7 +78,7 @@ func (c *cutter) cut(first, end, depth int) {
 }
 
 func (c *cutter) drop(start, end int) {
-	if start > c.done || len(c.parts) == 0 {
+	if start > c.done {
 		c.parts = append(c.parts, part{c.kept.Len(), c.done})
 		c.kept.WriteString(c.Text[c.done:start])
 	}
@@ -108,10 +110,10 @@ func (c *cutter) after(first, end int) int {
 	return end
 }
 
-func paired(tokens []lex.Token) bool {
+func (c *cutter) paired(tokens []lex.Token) bool {
 	depth := 0
 	for _, t := range tokens {
-		if t.Text == "{" || t.Text == "}" {
+		if t.Text == "{" || t.Text == "}" || !c.crowded {
 			depth += lex.Nesting(t)
 		}
 		if depth < 0 {
@@ -130,6 +132,9 @@ func (x excerpt) inFile(e patch.Edit) patch.Edit {
 // offset returns where the excerpt has an offset of the file, or -1.
 func (x excerpt) offset(origin int) int {
 	next := sort.Search(len(x.parts), func(i int) bool { return x.parts[i].origin > origin })
+	if next == 0 {
+		return -1
+	}
 	at := origin - x.parts[next-1].origin + x.parts[next-1].at
 	if at > len(x.text) || next < len(x.parts) && at >= x.parts[next].at {
 		return -1

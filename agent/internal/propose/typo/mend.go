@@ -25,6 +25,8 @@ const (
 	// rivalMargin is how much likelier a token edit must be than another that passes
 	// the checks too. Where they only parse the file, most do.
 	rivalMargin = 8
+	// maxSkipped is how many slips a file may have and still show its habits.
+	maxSkipped = 8
 	// leadCost puts a token edit before a compiler's guess.
 	leadCost = 5 * rules.ToolCost
 )
@@ -62,7 +64,7 @@ func (j *job) mend(sites []*site) {
 	j.screen(slips, learnt)
 	var chains []*chain
 	for i, s := range sites {
-		s.margin, s.Moves = j.margin(slips[i]), j.tokenMoves(slips[i])
+		s.margin, s.Moves = j.margin(slips[i]), j.tokenMoves(slips[i], crowd[s.File] <= maxSkipped)
 		if len(s.Moves) > 0 && crowd[s.File] == 1 && j.in.Everything && j.clear(slips[i]) {
 			chains = append(chains, &chain{site: s, last: slips[i], text: s.Text})
 		}
@@ -74,7 +76,11 @@ func suspectIn(byFile map[*rules.File][]*slip) func(*rules.File, int) bool {
 	suspects := map[place]bool{}
 	for f, slips := range byFile {
 		for _, s := range slips {
-			for _, line := range s.search.lines {
+			searched := s.search.lines
+			if len(slips) > maxSkipped {
+				searched = searched[:min(len(searched), 1)] // or little would be left to learn from
+			}
+			for _, line := range searched {
 				start, end := lines.Span(s.text, line)
 				for _, t := range lex.Between(s.search.tokens, start, end) {
 					suspects[place{f.Path, s.inFile(patch.Edit{Start: t.Start}).Start}] = true
@@ -92,7 +98,7 @@ func (j *job) newSlip(site *rules.Site, crowded bool) *slip {
 		return s
 	}
 	above := site.Tokens[max(site.Index(strings.LastIndexByte(site.Text[:start], '\n'))-1, 0)]
-	s.excerpt = excerptOf(site.File, j.language.Syntax, min(above.Start, start), end)
+	s.excerpt = excerptOf(site.File, j.language.Syntax, min(above.Start, start), end, crowded)
 	s.search = &search{text: s.text, syntax: j.language.Syntax, keywords: j.Keywords, corpus: j.corpus,
 		offset: max(s.offset(start), 0), end: s.offset(end)}
 	s.waiting = s.search.guesses()
@@ -243,9 +249,9 @@ func (s *slip) move(g guess) rules.Move {
 }
 
 // tokenMoves returns a slip's guesses as moves. A compiler's own guess is made where its parser
-// stopped, which is often well past the slip, so a clear winner that differs goes before it.
-func (j *job) tokenMoves(s *slip) (moves []rules.Move) {
-	best, lead := 0, true
+// stopped, which is often well past the slip, so a clear winner that differs may lead.
+func (j *job) tokenMoves(s *slip, lead bool) (moves []rules.Move) {
+	best := 0
 	theirs := j.code(s, rules.Suggested(s.Problem, j.read))
 	for _, g := range s.kept[:min(len(s.kept), maxOffered)] {
 		move := s.move(g)
@@ -300,7 +306,7 @@ func (j *job) follow(chains []*chain, learnt func() *habits) {
 				site.Problem.Want, site.Problem.Got = "", ""
 				// Each step must get further, or two could undo each other for ever.
 				if site.Problem.Start > c.last.Problem.Start+len(c.last.kept[0].New) {
-					c.last = j.newSlip(&site, false)
+					c.last = j.newSlip(&site, true)
 					slips, next = append(slips, c.last), append(next, c)
 				}
 			}

@@ -102,7 +102,11 @@ func equalsMoves(site *rules.Site) (moves []rules.Move) {
 		annotated := strings.Contains(target, ":") && (statement || here && open > 0 && inSignature(tokens, i))
 		keyword := open > 0 && before.End() == t.Start && before.Kind == lex.Name
 		if unbound || idle || here && (annotated || keyword) && unbinding {
-			moves = append(moves, site.Replace("== → =", t.Start, t.End(), "="))
+			move := site.Replace("== → =", t.Start, t.End(), "=")
+			if unbound && statement {
+				move.Cost = copiedCost - 1 // the file meant to define it, and not to import it
+			}
+			moves = append(moves, move)
 		}
 	}
 	return moves

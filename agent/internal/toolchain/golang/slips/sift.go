@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"go/ast"
+	"go/token"
 	"slices"
 	"strings"
 
@@ -36,6 +37,8 @@ func (u *unit) sift(suspects []*suspect) {
 	known, trialsOf := map[string]*trial{}, map[*suspect][]*trial{}
 	var all []*trial
 	for _, s := range suspects {
+		// One move that does not parse would spoil the round for the others.
+		s.Moves = slices.DeleteFunc(s.Moves, s.unparsable)
 		s.Moves = rules.Sort(s.Moves)[:min(len(s.Moves), maxMoves)]
 		for _, m := range s.Moves {
 			start, end := s.reach(m.Edits[s.Path])
@@ -71,6 +74,17 @@ func (u *unit) sift(suspects []*suspect) {
 		s.Moves = kept
 		s.spareRecursion()
 	}
+}
+
+func (s *suspect) unparsable(m rules.Move) bool {
+	edits := m.Edits[s.Path]
+	decl := s.in.declaration(edits[0].Start)
+	if !s.in.parsed || decl == nil || m.Module != "" || m.Meant != "" && !token.IsKeyword(m.Meant) {
+		return false
+	}
+	start, end := s.in.offset(decl.Pos()), s.in.offset(decl.End())
+	_, ok := firstError(asFile(start, s.Text[start:edits[0].Start]+edits[0].New+s.Text[min(edits[0].End, end):end]))
+	return !ok
 }
 
 // reach returns the code in which the errors that some edits leave must be counted to choose among a

@@ -31,8 +31,10 @@ type version struct {
 	*world
 	*rules.File
 	file *ast.File
-	info *types.Info
-	pkg  *types.Package
+	// parsed is unset where file is only what the parser could make of the text.
+	parsed bool
+	info   *types.Info
+	pkg    *types.Package
 	// faults are in order.
 	faults []fault
 	// used holds what the checked files refer to.
@@ -44,17 +46,17 @@ type version struct {
 // maxChecked is the size of a file above which only the functions that have a slip are type-checked.
 const maxChecked = 64 << 10
 
-// check type-checks the unit with some files in full, after edits to them. It leaves out a file that does not parse.
+// check type-checks the unit with some files in full, after edits to them.
 func (u *unit) check(files map[string]*rules.File, edits patch.Edits) map[string]*version {
 	all, versions := maps.Clone(u.heads), map[string]*version{}
 	back := map[string]func(int) int{}
 	for name, f := range files {
 		text, err := patch.Apply(f.Text, edits[name])
 		parsed, parseErr := parser.ParseFile(u.fset, name, text, parser.SkipObjectResolution|parser.ParseComments)
-		if err != nil || parseErr != nil || u.ctx.Err() != nil {
+		if err != nil || u.ctx.Err() != nil {
 			continue
 		}
-		v := &version{world: u.world, File: f, file: parsed}
+		v := &version{world: u.world, File: f, file: parsed, parsed: parseErr == nil}
 		all[name], versions[name], back[name] = parsed, v, before(edits[name])
 		dropBodies(parsed, func(fn *ast.FuncDecl) bool {
 			focus := u.focus[name]
