@@ -29,10 +29,10 @@ const (
 	maxDepth = 6
 )
 
-// excerptOf keeps what lies between two offsets. In a file that is crowded
-// with slips, only an odd brace can be the cause of an error far from it.
-func excerptOf(f *rules.File, syntax lex.Syntax, from, to int, crowded bool) excerpt {
-	c := cutter{File: f, from: from, to: to, crowded: crowded}
+// excerptOf keeps what lies between two offsets. Of the statements
+// away from them it keeps those with an odd brace and, if wide, any other odd bracket or quote.
+func excerptOf(f *rules.File, syntax lex.Syntax, from, to int, wide bool) excerpt {
+	c := cutter{File: f, from: from, to: to, wide: wide}
 	for i, t := range f.Tokens {
 		// After a lost quote of a string that may span lines, text is read as code.
 		if t.Kind == lex.Mark && slices.Contains(syntax.LongQuotes, t.Text) {
@@ -55,7 +55,7 @@ func excerptOf(f *rules.File, syntax lex.Syntax, from, to int, crowded bool) exc
 type cutter struct {
 	*rules.File
 	from, to int
-	crowded  bool
+	wide     bool
 	lines    []codeLine
 	kept     strings.Builder
 	parts    []part
@@ -113,10 +113,10 @@ func (c *cutter) after(first, end int) int {
 func (c *cutter) paired(tokens []lex.Token) bool {
 	depth := 0
 	for _, t := range tokens {
-		if t.Text == "{" || t.Text == "}" || !c.crowded {
+		if t.Text == "{" || t.Text == "}" || c.wide {
 			depth += lex.Nesting(t)
 		}
-		if depth < 0 {
+		if depth < 0 || c.wide && t.Text == `"` {
 			return false
 		}
 	}

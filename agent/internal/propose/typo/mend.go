@@ -98,8 +98,13 @@ func (j *job) newSlip(site *rules.Site, crowded bool) *slip {
 		return s
 	}
 	above := site.Tokens[max(site.Index(strings.LastIndexByte(site.Text[:start], '\n'))-1, 0)]
-	s.excerpt = excerptOf(site.File, j.language.Syntax, min(above.Start, start), end, crowded)
-	s.search = &search{text: s.text, syntax: j.language.Syntax, keywords: j.Keywords, corpus: j.corpus,
+	syntax, from := j.language.Syntax, min(above.Start, start)
+	s.excerpt = excerptOf(site.File, syntax, from, end, false)
+	// A preprocessor notices a lost bracket only at the end of the file.
+	if !crowded && survey(s.text, syntax.Code(s.text), syntax).unmatched == 0 {
+		s.excerpt = excerptOf(site.File, syntax, from, end, true)
+	}
+	s.search = &search{text: s.text, syntax: syntax, keywords: j.Keywords, corpus: j.corpus,
 		offset: max(s.offset(start), 0), end: s.offset(end)}
 	s.waiting = s.search.guesses()
 	if j.Parses != nil {

@@ -10,6 +10,7 @@ import (
 	"strconv"
 	"strings"
 
+	"selfrepair/agent/internal/lex"
 	"selfrepair/agent/internal/rules"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
@@ -131,11 +132,10 @@ func shareImports(suspects []*suspect) {
 // qualifiers returns a package name, and the names like it that the file uses before a dot.
 func (v *version) qualifiers(like string) []string {
 	names := []string{like}
-	for node := range ast.Preorder(v.file) {
-		if selector, ok := node.(*ast.SelectorExpr); ok {
-			if x, ok := selector.X.(*ast.Ident); ok && !slices.Contains(names, x.Name) && v.info.Uses[x] == nil && spell.Cost(like, x.Name) < 2*spell.Keystroke {
-				names = append(names, x.Name)
-			}
+	for _, t := range v.Tokens {
+		if t.Kind == lex.Name && strings.HasPrefix(v.Text[t.End():], ".") && !slices.Contains(names, t.Text) &&
+			spell.Cost(like, t.Text) < 2*spell.Keystroke {
+			names = append(names, t.Text)
 		}
 	}
 	return names
