@@ -73,7 +73,8 @@ const longWord = 8
 func Near(typed, meant string) (cost int, ok bool) {
 	n, m := utf8.RuneCountInString(typed), utf8.RuneCountInString(meant)
 	// Most names are ruled out here, which is what makes it quick to try all of a project's.
-	if n-m > 2 || m-n > 2 || bits.OnesCount64(letters(typed)^letters(meant)) > 2+2*min(max(n, m)/longWord, 1) || typed == meant {
+	slips := 1 + min(max(n, m)/longWord, 1)
+	if n-m > 2 || m-n > 2 || bits.OnesCount64(letters(typed)^letters(meant)) > 2*slips || typed == meant {
 		return 0, false
 	}
 	if strings.EqualFold(typed, meant) {

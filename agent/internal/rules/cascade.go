@@ -43,7 +43,9 @@ func Triage(problems []problem.Problem, read func(file string) string) (open []O
 		unread[p.Path] = unread[p.Path] || p.Stage == problem.Syntax && Unparsed(p)
 	}
 	problems = slices.Clone(problems)
-	slices.SortStableFunc(problems, func(a, b problem.Problem) int { return cmp.Compare(a.Stage.Rank(), b.Stage.Rank()) })
+	slices.SortStableFunc(problems, func(a, b problem.Problem) int {
+		return cmp.Compare(a.Stage.Rank(), b.Stage.Rank())
+	})
 	misread := map[string]int{}
 	for _, p := range problems {
 		end, later := misread[p.Path]

@@ -41,7 +41,8 @@ func (s *search) farBraces(suspects []int) (moves []guess) {
 	}
 	doubled := 0
 	for i := min(len(lex.Between(s.tokens, 0, s.offset)), len(s.tokens)-1); i > 0 && doubled < maxFar; i-- {
-		if t := s.tokens[i]; (t.Text == "{" || t.Text == "}") && slices.Contains(extra, t.Text) && s.tokens[i-1].Text == t.Text && s.tokens[i-1].End() == t.Start {
+		if t := s.tokens[i]; (t.Text == "{" || t.Text == "}") && slices.Contains(extra, t.Text) &&
+			s.tokens[i-1].Text == t.Text && s.tokens[i-1].End() == t.Start {
 			add("remove", t.Text, t.Start, t.End(), "")
 			doubled++
 		}
@@ -72,7 +73,8 @@ func (s *search) farBraces(suspects []int) (moves []guess) {
 // scar returns the offset of the first line end that follows white space, in a gap between tokens, or -1.
 func scar(gap string) int {
 	for i := 1; i < len(gap); i++ {
-		if (gap[i] == '\n' || gap[i] == '\r') && (gap[i-1] == ' ' || gap[i-1] == '\t') && !strings.ContainsAny(gap[:i], "/*") {
+		if (gap[i] == '\n' || gap[i] == '\r') && (gap[i-1] == ' ' || gap[i-1] == '\t') &&
+			!strings.ContainsAny(gap[:i], "/*") {
 			return i
 		}
 	}
@@ -94,10 +96,12 @@ func (s *search) opensBlock(i int) bool {
 
 // opening writes "{" after a header as the file's other blocks have it.
 func (s *search) opening(header lex.Token, gap string) string {
-	if strings.Count(s.text, ") {") >= strings.Count(s.text, "\n{") || !strings.HasPrefix(strings.TrimPrefix(gap, "\r"), "\n") {
+	if strings.Count(s.text, ") {") >= strings.Count(s.text, "\n{") ||
+		!strings.HasPrefix(strings.TrimPrefix(gap, "\r"), "\n") {
 		return " {"
 	}
-	return "\n" + lines.Indent(lines.Text(s.text, lines.Of(s.text, s.openerOf(len(lex.Between(s.tokens, 0, header.Start)))))) + "{"
+	return "\n" + lines.Indent(lines.Text(s.text,
+		lines.Of(s.text, s.openerOf(len(lex.Between(s.tokens, 0, header.Start)))))) + "{"
 }
 
 // healed rewards a brace that goes where a lost one would have left white space behind.

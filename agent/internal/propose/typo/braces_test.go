@@ -55,9 +55,11 @@ func TestABraceGoesBackFarFromTheError(t *testing.T) {
 
 // functions returns C or Go of about so many lines.
 func functions(file string, lines int) string {
-	head, function := "", "int f%d(int n) {\n\tint sum = 0;\n\tif (n > %[1]d) {\n\t\tsum += n;\n\t}\n\treturn sum;\n}\n\n"
+	head, function := "",
+		"int f%d(int n) {\n\tint sum = 0;\n\tif (n > %[1]d) {\n\t\tsum += n;\n\t}\n\treturn sum;\n}\n\n"
 	if file == "a.go" {
-		head, function = "package p\n\n", "func F%d(n int) int {\n\tsum := 0\n\tif n > %[1]d {\n\t\tsum += n\n\t}\n\treturn sum\n}\n\n"
+		head, function = "package p\n\n",
+			"func F%d(n int) int {\n\tsum := 0\n\tif n > %[1]d {\n\t\tsum += n\n\t}\n\treturn sum\n}\n\n"
 	}
 	var text strings.Builder
 	for i := range lines / 8 {

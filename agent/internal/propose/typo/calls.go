@@ -57,7 +57,8 @@ func skipShifted(skip func(int) bool, e patch.Edit, grown int) func(int) bool {
 	}
 }
 
-// eachCall visits each name, but for one whose list of arguments is never closed. A self that is declared is not counted, since calls do not pass it.
+// eachCall visits each name, but for one whose list of arguments is never closed. A self that is
+// declared is not counted, since calls do not pass it.
 func eachCall(tokens []lex.Token, visit func(name lex.Token, arguments int)) {
 	type list struct{ open, arguments int }
 	var stack []list
@@ -76,7 +77,8 @@ func eachCall(tokens []lex.Token, visit func(name lex.Token, arguments int)) {
 		if t.Kind == lex.Mark && closerOf[t.Text] != "" {
 			stack = append(stack, list{open: i})
 		} else if isCloser(t.Text) && top >= 0 {
-			if open := stack[top].open; t.Text == ")" && tokens[open].Text == "(" && open > 0 && tokens[open-1].Kind == lex.Name {
+			if open := stack[top].open; t.Text == ")" && tokens[open].Text == "(" && open > 0 &&
+				tokens[open-1].Kind == lex.Name {
 				visit(tokens[open-1], stack[top].arguments)
 			}
 			stack = stack[:top]

@@ -79,8 +79,8 @@ func (j *job) declarationFixes(s *site, moves []rules.Move, h history) (found ru
 			if o.agreed {
 				found = o.respell(used)
 			}
-			found.Doubt = fmt.Sprintf("Nothing shows which spelling was meant: %s, as it is used, or %s, as it is declared.",
-				used, use.Meant)
+			found.Doubt = fmt.Sprintf(
+				"Nothing shows which spelling was meant: %s, as it is used, or %s, as it is declared.", used, use.Meant)
 		}
 	}
 	return found, verdict
@@ -130,7 +130,8 @@ func (j *job) shadowing(s *site) []rules.Move {
 			o := orphan{s.File, v.at, true, v.uses, v.uses > 1}
 			move := o.respell(used.Text)
 			if j.corpus().blame(used.Text, o, history{}) != onDeclaration {
-				move.Doubt = "Nothing uses " + name + ", and it is only a guess that it was to shadow " + used.Text + "."
+				move.Doubt = fmt.Sprintf("Nothing uses %s, and it is only a guess that it was to shadow %s.",
+					name, used.Text)
 			}
 			return putFirst(s.Moves, move)
 		}
@@ -216,7 +217,8 @@ func (j *job) local(f *rules.File, use lex.Token, name string) (variable, bool) 
 	// indentOf is -1 for a token that begins no line, or only ends a header.
 	indentOf := func(i int) int {
 		t := f.Tokens[i]
-		if i > 0 && !strings.Contains(f.Text[f.Tokens[i-1].End():t.Start], "\n") || t.Kind == lex.Mark || t.Text == "where" {
+		if i > 0 && !strings.Contains(f.Text[f.Tokens[i-1].End():t.Start], "\n") || t.Kind == lex.Mark ||
+			t.Text == "where" {
 			return -1
 		}
 		return t.Start - strings.LastIndexByte(f.Text[:t.Start], '\n') - 1
@@ -252,7 +254,8 @@ func (j *job) local(f *rules.File, use lex.Token, name string) (variable, bool) 
 // mentions counts a name where it is not selected from something else, format strings included.
 func mentions(tokens []lex.Token, name string) (n int) {
 	for i, t := range tokens {
-		formats := t.Kind == lex.String && (strings.Contains(t.Text, "{"+name+"}") || strings.Contains(t.Text, "{"+name+":"))
+		formats := t.Kind == lex.String &&
+			(strings.Contains(t.Text, "{"+name+"}") || strings.Contains(t.Text, "{"+name+":"))
 		if formats || t.Text == name && !rules.Selected(tokens, i) {
 			n++
 		}

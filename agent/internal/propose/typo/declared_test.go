@@ -15,16 +15,20 @@ func TestAnUnknownNameIsCuredAtTheRightEnd(t *testing.T) {
 		// was is the first line before the user's change.
 		was string
 	}{
-		"the use is misspelt":         {text: "int total;\nf(total, totla);\n", unknown: "totla", want: "totla → total"},
-		"the declaration is misspelt": {text: "int totla;\nf(total, total);\n", unknown: "total", want: "totla → total"},
+		"the use is misspelt": {text: "int total;\nf(total, totla);\n", unknown: "totla",
+			want: "totla → total"},
+		"the declaration is misspelt": {text: "int totla;\nf(total, total);\n", unknown: "total",
+			want: "totla → total"},
 		"a nearer name is in use": {
 			text: "int tptal, totals;\nf(totals, total, total);\n", unknown: "total", want: "tptal → total"},
 		"a parameter has a type's case": {
 			text:    "Item first(Item a);\nint f(int Item) {\n    g(item);\n    g(item);\n}\n",
 			unknown: "item", want: "Item → item"},
-		"a comment has the word": {text: "// The tally.\nint talyl;\nf(tally);\n", unknown: "tally", want: "talyl → tally"},
-		"the use is the odd one": {text: "// The tally.\nint tally;\nf(talyl);\n", unknown: "talyl", want: "talyl → tally"},
-		"English shows the use":  {text: "int heading;\nf(headnig);\n", unknown: "headnig", want: "headnig → heading"},
+		"a comment has the word": {text: "// The tally.\nint talyl;\nf(tally);\n", unknown: "tally",
+			want: "talyl → tally"},
+		"the use is the odd one": {text: "// The tally.\nint tally;\nf(talyl);\n", unknown: "talyl",
+			want: "talyl → tally"},
+		"English shows the use": {text: "int heading;\nf(headnig);\n", unknown: "headnig", want: "headnig → heading"},
 		"English shows the other": {
 			text: "int wnidow;\nf(window);\n", unknown: "window", want: "wnidow → window"},
 		"either may be misspelt": {text: "int trail;\nf(trial);\n", unknown: "trial", doubted: true},
@@ -41,10 +45,12 @@ func TestAnUnknownNameIsCuredAtTheRightEnd(t *testing.T) {
 		p := newProject(t, map[string]string{"a.c": c.text})
 		p.reportLast("a.c", c.unknown, "'"+c.unknown+"' undeclared")
 		if c.was != "" {
-			p.change = patch.Of(patch.Change{Path: "a.c", Before: c.was + c.text[strings.Index(c.text, "\n"):], After: c.text})
+			p.change = patch.Of(patch.Change{Path: "a.c", Before: c.was + c.text[strings.Index(c.text, "\n"):],
+				After: c.text})
 		}
 		first := p.candidates()[0]
-		if c.want != "" && first.Titles[0] != c.want || len(first.Doubts) > 0 != c.doubted || first.FromChange != (c.was != "") {
+		if c.want != "" && first.Titles[0] != c.want || len(first.Doubts) > 0 != c.doubted ||
+			first.FromChange != (c.was != "") {
 			t.Errorf("%s: got %q, with %+v", name, first.Titles, first.Evidence)
 		}
 	}
@@ -79,7 +85,8 @@ func TestTheChangeSaysWhichEndWasMisspelt(t *testing.T) {
 }
 
 func TestACureReachesTheUsesThatACompilerPassedOver(t *testing.T) {
-	const text = "int total;\nint f(void) {\n    total = 1;\n    g(totla);\n    return totla;\n}\nint h(int totla) { return totla; }\n"
+	const text = "int total;\nint f(void) {\n    total = 1;\n    g(totla);\n    return totla;\n}\n" +
+		"int h(int totla) { return totla; }\n"
 	p := newProject(t, map[string]string{"a.c": text})
 	at := strings.Index(text, "totla")
 	p.report("a.c", at, at+5, "'totla' undeclared")
@@ -114,12 +121,14 @@ func TestNamesThatMustAgreeAreRespelt(t *testing.T) {
 		{"class Cart", "class Crat", "class Crat is public, should be declared in a file named Crat.java", 5},
 		{"Cart()", "cart()", "invalid method declaration; return type required", 6},
 		{"price", "prcie", "method does not override or implement a method from a supertype", 8},
-		{"price", "Price", "Cart is not abstract and does not override abstract method price() in shop.orders.Priced", 5},
+		{"price", "Price", "Cart is not abstract and does not override abstract method price() in shop.orders.Priced",
+			5},
 		{"size", "szie", "cannot find symbol: method szie()", 10},
 		{"Override", "override", "cannot find symbol: class override", 8},
 	} {
 		text := strings.Replace(cart, c.was, c.typed, 1)
-		p := newProject(t, map[string]string{file: text, other: "package shop.orders;\n\ninterface Priced { int price(); }\n"})
+		p := newProject(t, map[string]string{file: text,
+			other: "package shop.orders;\n\ninterface Priced { int price(); }\n"})
 		p.report(file, 0, 0, c.message).SetPosition(text, c.line, 0)
 		if p.after(p.candidates()[0], file) != cart {
 			t.Errorf("%s is not restored", c.typed)

@@ -16,7 +16,8 @@ type layout struct {
 	// unmatched counts brackets and quotes with no partner, and askew the lines
 	// whose indentation contradicts the brackets around them.
 	unmatched, askew int
-	// idle counts the pairs of round brackets that hold nothing but another pair, or that open a condition with a lone operand.
+	// idle counts the pairs of round brackets that hold nothing but another pair, or that
+	// open a condition with a lone operand.
 	idle int
 	// suspects are offsets in the lines that take part in the faults.
 	suspects []int
@@ -35,7 +36,8 @@ type opener struct {
 
 // loneOperand reports whether a token closes "((words)" before a comparison, where the inner pair does nothing.
 func loneOperand(tokens []lex.Token, i int) bool {
-	if tokens[i].Text != ")" || i+1 == len(tokens) || !slices.Contains([]string{"==", "===", "!=", "!==", "<=", ">=", "||"}, tokens[i+1].Text) {
+	if tokens[i].Text != ")" || i+1 == len(tokens) ||
+		!slices.Contains([]string{"==", "===", "!=", "!==", "<=", ">=", "||"}, tokens[i+1].Text) {
 		return false
 	}
 	for i--; i > 0 && (tokens[i].Kind != lex.Mark || tokens[i].Text == "."); {
@@ -66,7 +68,8 @@ func survey(text string, tokens []lex.Token, syntax lex.Syntax) layout {
 		if top != nil && starts && top.body == 0 && t.Text != "#" {
 			top.body = own + 1
 			// The blocks of extern "C" and of a namespace are often not indented.
-			if header := text[strings.LastIndexByte(text[:top.Start], '\n')+1:]; strings.HasPrefix(header, "extern ") || strings.HasPrefix(header, "namespace") {
+			if header := text[strings.LastIndexByte(text[:top.Start], '\n')+1:]; strings.HasPrefix(header, "extern ") ||
+				strings.HasPrefix(header, "namespace") {
 				top.blamed = true
 			}
 		}
@@ -77,7 +80,8 @@ func survey(text string, tokens []lex.Token, syntax lex.Syntax) layout {
 			top.listed = true
 		}
 		// A statement that is indented more than its block's first is in a block that was never opened.
-		if starts && previous.Text == ";" && !isCloser(t.Text) && (top == nil && own > 0 || top != nil && top.Text == "{" && top.body > 0 && own >= top.body) {
+		if starts && previous.Text == ";" && !isCloser(t.Text) &&
+			(top == nil && own > 0 || top != nil && top.Text == "{" && top.body > 0 && own >= top.body) {
 			l.askew++
 		}
 		blame := func() {
@@ -108,7 +112,8 @@ func survey(text string, tokens []lex.Token, syntax lex.Syntax) layout {
 				blame()
 			}
 			if match >= 0 && match >= len(stack)-2 {
-				if t.Text == ")" && previous.Text == ")" && closed.Start == stack[match].End() && !closed.listed || loneOperand(tokens, i) {
+				if t.Text == ")" && previous.Text == ")" && closed.Start == stack[match].End() && !closed.listed ||
+					loneOperand(tokens, i) {
 					l.idle++
 				}
 				closed = stack[match]
@@ -137,5 +142,6 @@ func survey(text string, tokens []lex.Token, syntax lex.Syntax) layout {
 
 // outdented reports whether a line is of a kind that stands left of its block: a label, a case or a directive.
 func outdented(line []lex.Token, level bool) bool {
-	return line[0].Text == "#" || level && (line[0].Text == "case" || line[0].Text == "default" || len(line) > 1 && line[1].Text == ":")
+	return line[0].Text == "#" || level && (line[0].Text == "case" || line[0].Text == "default" ||
+		len(line) > 1 && line[1].Text == ":")
 }

@@ -93,7 +93,8 @@ func suspectIn(byFile map[*rules.File][]*slip) func(*rules.File, int) bool {
 
 func (j *job) newSlip(site *rules.Site, crowded bool) *slip {
 	s := &slip{Site: site, search: &search{}, verdicts: map[patch.Edit]rules.Verdict{}}
-	start, end := min(site.Problem.Start, len(site.Text)), min(max(site.Problem.Start, site.Problem.End), len(site.Text))
+	start := min(site.Problem.Start, len(site.Text))
+	end := min(max(start, site.Problem.End), len(site.Text))
 	if len(site.Tokens) == 0 || j.ctx.Err() != nil {
 		return s
 	}
@@ -109,7 +110,9 @@ func (j *job) newSlip(site *rules.Site, crowded bool) *slip {
 	s.waiting = s.search.guesses()
 	if j.Parses != nil {
 		parses := j.Parses(site)
-		s.waiting = slices.DeleteFunc(s.waiting, func(g guess) bool { return j.ctx.Err() != nil || !parses(s.inFile(g.Edit)) })
+		s.waiting = slices.DeleteFunc(s.waiting, func(g guess) bool {
+			return j.ctx.Err() != nil || !parses(s.inFile(g.Edit))
+		})
 	}
 	if j.Moves != nil {
 		for _, m := range j.Moves(site) {
@@ -131,11 +134,11 @@ func (j *job) screen(slips []*slip, learnt func() *habits) {
 		}
 		s.waiting = append(slices.Clone(s.own), s.waiting[:min(len(s.waiting), screenRounds*maxScreened)]...)
 	}
-	for open := slices.Clone(slips); len(open) > 0 && j.ctx.Err() == nil; open = slices.DeleteFunc(open, (*slip).settled) {
+	for open := slices.Clone(slips); len(open) > 0 && j.ctx.Err() == nil; {
 		for some := range slices.Chunk(open, maxTrials/batch) {
 			j.screenBatch(some, batch)
 		}
-		batch = maxScreened
+		open, batch = slices.DeleteFunc(open, (*slip).settled), maxScreened
 	}
 	for _, s := range slips {
 		if !s.ranked && len(s.kept) > 1 && len(s.own) == 0 {

@@ -129,7 +129,9 @@ func (j *job) decide(s *site) []rules.Move {
 
 // order weighs the kinds of cure for an unknown name against each other.
 func (j *job) order(s *site, h history) []rules.Move {
-	moves := slices.DeleteFunc(slices.Clone(s.Moves), func(m rules.Move) bool { return m.FromChange && h.renames == nil })
+	moves := slices.DeleteFunc(slices.Clone(s.Moves), func(m rules.Move) bool {
+		return m.FromChange && h.renames == nil
+	})
 	if move, ok := j.misimported(s, h); ok {
 		return putFirst(moves, move)
 	}
@@ -152,7 +154,9 @@ func (j *job) order(s *site, h history) []rules.Move {
 	}
 	move, verdict := j.declarationFixes(s, moves, h)
 	shown := slices.IndexFunc(moves, func(m rules.Move) bool { return s.respells(m) && h.links(s.Name.Text, m.Meant) })
-	documented := slices.IndexFunc(moves, func(m rules.Move) bool { return m.Cost == renameCost && grown(m.Meant, s.Name.Text) })
+	documented := slices.IndexFunc(moves, func(m rules.Move) bool {
+		return m.Cost == renameCost && grown(m.Meant, s.Name.Text)
+	})
 	switch {
 	case verdict == onDeclaration:
 		return putFirst(moves, move)

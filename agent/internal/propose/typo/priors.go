@@ -57,7 +57,9 @@ func (s *search) reweigh(g *guess) {
 		g.cost -= prefixGain
 	}
 	marks := func(text string) int {
-		return len(slices.DeleteFunc(s.syntax.Code(lineAt(text, g.Start)), func(t lex.Token) bool { return t.Kind != lex.Mark }))
+		return len(slices.DeleteFunc(s.syntax.Code(lineAt(text, g.Start)), func(t lex.Token) bool {
+			return t.Kind != lex.Mark
+		}))
 	}
 	g.cost += swallowedCost * (marks(s.text) - marks(splice(s.text, g.Edit)))
 }
@@ -67,7 +69,8 @@ func (s *search) reweigh(g *guess) {
 func oddSpace(text string, start int) int {
 	line := lines.Of(text, start)
 	indent := lines.Indent(lines.Text(text, line))
-	if (len(indent)-len(strings.TrimRight(indent, " ")))%2 == 0 || line > 1 && lines.Indent(lines.Text(text, line-1)) == indent {
+	if (len(indent)-len(strings.TrimRight(indent, " ")))%2 == 0 ||
+		line > 1 && lines.Indent(lines.Text(text, line-1)) == indent {
 		return -1
 	}
 	return start + len(indent) - 1

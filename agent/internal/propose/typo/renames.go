@@ -112,10 +112,13 @@ func (j *job) renames(old string) (all []rename) {
 		}
 	}
 	// The name that is least in use is the likeliest to be new.
-	slices.SortFunc(names, func(a, b string) int { return cmp.Or(cmp.Compare(c.Count(a), c.Count(b)), cmp.Compare(a, b)) })
+	slices.SortFunc(names, func(a, b string) int {
+		return cmp.Or(cmp.Compare(c.Count(a), c.Count(b)), cmp.Compare(a, b))
+	})
 	for _, name := range slices.Compact(names) {
 		if _, near := spell.Near(old, name); !near && name != old {
-			all = append(all, rename{name, slices.Contains(shown, name), slices.Contains(documented, name), grown(name, old)})
+			all = append(all, rename{name, slices.Contains(shown, name), slices.Contains(documented, name),
+				grown(name, old)})
 		}
 	}
 	return all

@@ -34,7 +34,8 @@ func misspelt(b *testing.B, file string, lines, slips int) *project {
 	p := newProject(b, files)
 	for _, at := range regexp.MustCompile(`sum[a-z]`).FindAllStringIndex(files[file], -1) {
 		name := files[file][at[0]:at[1]]
-		p.report(file, at[0], at[1], map[string]string{"a.c": "'" + name + "' undeclared", "a.go": "undefined: " + name}[file])
+		p.report(file, at[0], at[1], map[string]string{"a.c": "'" + name + "' undeclared",
+			"a.go": "undefined: " + name}[file])
 	}
 	return p
 }

@@ -128,7 +128,9 @@ func (s *search) uneven() (missing, extra []string) {
 	return missing, extra
 }
 
-var kin = map[string][]string{"=": {"==", ":=", "===", ":"}, "==": {"=", ":="}, ":=": {"=", "=="}, "===": {"="}, ";": {",", ":"}}
+var kin = map[string][]string{
+	"=": {"==", ":=", "===", ":"}, "==": {"=", ":="}, ":=": {"=", "=="}, "===": {"="}, ";": {",", ":"},
+}
 
 func (s *search) onLine(line int) (moves []guess) {
 	start, end := lines.Span(s.text, line)
@@ -164,7 +166,8 @@ func (s *search) onLine(line int) (moves []guess) {
 				}
 			}
 			// Without the mark between them, two words run together.
-			for cut := 1; (t.Kind == lex.Name || t.Kind == lex.Number) && cut < len(t.Text) && !isCloser(mark) && mark != ";" && mark != ","; cut++ {
+			for cut := 1; (t.Kind == lex.Name || t.Kind == lex.Number) && cut < len(t.Text) && !isCloser(mark) &&
+				mark != ";" && mark != ","; cut++ {
 				if s.runTogether(t.Text[:cut], t.Text[cut:]) {
 					add("add "+mark, t.Start+cut, t.Start+cut, mark)
 				}
@@ -195,8 +198,10 @@ func (s *search) onLine(line int) (moves []guess) {
 		}
 	}
 	for _, quote := range s.quotes() {
-		if q := string(quote); strings.Count(strings.ReplaceAll(strings.ReplaceAll(s.text[start:end], `\\`, ""), `\`+q, ""), q)%2 == 1 ||
-			slices.ContainsFunc(tokens, func(t lex.Token) bool { return t.Text == q || t.Kind == lex.String && t.End() > end }) {
+		q := string(quote)
+		unescaped := strings.ReplaceAll(strings.ReplaceAll(s.text[start:end], `\\`, ""), `\`+q, "")
+		open := func(t lex.Token) bool { return t.Text == q || t.Kind == lex.String && t.End() > end }
+		if strings.Count(unescaped, q)%2 == 1 || slices.ContainsFunc(tokens, open) {
 			if at := oddSpace(s.text, start); at >= start {
 				add("add "+q, at, at, q)
 			}
@@ -206,7 +211,8 @@ func (s *search) onLine(line int) (moves []guess) {
 				}
 			}
 			for i, r := range s.text[start:end] + " " {
-				if at := start + i; at > start+len(lines.Indent(s.text[start:end]))-1 && (!lex.IsName(r) || at == start || !lex.IsName(rune(s.text[at-1]))) {
+				if at := start + i; at > start+len(lines.Indent(s.text[start:end]))-1 &&
+					(!lex.IsName(r) || at == start || !lex.IsName(rune(s.text[at-1]))) {
 					add("add "+q, at, at, q)
 					if r == quote {
 						add("remove "+q, at, at+1, "")
@@ -223,13 +229,15 @@ func (s *search) quotes() string { return strings.ReplaceAll(s.syntax.Quotes, `"
 
 // prefixed reports whether a word may be a string's prefix, such as f or b, and the string's first word.
 func (s *search) prefixed(t lex.Token) bool {
-	if !s.syntax.Indented || t.Kind != lex.Name || len(t.Text) < 2 || !strings.Contains("bfr", t.Text[:1]) || s.corpus().Count(t.Text) > 1 {
+	if !s.syntax.Indented || t.Kind != lex.Name || len(t.Text) < 2 || !strings.Contains("bfr", t.Text[:1]) ||
+		s.corpus().Count(t.Text) > 1 {
 		return false
 	}
 	if t.Text[0] == 'f' && !strings.Contains(lines.First(s.text[t.End():]), "{") {
 		return false
 	}
-	return s.corpus().oddness(t.Text) > 0 && s.corpus().words()[strings.ToLower(t.Text[1:])] > 0 || t.Text[1:2] != strings.ToLower(t.Text[1:2])
+	return s.corpus().oddness(t.Text) > 0 && s.corpus().words()[strings.ToLower(t.Text[1:])] > 0 ||
+		t.Text[1:2] != strings.ToLower(t.Text[1:2])
 }
 
 // joins reports whether removing a mark would run two words together into one that the project never uses.
@@ -239,7 +247,8 @@ func (s *search) joins(tokens []lex.Token, i int) bool {
 	}
 	before, mark, after := tokens[i-1], tokens[i], tokens[i+1]
 	word := func(t lex.Token) bool { return t.Kind == lex.Name || t.Kind == lex.Number }
-	return word(before) && word(after) && before.End() == mark.Start && mark.End() == after.Start && s.corpus().Count(before.Text+after.Text) == 0
+	return word(before) && word(after) && before.End() == mark.Start && mark.End() == after.Start &&
+		s.corpus().Count(before.Text+after.Text) == 0
 }
 
 // runTogether reports whether a word that occurs only once is two that the project knows.
@@ -247,7 +256,8 @@ func (s *search) runTogether(first, second string) bool {
 	known := func(word string) bool {
 		return slices.Contains(s.keywords, word) || s.corpus().Count(word) > 0 || strings.Trim(word, "0123456789") == ""
 	}
-	return s.corpus().Count(first+second) <= 1 && !slices.Contains(s.keywords, first+second) && (known(first) || len(second) > 2 && known(second))
+	return s.corpus().Count(first+second) <= 1 && !slices.Contains(s.keywords, first+second) &&
+		(known(first) || len(second) > 2 && known(second))
 }
 
 // nearKeyword is more lenient than spell.Near, since keywords are short and a parser rules out most of them.
@@ -273,7 +283,8 @@ func (s *search) closingLines(line int, mark string) (moves []guess) {
 	indent := lines.Indent(lines.Text(s.text, lines.Of(s.text, open[len(open)-1].Start)))
 	edit, where := patch.Edit{Start: end, End: end, New: lines.EndAt(s.text, end) + indent + mark}, " after line"
 	// Where the closer's line is still there, empty, it goes back in.
-	if start, stop := lines.Span(s.text, line+1); s.text[start:stop] == indent && (indent != "" || strings.TrimSpace(lines.Text(s.text, line+2)) == "") && start < len(s.text) {
+	if start, stop := lines.Span(s.text, line+1); s.text[start:stop] == indent &&
+		(indent != "" || strings.TrimSpace(lines.Text(s.text, line+2)) == "") && start < len(s.text) {
 		edit, where = patch.Edit{Start: stop, End: stop, New: mark}, " in line"
 	}
 	return []guess{{Edit: edit, title: "add " + mark + where}}

@@ -111,7 +111,8 @@ func TestAnUnusedImportIsCuredAtItsMisspeltUse(t *testing.T) {
 	choices, err := proposer.Propose(t.Context(), propose.Input{
 		Tree: p.tree, Problems: p.problems[:1], Report: &problem.Report{Problems: p.problems}})
 	first := slices.DeleteFunc(slices.Concat(choices...), func(c propose.Candidate) bool { return c.Waits })
-	if err != nil || len(first) != 1 || first[0].Titles[0] != "totla → total" || first[0].Claims[0] != p.problems[0].ID() {
+	if err != nil || len(first) != 1 || first[0].Titles[0] != "totla → total" ||
+		first[0].Claims[0] != p.problems[0].ID() {
 		t.Errorf("got %+v, %v", first, err)
 	}
 }

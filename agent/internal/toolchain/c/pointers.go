@@ -29,7 +29,8 @@ func pointerMoves(site *rules.Site) (moves []rules.Move) {
 		return nil
 	}
 	add := func(title string, start, end int, text string) {
-		moves = append(moves, site.Replace(fmt.Sprintf("%s in line %d", title, lines.Of(site.Text, start)), start, end, text))
+		moves = append(moves, site.Replace(fmt.Sprintf("%s in line %d", title, lines.Of(site.Text, start)), start, end,
+			text))
 	}
 	prefix := func(mark string, i int) {
 		if i >= 0 && i < len(tokens) && tokens[i].Kind == lex.Name && tokens[i].Text != "NULL" {
@@ -95,7 +96,8 @@ func operandStart(tokens []lex.Token, i int) int {
 
 // declared reports whether a token is a name that follows its type.
 func declared(tokens []lex.Token, i int) bool {
-	if i+1 >= len(tokens) || tokens[i].Kind != lex.Name || !slices.Contains([]string{"=", ",", ";", ")", "[", "("}, tokens[i+1].Text) {
+	if i+1 >= len(tokens) || tokens[i].Kind != lex.Name ||
+		!slices.Contains([]string{"=", ",", ";", ")", "[", "("}, tokens[i+1].Text) {
 		return false
 	}
 	for i--; i > 0 && tokens[i].Text == "*"; {
@@ -118,7 +120,8 @@ func declaredAt(tokens []lex.Token, name int) int {
 func agrees(site *rules.Site, tokens []lex.Token, name int) bool {
 	return !slices.ContainsFunc(site.Corpus().Files, func(f *rules.File) bool {
 		for i := 2; i < len(f.Tokens); i++ {
-			if f.Tokens[i].Text == tokens[name].Text && f.Tokens[i-1].Text == "*" && f.Tokens[i-2].Text == tokens[name-1].Text {
+			if f.Tokens[i].Text == tokens[name].Text && f.Tokens[i-1].Text == "*" &&
+				f.Tokens[i-2].Text == tokens[name-1].Text {
 				return true
 			}
 		}

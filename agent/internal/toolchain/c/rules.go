@@ -13,11 +13,16 @@ import (
 )
 
 var grammar = &rules.Grammar{
-	Keywords: strings.Fields("auto bool break case catch char class const constexpr continue default delete do double else enum extern float for goto if inline int long " +
-		"namespace new nullptr override private protected public return short signed sizeof static struct switch template throw try typedef typename union unsigned using virtual void volatile while"),
-	Builtins: strings.Fields("NULL EOF FILE abort assert calloc errno exit fclose fflush fgets fopen fprintf fputs fread free fseek fwrite int16_t int32_t int64_t int8_t malloc memcmp " +
-		"memcpy memmove memset printf ptrdiff_t puts realloc size_t snprintf sprintf sscanf stderr stdin stdout strcat strchr strcmp strcpy strerror strlen strncmp strncpy strrchr " +
-		"strstr strtod strtol uint16_t uint32_t uint64_t uint8_t uintptr_t"),
+	Keywords: strings.Fields(`
+		auto bool break case catch char class const constexpr continue default delete do double else enum extern
+		float for goto if inline int long namespace new nullptr override private protected public return short
+		signed sizeof static struct switch template throw try typedef typename union unsigned using virtual void
+		volatile while`),
+	Builtins: strings.Fields(`
+		NULL EOF FILE abort assert calloc errno exit fclose fflush fgets fopen fprintf fputs fread free fseek fwrite
+		int16_t int32_t int64_t int8_t malloc memcmp memcpy memmove memset printf ptrdiff_t puts realloc size_t
+		snprintf sprintf sscanf stderr stdin stdout strcat strchr strcmp strcpy strerror strlen strncmp strncpy
+		strrchr strstr strtod strtol uint16_t uint32_t uint64_t uint8_t uintptr_t`),
 	Headers:     headers,
 	ReportsOnce: true,
 	Bindings:    bindings,
@@ -45,7 +50,8 @@ func moves(site *rules.Site) []rules.Move {
 func bindings(f *rules.File) (all []rules.Binding) {
 	for _, m := range includeLine.FindAllStringSubmatchIndex(f.Text, -1) {
 		header := f.Text[m[2]:m[3]]
-		all = append(all, rules.Binding{Name: "#" + path.Base(header), Module: header, Item: f.Text[m[0] : m[3]+1], File: f})
+		all = append(all, rules.Binding{Name: "#" + path.Base(header), Module: header, Item: f.Text[m[0] : m[3]+1],
+			File: f})
 	}
 	seen := map[string]bool{}
 	for _, t := range f.Tokens {
@@ -60,13 +66,15 @@ func bindings(f *rules.File) (all []rules.Binding) {
 // of the path is the likeliest to work here. The compilers know the standard headers themselves.
 func include(site *rules.Site, b rules.Binding) []rules.Move {
 	includers := site.Corpus().Bound("#"+path.Base(b.File.Path), site.File)
-	if len(includers) == 0 || slices.ContainsFunc(includers, func(i rules.Binding) bool { return i.File == site.File }) {
+	if len(includers) == 0 || slices.ContainsFunc(includers,
+		func(i rules.Binding) bool { return i.File == site.File }) {
 		return nil
 	}
 	return []rules.Move{site.ImportLine(includers[0].Item, includeLine, preamble)}
 }
 
-// respellHeader takes a header that is not found for a slip in a standard one, or in one that the project has or includes.
+// respellHeader takes a header that is not found for a slip in a standard one, or in one
+// that the project has or includes.
 func respellHeader(site *rules.Site, name string) []rules.Move {
 	known := slices.Clone(standardHeaders)
 	for _, f := range site.Corpus().Files {
@@ -84,5 +92,7 @@ func respellHeader(site *rules.Site, name string) []rules.Move {
 	if at < 0 {
 		return nil
 	}
-	return site.Respellings(name, start+at, slices.DeleteFunc(known, func(header string) bool { return !likeHeader(name, header) }))
+	return site.Respellings(name, start+at, slices.DeleteFunc(known, func(header string) bool {
+		return !likeHeader(name, header)
+	}))
 }

@@ -40,7 +40,8 @@ func packageClause(project *rules.Project, sites []*rules.Site) []rules.Move {
 	return nil
 }
 
-var objectsMethods = strings.Fields("clone close compare compareTo equals getMessage hasNext hashCode iterator next run toString")
+var objectsMethods = strings.Fields(
+	"clone close compare compareTo equals getMessage hasNext hashCode iterator next run toString")
 
 // declarationMoves respells a name that must agree with another: a class with its
 // file, a constructor with its class, and a method with the one that it overrides.
@@ -52,7 +53,8 @@ func declarationMoves(site *rules.Site) (moves []rules.Move) {
 	start, end := lines.Span(site.Text, p.Line)
 	first := len(lex.Between(tokens, 0, start))
 	declares := func(i int) bool {
-		return i > 0 && i+1 < len(tokens) && tokens[i].Kind == lex.Name && tokens[i+1].Text == "(" && !slices.Contains([]string{"@", ".", "new", "return"}, tokens[i-1].Text)
+		return i > 0 && i+1 < len(tokens) && tokens[i].Kind == lex.Name && tokens[i+1].Text == "(" &&
+			!slices.Contains([]string{"@", ".", "new", "return"}, tokens[i-1].Text)
 	}
 	switch p.Category {
 	case problem.Misnamed:

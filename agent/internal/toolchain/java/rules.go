@@ -14,8 +14,11 @@ import (
 var syntax = lex.Syntax{LineComment: "//", Quotes: `"'`, LongQuotes: []string{`"""`}}
 
 var grammar = &rules.Grammar{
-	Keywords: strings.Fields("abstract assert boolean break byte case catch char class continue default do double else enum extends false final finally float for if implements " +
-		"import instanceof int interface long new null package private protected public return short static super switch synchronized this throw throws true try void volatile while"),
+	Keywords: strings.Fields(`
+		abstract assert boolean break byte case catch char class continue default do double else enum extends false
+		final finally float for if implements import instanceof int interface long new null package private
+		protected public return short static super switch synchronized this throw throws true try void volatile
+		while`),
 	Builtins: builtins,
 	Members:  members(),
 	Bindings: bindings,
@@ -43,7 +46,8 @@ func bindings(f *rules.File) (all []rules.Binding) {
 	for _, m := range importLine.FindAllStringSubmatchIndex(f.Text, -1) {
 		full := f.Text[m[2]:m[3]]
 		dot := strings.LastIndexByte(full, '.')
-		all = append(all, rules.Binding{Name: full[dot+1:], Module: full[:max(dot, 0)], Item: full, File: f, At: m[2] + dot + 1})
+		all = append(all, rules.Binding{Name: full[dot+1:], Module: full[:max(dot, 0)], Item: full, File: f,
+			At: m[2] + dot + 1})
 	}
 	if m := packageLine.FindStringSubmatch(f.Text); m != nil {
 		class := strings.TrimSuffix(path.Base(f.Path), ".java")
@@ -55,7 +59,8 @@ func bindings(f *rules.File) (all []rules.Binding) {
 // standard finds a class in the JDK, unless the project has one of that name.
 func standard(site *rules.Site) []rules.Binding {
 	for pkg, classes := range jdk {
-		if slices.Contains(strings.Fields(classes), site.Name.Text) && len(site.Corpus().Bound(site.Name.Text, site.File)) == 0 {
+		if slices.Contains(strings.Fields(classes), site.Name.Text) &&
+			len(site.Corpus().Bound(site.Name.Text, site.File)) == 0 {
 			return []rules.Binding{{Module: pkg, Item: pkg + "." + site.Name.Text}}
 		}
 	}

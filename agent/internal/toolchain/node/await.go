@@ -56,7 +56,8 @@ func suspects(text string, code []lex.Token, p problem.Problem) (found []int) {
 	} else {
 		// A range that "=" follows is what is being given the promise: a variable, or part of a pattern.
 		_, lineEnd := lines.Span(text, p.Line)
-		for i := first; i < len(code) && code[i].Start < lineEnd && !slices.Contains([]string{"(", ")", ";"}, code[i].Text); i++ {
+		for i := first; i < len(code) && code[i].Start < lineEnd &&
+			!slices.Contains([]string{"(", ")", ";"}, code[i].Text); i++ {
 			if code[i].Text == "=" {
 				return []int{i}
 			}
@@ -73,12 +74,14 @@ func suspects(text string, code []lex.Token, p problem.Problem) (found []int) {
 	return found
 }
 
-// groupStart returns the index of the "(" that a token closes, if the pair only groups, and otherwise that of the token.
+// groupStart returns the index of the "(" that a token closes, if the pair only groups,
+// and otherwise that of the token.
 func groupStart(code []lex.Token, at int) int {
 	for i, depth := at, 0; i > 0 && code[at].Text == ")"; i-- {
 		if depth += lex.Nesting(code[i]); depth == 0 {
 			before := code[i-1]
-			if before.Kind == lex.Name && !slices.Contains(keywords, before.Text) || before.End() == code[i].Start && strings.Contains(")]>.", before.Text) {
+			if before.Kind == lex.Name && !slices.Contains(keywords, before.Text) ||
+				before.End() == code[i].Start && strings.Contains(")]>.", before.Text) {
 				return at
 			}
 			return i
@@ -122,7 +125,8 @@ func startsCall(code []lex.Token) bool {
 			return false
 		case t.Text == "(" || t.Text == "<":
 			return i > 0
-		case slices.Contains([]string{"await", "async", "function"}, t.Text), t.Kind != lex.Name && strings.Trim(t.Text, ".?!#") != "",
+		case slices.Contains([]string{"await", "async", "function"}, t.Text), t.Kind != lex.Name &&
+			strings.Trim(t.Text, ".?!#") != "",
 			t.Text == "??", t.Text == "?" && i+1 < len(code) && code[i+1].Text != ".":
 			return false
 		}
@@ -130,7 +134,8 @@ func startsCall(code []lex.Token) bool {
 	return false
 }
 
-// awaitDoubt objects to awaiting a bracketed whole, or one use of a variable that the file assigns: more often a call was meant.
+// awaitDoubt objects to awaiting a bracketed whole, or one use of a variable that the file
+// assigns: more often a call was meant.
 func awaitDoubt(f *rules.File, edits []patch.Edit) string {
 	for _, e := range edits {
 		_, rest, awaits := strings.Cut(e.New, "await ")

@@ -15,7 +15,8 @@ import (
 )
 
 // honestFixes are the language service's fixes that neither silence an error, nor stub or delete code.
-var honestFixes = []string{"import", "spelling", "addMissingAwaitToInitializer", "addMissingAwait", "addMissingAsync", "fixAwaitInSyncFunction",
+var honestFixes = []string{"import", "spelling", "addMissingAwaitToInitializer", "addMissingAwait", "addMissingAsync",
+	"fixAwaitInSyncFunction",
 	"fixConvertConstToLet", "forgottenThisPropertyAccess", "convertToTypeOnlyImport", "convertToTypeOnlyExport",
 	"addMissingNewOperator", "fixMissingCallParentheses", "fixOverrideModifier", "extendsInterfaceBecomesImplements",
 	"classSuperMustPrecedeThisAccess", "fixImportNonExportedMember", "fixReturnTypeInAsyncFunction"}
@@ -71,7 +72,8 @@ func codeFixes(ctx context.Context, project *rules.Project, sites []*rules.Site)
 		for _, alike := range asked {
 			site, p := alike[0], alike[0].Problem
 			start, _ := lines.Span(site.Text, p.Line)
-			q := question{s.Path(p.Path), p.Line, units(site.Text[start:p.Start]), units(site.Text[p.Start:p.End]), number(p.Code[2:]), false}
+			q := question{s.Path(p.Path), p.Line, units(site.Text[start:p.Start]), units(site.Text[p.Start:p.End]),
+				number(p.Code[2:]), false}
 			if p.Category == problem.UndefinedName {
 				q.AsType = slices.ContainsFunc(site.Corpus().Bound(p.Symbol, site.File), exportsType) && marks()
 			}
@@ -103,7 +105,8 @@ func (fix codeFix) move(s *check.Session, site *rules.Site) (rules.Move, bool) {
 		}
 		at := func(units int) int { return lines.Index(s.Text(file), units, lines.UTF16) }
 		for _, e := range change.TextChanges {
-			edits[file] = append(edits[file], patch.Edit{Start: at(e.Span.Start), End: at(e.Span.Start + e.Span.Length), New: e.NewText})
+			edits[file] = append(edits[file], patch.Edit{Start: at(e.Span.Start), End: at(e.Span.Start + e.Span.Length),
+				New: e.NewText})
 		}
 	}
 	// Fixes of one kind are equally good, unless the project shows where it imports a name from.

@@ -52,7 +52,8 @@ func module(file, specifier string) string {
 func evidence(site *rules.Site, specifier string) (weight int) {
 	wanted := module(site.Path, specifier)
 	for _, b := range site.Corpus().Bound(site.Name.Text, site.File) {
-		beside := path.Dir(b.File.Path) == path.Dir(site.Path) && testFile.MatchString(b.File.Path) == testFile.MatchString(site.Path)
+		beside := path.Dir(b.File.Path) == path.Dir(site.Path) &&
+			testFile.MatchString(b.File.Path) == testFile.MatchString(site.Path)
 		if b.Module == "" && module(".", "./"+b.File.Path) == wanted {
 			weight |= 1
 		} else if b.Module != "" && beside && module(b.File.Path, b.Module) == wanted {

@@ -12,10 +12,12 @@ import (
 
 var (
 	syntax   = lex.Syntax{LineComment: "//", Quotes: `"'`, LongQuotes: []string{"`"}}
-	keywords = strings.Fields(`as async await break case catch class const continue default delete do else enum export extends false finally
-		for from function if implements import in infer instanceof interface keyof let new null of readonly return static super switch
-		this throw true try type typeof var void while yield`)
-	globals = strings.Fields(`Array Boolean Date Error JSON Map Math Number Object Promise RegExp Set String Symbol TypeError console
+	keywords = strings.Fields(`
+		as async await break case catch class const continue default delete do else enum export extends false
+		finally for from function if implements import in infer instanceof interface keyof let new null of readonly
+		return static super switch this throw true try type typeof var void while yield`)
+	globals = strings.Fields(`
+		Array Boolean Date Error JSON Map Math Number Object Promise RegExp Set String Symbol TypeError console
 		parseFloat parseInt process require setTimeout undefined boolean never number string unknown`)
 )
 

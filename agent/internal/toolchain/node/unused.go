@@ -52,7 +52,8 @@ func unusedMoves(site *rules.Site) []rules.Move {
 	return nil
 }
 
-// partSpan is the range that takes one part out of a clause of several, with one comma, and with its braces if it is alone in them.
+// partSpan is the range that takes one part out of a clause of several, with one comma, and
+// with its braces if it is alone in them.
 func partSpan(clause string, parts [][]int, i int) (start, end int) {
 	part := parts[i]
 	if i < len(parts)-1 {
@@ -67,5 +68,7 @@ func partSpan(clause string, parts [][]int, i int) (start, end int) {
 
 // lookalikeUsed tells of a slip that no check sees: "request" for "Request", where both exist.
 func lookalikeUsed(code []lex.Token, name string) bool {
-	return slices.ContainsFunc(code, func(t lex.Token) bool { return t.Text != name && strings.EqualFold(t.Text, name) })
+	return slices.ContainsFunc(code, func(t lex.Token) bool {
+		return t.Text != name && strings.EqualFold(t.Text, name)
+	})
 }

@@ -52,7 +52,8 @@ func bindings(f *rules.File) (all []rules.Binding) {
 			if m[2] < 0 {
 				continue
 			}
-			b := rules.Binding{Module: list[m[2]:m[3]], File: f, At: t.Start + s[4] + max(m[2], m[4]), Start: t.Start, End: t.Start + s[1]}
+			b := rules.Binding{Module: list[m[2]:m[3]], File: f, At: t.Start + s[4] + max(m[2], m[4]), Start: t.Start,
+				End: t.Start + s[1]}
 			b.Name, _, _ = strings.Cut(b.Module, ".")
 			if s[2] >= 0 {
 				b.Module, b.Item = rest[s[2]:s[3]], b.Module
@@ -92,19 +93,23 @@ func group(module string) int {
 
 func byImportOrder(a, b rules.Binding) int {
 	return cmp.Or(cmp.Compare(group(a.Module), group(b.Module)), cmp.Compare(min(len(a.Item), 1), min(len(b.Item), 1)),
-		cmp.Compare(strings.ToLower(a.Module), strings.ToLower(b.Module)), cmp.Compare(strings.ToLower(a.Item), strings.ToLower(b.Item)))
+		cmp.Compare(strings.ToLower(a.Module), strings.ToLower(b.Module)),
+		cmp.Compare(strings.ToLower(a.Item), strings.ToLower(b.Item)))
 }
 
 // addImport puts an import where isort would, so that it trades no error for a linter's complaint.
 func addImport(site *rules.Site, b rules.Binding) rules.Move {
 	title, line := "add "+statement(b), statement(b)+"\n"
-	own := slices.DeleteFunc(imported(site.Corpus(), site.File), func(o rules.Binding) bool { return o.Start > site.Name.Start })
+	own := slices.DeleteFunc(imported(site.Corpus(), site.File), func(o rules.Binding) bool {
+		return o.Start > site.Name.Start
+	})
 	next := slices.IndexFunc(own, func(o rules.Binding) bool { return byImportOrder(b, o) < 0 })
 	if next < 0 {
 		next = len(own)
 	}
 	joins := func(o rules.Binding) bool {
-		return b.Item != "" && o.Item != "" && o.Module == b.Module && !strings.Contains(site.Text[o.Start:o.End], "(") && !oneNamePerLine(site.Corpus())
+		return b.Item != "" && o.Item != "" && o.Module == b.Module &&
+			!strings.Contains(site.Text[o.Start:o.End], "(") && !oneNamePerLine(site.Corpus())
 	}
 	switch {
 	case next > 0 && joins(own[next-1]):

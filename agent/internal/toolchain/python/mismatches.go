@@ -58,7 +58,8 @@ func await(f *rules.File, name int) (rules.Move, bool) {
 		for first -= 2; first > 0 && depth(tokens[first:name]) < 0; {
 			first--
 		}
-		if tokens[first].Kind == lex.Mark && first > 0 && tokens[first-1].End() == tokens[first].Start && tokens[first-1].Kind == lex.Name {
+		if tokens[first].Kind == lex.Mark && first > 0 && tokens[first-1].End() == tokens[first].Start &&
+			tokens[first-1].Kind == lex.Name {
 			first--
 		}
 	}
@@ -74,14 +75,17 @@ func await(f *rules.File, name int) (rules.Move, bool) {
 }
 
 func isAsync(c *rules.Corpus, name string) bool {
-	return slices.ContainsFunc(c.Files, func(f *rules.File) bool { return strings.Contains(f.Text, "async def "+name+"(") })
+	return slices.ContainsFunc(c.Files, func(f *rules.File) bool {
+		return strings.Contains(f.Text, "async def "+name+"(")
+	})
 }
 
 // equalsMoves turns a comparison that was meant to bind a name into "=".
 func equalsMoves(site *rules.Site) (moves []rules.Move) {
 	p, tokens := site.Problem, site.Tokens
 	// What tools say where "==" has made a default, or a keyword argument, into an expression.
-	unbinding := slices.Contains([]problem.Category{problem.BadAnnotation, problem.ArgumentCount, problem.TypeMismatch}, p.Category)
+	unbinding := slices.Contains([]problem.Category{problem.BadAnnotation, problem.ArgumentCount, problem.TypeMismatch},
+		p.Category)
 	open := 0
 	for i, t := range tokens {
 		open += lex.Nesting(t)
@@ -97,7 +101,8 @@ func equalsMoves(site *rules.Site) (moves []rules.Move) {
 		})
 		here := line == p.Line || p.Start <= t.Start && t.Start < p.End
 		// The error is where the name is read, which may be far from the statement that failed to bind it.
-		unbound := site.Name.Text != "" && (statement && slices.Contains(targets, site.Name.Text) || before.Start == site.Name.Start && open > 0)
+		unbound := site.Name.Text != "" && (statement && slices.Contains(targets, site.Name.Text) ||
+			before.Start == site.Name.Start && open > 0)
 		idle := statement && here && (p.Code == "B015" || p.Code == "reportUnusedExpression")
 		annotated := strings.Contains(target, ":") && (statement || here && open > 0 && inSignature(tokens, i))
 		keyword := open > 0 && before.End() == t.Start && before.Kind == lex.Name

@@ -11,15 +11,19 @@ import (
 )
 
 var (
-	keywords = strings.Fields(`and as assert async await break class continue def del elif else except finally for from global if
-		import in is lambda nonlocal not or pass raise return try while with yield None True False`)
-	builtins = strings.Fields(`abs all any bin bool bytearray bytes callable chr classmethod complex delattr dict dir divmod enumerate
-		filter float format frozenset getattr globals hasattr hash hex id input int isinstance issubclass iter len list locals map max
-		memoryview min next object oct open ord pow print property range repr reversed round set setattr slice sorted staticmethod str
-		sum super tuple type vars zip ArithmeticError AssertionError AttributeError BaseException DeprecationWarning EOFError Exception
-		FileExistsError FileNotFoundError ImportError IndexError KeyError KeyboardInterrupt LookupError ModuleNotFoundError NameError
-		NotImplemented NotImplementedError OSError OverflowError PermissionError RecursionError RuntimeError StopIteration SyntaxError
-		SystemExit TimeoutError TypeError UnicodeDecodeError UnicodeEncodeError UnicodeError UserWarning ValueError ZeroDivisionError`)
+	keywords = strings.Fields(`
+		and as assert async await break class continue def del elif else except finally for from global if import in
+		is lambda nonlocal not or pass raise return try while with yield None True False`)
+	builtins = strings.Fields(`
+		abs all any bin bool bytearray bytes callable chr classmethod complex delattr dict dir divmod enumerate
+		filter float format frozenset getattr globals hasattr hash hex id input int isinstance issubclass iter len
+		list locals map max memoryview min next object oct open ord pow print property range repr reversed round set
+		setattr slice sorted staticmethod str sum super tuple type vars zip ArithmeticError AssertionError
+		AttributeError BaseException DeprecationWarning EOFError Exception FileExistsError FileNotFoundError
+		ImportError IndexError KeyError KeyboardInterrupt LookupError ModuleNotFoundError NameError NotImplemented
+		NotImplementedError OSError OverflowError PermissionError RecursionError RuntimeError StopIteration
+		SyntaxError SystemExit TimeoutError TypeError UnicodeDecodeError UnicodeEncodeError UnicodeError UserWarning
+		ValueError ZeroDivisionError`)
 )
 
 var grammar = &rules.Grammar{
@@ -45,7 +49,8 @@ func screen(ctx context.Context, project *rules.Project, trials []rules.Trial) (
 		if err != nil {
 			return err
 		}
-		out, _, err := s.Capture(ctx, check.Cmd{Args: []string{python(s), "-I", "-S", "-B", helper(s, "screen.py"), list}})
+		out, _, err := s.Capture(ctx, check.Cmd{Args: []string{python(s), "-I", "-S", "-B", helper(s, "screen.py"),
+			list}})
 		if err != nil {
 			return err
 		}

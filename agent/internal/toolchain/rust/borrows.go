@@ -1,11 +1,9 @@
 package rust
 
 import (
-	"regexp"
 	"slices"
 	"strings"
 
-	"selfrepair/agent/internal/check"
 	"selfrepair/agent/internal/lex"
 	"selfrepair/agent/internal/rules"
 	"selfrepair/internal/lines"
@@ -36,35 +34,6 @@ func reborrowClosure(site *rules.Site) (moves []rules.Move) {
 		}
 	}
 	return moves
-}
-
-var (
-	parameter = regexp.MustCompile(`^(?:mut )?\w+: *(&(?:'\w+ )?)?`)
-	byValue   = regexp.MustCompile(`^(mut )?self$`)
-)
-
-// signatureFixes adds the & or mut that a function of the project may have lost. rustc only ever suggests changing its callers.
-func (d diagnostic) signatureFixes(s *check.Session, message string) (fixes []problem.Fix) {
-	for _, note := range d.Children {
-		for _, at := range note.Spans {
-			file, own := s.Resolve(at.File)
-			if !own || at.Start > at.End || at.End > len(s.Text(file)) {
-				continue
-			}
-			text := s.Text(file)
-			add := func(offset int, mark string) {
-				fixes = append(fixes, problem.Fix{Title: "add " + strings.TrimSpace(mark) + " to the parameter " + text[at.Start:at.End],
-					Edits: map[string][]patch.Edit{file: {{Start: offset, End: offset, New: mark}}}})
-			}
-			if strings.Contains(note.Message, "takes ownership of the receiver") && byValue.MatchString(text[at.Start:at.End]) {
-				add(at.Start-len(regexp.MustCompile(`(mut )?$`).FindString(text[max(at.Start-4, 0):at.Start])), "&")
-				fixes[len(fixes)-1].Doubt = "The method may be meant to take ownership, and the slip be in its caller."
-			} else if m := parameter.FindStringSubmatch(text[at.Start:at.End]); m != nil && m[1] == "" && strings.HasSuffix(note.Message, "defined here") && strings.Contains(message, "found `&") {
-				add(at.Start+len(m[0]), "&")
-			}
-		}
-	}
-	return fixes
 }
 
 // growth counts the tokens that some edits add to a text, and how many of those borrow or dereference.
@@ -108,7 +77,7 @@ func weighBorrows(site *rules.Site, moves []rules.Move) []rules.Move {
 			moves[i].Doubt = "The patch does more than add a &, * or mut; the slip may be a smaller one elsewhere."
 		case added < 0:
 			moves[i].Cost = rules.ToolCost
-			moves[i].Doubt = "The patch takes a &, * or mut away; the slip may instead be one that is missing elsewhere."
+			moves[i].Doubt = "The patch takes a &, * or mut away; the slip may instead be one missing elsewhere."
 		case m.FromTool && (added > 0 || len(edits) == 0):
 			moves[i].Cost = rules.ToolCost
 		}
@@ -118,13 +87,15 @@ func weighBorrows(site *rules.Site, moves []rules.Move) []rules.Move {
 			}
 		}
 	}
-	if rest := site.Text[p.Start:]; p.Category == problem.Mutability && strings.HasPrefix(rest, "&") && !strings.HasPrefix(rest, "&mut ") {
+	if rest := site.Text[p.Start:]; p.Category == problem.Mutability && strings.HasPrefix(rest, "&") &&
+		!strings.HasPrefix(rest, "&mut ") {
 		insert(p.Start+1, "mut ", "the borrow")
 	}
 	return rules.Sort(moves)
 }
 
-// atBinding takes an edit by which a variable gains a * or & at a use, and says where its declaration could gain one instead.
+// atBinding takes an edit by which a variable gains a * or & at a use, and says where its
+// declaration could gain one instead.
 func atBinding(f *rules.File, e patch.Edit) (at int, mark string, ok bool) {
 	mark = strings.TrimSuffix(e.New, f.Text[e.Start:e.End])
 	body := function(f.Tokens, e.Start)

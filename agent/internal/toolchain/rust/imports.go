@@ -36,7 +36,8 @@ func bindings(f *rules.File) (all []rules.Binding) {
 
 // importMoves copies a use declaration of the crate. A relative path means something else in another module.
 func importMoves(site *rules.Site, b rules.Binding) []rules.Move {
-	if strings.HasPrefix(b.Module, "self::") || strings.HasPrefix(b.Module, "super::") || !sameCrate(b.File.Path, site.Path) {
+	if strings.HasPrefix(b.Module, "self::") || strings.HasPrefix(b.Module, "super::") ||
+		!sameCrate(b.File.Path, site.Path) {
 		return nil
 	}
 	move := site.ImportLine("use "+b.Module+";", useLine, preamble)
@@ -101,11 +102,15 @@ func roots(site *rules.Site) []*rules.File {
 func borrowed(site *rules.Site, path string) bool {
 	c, parts := site.Corpus(), strings.Split(path, "::")
 	if len(parts) == 2 && parts[0] == "crate" {
-		return slices.ContainsFunc(c.Bound(parts[1], site.File), func(b rules.Binding) bool { return slices.Contains(roots(site), b.File) })
+		return slices.ContainsFunc(c.Bound(parts[1], site.File), func(b rules.Binding) bool {
+			return slices.Contains(roots(site), b.File)
+		})
 	}
-	return len(parts) > 2 && parts[0] == "crate" && parts[1] != "alloc" && !slices.ContainsFunc(c.Files, func(f *rules.File) bool {
-		return strings.Contains(f.Text, "mod "+parts[len(parts)-2]) || strings.Contains(f.Text, "enum "+parts[len(parts)-2])
-	})
+	return len(parts) > 2 && parts[0] == "crate" && parts[1] != "alloc" &&
+		!slices.ContainsFunc(c.Files, func(f *rules.File) bool {
+			return strings.Contains(f.Text, "mod "+parts[len(parts)-2]) ||
+				strings.Contains(f.Text, "enum "+parts[len(parts)-2])
+		})
 }
 
 // reimport is a move that adds an import, with another path in it.

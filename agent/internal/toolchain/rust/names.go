@@ -38,7 +38,8 @@ func binds(body []lex.Token, i int) bool {
 	if i+1 == len(body) {
 		return false
 	}
-	if slices.Contains(declarers, body[i-1].Text) || body[i+1].Text == ":" && body[i-1].Text != "{" || body[i-1].Text == "|" {
+	if slices.Contains(declarers, body[i-1].Text) || body[i+1].Text == ":" && body[i-1].Text != "{" ||
+		body[i-1].Text == "|" {
 		return body[i-1].Text != "mut" || body[i-2].Text != "&"
 	}
 	for _, t := range body[i+1:] {
@@ -58,7 +59,8 @@ func tieRespellings(site *rules.Site, moves []rules.Move) []rules.Move {
 	}
 	best := spell.Cost(site.Name.Text, moves[0].Meant)
 	for i, m := range moves {
-		if cost, near := spell.Near(site.Name.Text, m.Meant); near && cost <= best+1 && m.Doubt == "" && moves[0].FromTool {
+		if cost, near := spell.Near(site.Name.Text, m.Meant); near && cost <= best+1 && m.Doubt == "" &&
+			moves[0].FromTool {
 			moves[i].Cost = moves[0].Cost
 		}
 	}

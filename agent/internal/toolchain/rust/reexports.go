@@ -21,7 +21,8 @@ func weighReexports(site *rules.Site, moves []rules.Move) []rules.Move {
 		for _, m := range reexportLine.FindAllStringSubmatch(f.Text, -1) {
 			for _, path := range usePaths(m[1]) {
 				if at := strings.LastIndex(path, "::"); at > 0 && !strings.Contains(path, " as ") {
-					own, root := "crate::"+strings.TrimPrefix(strings.TrimPrefix(path, "crate::"), "self::"), "crate"+path[at:]
+					own, root := "crate::"+strings.TrimPrefix(strings.TrimPrefix(path, "crate::"), "self::"),
+						"crate"+path[at:]
 					other[own], other[root], short[root] = root, own, true
 				}
 			}

@@ -33,7 +33,8 @@ func moves(site *rules.Site) []rules.Move {
 		// It can stand only as part of a borrow or a pointer.
 		return []rules.Move{evident(site, "add & to mut", p.Start, "&"), evident(site, "add * to mut", p.Start, "*")}
 	case p.Want == "mut":
-		return []rules.Move{evident(site, "add mut to *", p.End, "mut "), evident(site, "add const to *", p.End, "const ")}
+		return []rules.Move{evident(site, "add mut to *", p.End, "mut "),
+			evident(site, "add const to *", p.End, "const ")}
 	}
 	return slices.Concat(lostQuotes(site), receivers(site))
 }

@@ -69,22 +69,31 @@ func (s *suspect) wrongImportMoves() (moves []rules.Move) {
 	}
 	id, around := s.unresolved()
 	for _, spec := range v.file.Imports {
-		if s.Problem.Category == problem.UnknownModule && v.offset(spec.Pos()) <= s.offset && s.offset < v.offset(spec.End()) {
+		if s.Problem.Category == problem.UnknownModule && v.offset(spec.Pos()) <= s.offset &&
+			s.offset < v.offset(spec.End()) {
 			names := v.qualifiers(likelyName(unquote(spec)))
 			if spec.Name != nil {
 				// Under an alias the file never says the package's name, but the project's folders may.
 				for _, file := range v.paths {
-					if dir := path.Base(path.Dir(file)); !slices.Contains(names, dir) && spell.Cost(names[0], dir) < 2*spell.Keystroke {
+					if dir := path.Base(path.Dir(file)); !slices.Contains(names, dir) &&
+						spell.Cost(names[0], dir) < 2*spell.Keystroke {
 						names = append(names, dir)
 					}
 				}
 			}
 			for _, name := range names {
-				offer(spec, name, func(found importable) bool { _, near := spell.Near(unquote(spec), found.path); return near })
+				offer(spec, name, func(found importable) bool {
+					_,
+						near := spell.Near(unquote(spec), found.path)
+					return near
+				})
 			}
 		} else if id != nil {
-			if selector, ok := around[0].(*ast.SelectorExpr); ok && selector.Sel == id && spec.Name == nil && types.ExprString(selector.X) == likelyName(unquote(spec)) {
-				offer(spec, likelyName(unquote(spec)), func(found importable) bool { return found.members.Lookup(id.Name) != nil })
+			if selector, ok := around[0].(*ast.SelectorExpr); ok && selector.Sel == id && spec.Name == nil &&
+				types.ExprString(selector.X) == likelyName(unquote(spec)) {
+				offer(spec, likelyName(unquote(spec)), func(found importable) bool {
+					return found.members.Lookup(id.Name) != nil
+				})
 			}
 		}
 	}
@@ -194,7 +203,8 @@ func (v *version) addition(spec, importPath string) []patch.Edit {
 		return len(d.Specs) == 1 && unquote(d.Specs[0].(*ast.ImportSpec)) == "C"
 	})
 	if len(decls) == 0 {
-		if _, end, alone := v.ownLines(span{v.file.Package, v.file.Name.End()}); alone || strings.HasPrefix(v.Text, lines.BOM+"package") {
+		if _, end, alone := v.ownLines(span{v.file.Package, v.file.Name.End()}); alone ||
+			strings.HasPrefix(v.Text, lines.BOM+"package") {
 			return []patch.Edit{insert(end, "\nimport "+spec+"\n")}
 		}
 		return []patch.Edit{insert(v.offset(v.file.Name.End()), "; import "+spec)}
@@ -211,7 +221,8 @@ func (v *version) addition(spec, importPath string) []patch.Edit {
 			if v.sortsBefore(importPath, unquote(old)) {
 				slices.Reverse(both)
 			}
-			return []patch.Edit{{Start: v.offset(old.Pos()), End: end, New: "(\n\t" + strings.Join(both, gap) + "\n)\n"}}
+			return []patch.Edit{{Start: v.offset(old.Pos()), End: end,
+				New: "(\n\t" + strings.Join(both, gap) + "\n)\n"}}
 		}
 	} else if edit, ok := v.intoBlock(decl, spec, importPath); ok {
 		return []patch.Edit{edit}

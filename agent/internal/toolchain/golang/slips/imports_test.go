@@ -20,7 +20,8 @@ func parsed(t *testing.T, text string) *version {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return &version{world: &world{mod: &modfile.File{Module: &modfile.Module{}}}, File: &rules.File{Text: text}, file: file}
+	return &version{world: &world{mod: &modfile.File{Module: &modfile.Module{}}}, File: &rules.File{Text: text},
+		file: file}
 }
 
 // Each case is read both ways: adding the import gives with, and removing it gives without.

@@ -42,7 +42,8 @@ func (w *world) packagesNamed(name, file string) []importable {
 	}
 	found := map[string]importable{}
 	add := func(importPath, alias string, cost int) {
-		if old, seen := found[importPath]; (!seen || cost < old.cost || cost == old.cost && alias == "") && visible(importPath, w.importPath(file)) {
+		if old, seen := found[importPath]; (!seen || cost < old.cost || cost == old.cost && alias == "") &&
+			visible(importPath, w.importPath(file)) {
 			found[importPath] = importable{path: importPath, alias: alias, cost: cost}
 		}
 	}
@@ -88,7 +89,8 @@ func (w *world) packagesNamed(name, file string) []importable {
 func (w *world) readHeaders() map[string]*ast.File {
 	headers := map[string]*ast.File{}
 	for _, file := range w.paths {
-		if path.Ext(file) == ".go" && moduleOf(w.project.Tree, file) == w.dir && !unbuilt.MatchString(file) && w.ctx.Err() == nil {
+		if path.Ext(file) == ".go" && moduleOf(w.project.Tree, file) == w.dir && !unbuilt.MatchString(file) &&
+			w.ctx.Err() == nil {
 			text, _ := w.project.Tree.Read(file)
 			headers[file], _ = parser.ParseFile(token.NewFileSet(), file, text, parser.ImportsOnly)
 		}

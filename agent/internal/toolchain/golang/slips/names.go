@@ -46,7 +46,8 @@ func (s *suspect) spareRecursion() {
 	}
 }
 
-// qualifierMoves respells what a member is selected from, where a slip made it another name of the package and not that of an import.
+// qualifierMoves respells what a member is selected from, where a slip made it another name of
+// the package and not that of an import.
 func (v *version) qualifierMoves(id *ast.Ident, parent ast.Node) []rules.Move {
 	selector, ok := parent.(*ast.SelectorExpr)
 	if !ok || selector.Sel != id {
@@ -68,7 +69,9 @@ func (v *version) namesFor(id *ast.Ident, around []ast.Node) []string {
 		}
 		if x, ok := parent.X.(*ast.Ident); ok {
 			if imported, ok := v.info.Uses[x].(*types.PkgName); ok {
-				return slices.DeleteFunc(imported.Imported().Scope().Names(), func(name string) bool { return !token.IsExported(name) })
+				return slices.DeleteFunc(imported.Imported().Scope().Names(), func(name string) bool {
+					return !token.IsExported(name)
+				})
 			}
 		}
 		return members(v.info.TypeOf(parent.X), map[types.Type]bool{})

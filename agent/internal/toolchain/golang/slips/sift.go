@@ -130,6 +130,8 @@ func (t *trial) cures(e fault) bool {
 		return false
 	}
 	return !slices.ContainsFunc(t.edits, func(edit patch.Edit) bool {
-		return slices.ContainsFunc(t.after.lineOf(edit.Start), func(f fault) bool { return count(t.after, f) > count(t.in, f) })
+		return slices.ContainsFunc(t.after.lineOf(edit.Start), func(f fault) bool {
+			return count(t.after, f) > count(t.in, f)
+		})
 	})
 }

@@ -37,7 +37,8 @@ func parses(s *rules.Site) func(patch.Edit) bool {
 	}
 }
 
-// unformattedCost is that of a line which gofmt would change. Most Go is formatted, so its spacing tells where a mark was.
+// unformattedCost is that of a line which gofmt would change. Most Go is formatted, so
+// its spacing tells where a mark was.
 const unformattedCost = 12
 
 // screen weighs the texts that parse by the type errors that each leaves, and by gofmt's opinion.

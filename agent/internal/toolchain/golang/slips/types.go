@@ -14,7 +14,8 @@ import (
 	"selfrepair/internal/lines"
 )
 
-// operatorCost is below that of a respelling: `total = 0` with no total in sight declares it, and is no slip for totals.
+// operatorCost is below that of a respelling: `total = 0` with no total in sight
+// declares it, and is no slip for totals.
 const operatorCost = 6
 
 // operatorMoves swaps "=", ":=" and "==" in the statement at an error.
@@ -22,7 +23,8 @@ func (v *version) operatorMoves(e fault) (moves []rules.Move) {
 	swap := func(at token.Pos, from token.Token, to ...token.Token) {
 		for i, other := range to {
 			start := v.offset(at)
-			move := v.Replace(fmt.Sprintf("%s → %s in line %d", from, other, e.line), start, start+len(from.String()), other.String())
+			move := v.Replace(fmt.Sprintf("%s → %s in line %d", from, other, e.line), start, start+len(from.String()),
+				other.String())
 			move.Cost = operatorCost + i
 			moves = append(moves, move)
 		}

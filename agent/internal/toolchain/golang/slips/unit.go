@@ -34,7 +34,8 @@ type unitKey struct {
 }
 
 func (m *modules) unitOf(f *rules.File) *unit {
-	head, _ := parser.ParseFile(token.NewFileSet(), f.Path, f.Text[:min(len(f.Text), maxChecked/4)], parser.PackageClauseOnly)
+	head, _ := parser.ParseFile(token.NewFileSet(), f.Path, f.Text[:min(len(f.Text), maxChecked/4)],
+		parser.PackageClauseOnly)
 	key := unitKey{path.Dir(f.Path), head.Name.Name, strings.HasSuffix(f.Path, "_test.go")}
 	if m.units[key] != nil {
 		return m.units[key]
@@ -43,7 +44,8 @@ func (m *modules) unitOf(f *rules.File) *unit {
 	u := &unit{world: w, path: w.importPath(f.Path), heads: map[string]*ast.File{}, focus: map[string][]int{}}
 	tested, builder := map[string]*ast.File{}, w.builder()
 	for _, other := range w.paths {
-		if path.Dir(other) != key.dir || path.Ext(other) != ".go" || strings.HasSuffix(other, "_test.go") && !key.tests {
+		if path.Dir(other) != key.dir || path.Ext(other) != ".go" ||
+			strings.HasSuffix(other, "_test.go") && !key.tests {
 			continue
 		}
 		if built, _ := builder.MatchFile(path.Split(other)); !built || w.ctx.Err() != nil {

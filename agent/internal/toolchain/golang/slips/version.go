@@ -76,13 +76,19 @@ func (u *unit) check(files map[string]*rules.File, edits patch.Edits) map[string
 		info = &types.Info{Types: map[ast.Expr]types.TypeAndValue{}, Uses: map[*ast.Ident]types.Object{},
 			Defs: map[*ast.Ident]types.Object{}, Scopes: map[ast.Node]*types.Scope{}}
 	}
-	u.world.underTest = u.tested
+	u.underTest = u.tested
 	pkg := u.typeCheck(u.path, parsed, info, func(e types.Error) {
 		at := u.fset.PositionFor(e.Pos, false)
-		if v := versions[at.Filename]; v != nil && !strings.HasPrefix(e.Msg, "\t") {
-			offset := back[at.Filename](at.Offset)
-			v.faults = append(v.faults, fault{offset, lines.Of(v.Text, offset), e.Msg})
+		v := versions[at.Filename]
+		if v == nil || strings.HasPrefix(e.Msg, "\t") {
+			return
 		}
+		// An import may seem unused only because the code that uses it was left out.
+		if decl, ok := v.declaration(at.Offset).(*ast.GenDecl); ok && decl.Tok == token.IMPORT && e.Soft {
+			return
+		}
+		offset := back[at.Filename](at.Offset)
+		v.faults = append(v.faults, fault{offset, lines.Of(v.Text, offset), e.Msg})
 	})
 	used := sync.OnceValue(func() map[types.Object]bool {
 		objects := map[types.Object]bool{}
@@ -101,7 +107,9 @@ func (u *unit) check(files map[string]*rules.File, edits patch.Edits) map[string
 
 // before returns where an offset of the text after some edits was. What an edit wrote was at its start.
 func before(edits []patch.Edit) func(offset int) int {
-	edits = slices.SortedStableFunc(slices.Values(edits), func(a, b patch.Edit) int { return cmp.Compare(a.Start, b.Start) })
+	edits = slices.SortedStableFunc(slices.Values(edits), func(a, b patch.Edit) int {
+		return cmp.Compare(a.Start, b.Start)
+	})
 	starts, grown := make([]int, len(edits)), 0
 	for i, e := range edits {
 		starts[i] = e.Start + grown

@@ -131,7 +131,8 @@ func (w *world) load(importPaths []string) {
 	if len(missing) == 0 {
 		return
 	}
-	out := w.goCommand(slices.Concat([]string{"list", "-buildvcs=false", "-e", "-export", "-json=ImportPath,Export"}, SelectingFlags(w.project.Flags), missing)...)
+	out := w.goCommand(slices.Concat([]string{"list", "-buildvcs=false", "-e", "-export", "-json=ImportPath,Export"},
+		SelectingFlags(w.project.Flags), missing)...)
 	for decoder := json.NewDecoder(strings.NewReader(out)); ; {
 		var listed struct{ ImportPath, Export string }
 		if decoder.Decode(&listed) != nil {
@@ -176,14 +177,16 @@ func (w *world) Import(importPath string) (*types.Package, error) {
 		return nil, fmt.Errorf("%s does not compile", importPath)
 	}
 	defer func() { _ = f.Close() }()
-	data, err := gcexportdata.NewReader(bufio.NewReader(f)) //nolint:staticcheck // needed for Go before 1.28, harmless after
+	//nolint:staticcheck // needed for Go before 1.28, harmless after
+	data, err := gcexportdata.NewReader(bufio.NewReader(f))
 	if err != nil {
 		return nil, err
 	}
 	return gcexportdata.Read(data, w.fset, w.imported, importPath)
 }
 
-func (w *world) typeCheck(importPath string, files []*ast.File, info *types.Info, report func(types.Error)) *types.Package {
+func (w *world) typeCheck(importPath string, files []*ast.File, info *types.Info,
+	report func(types.Error)) *types.Package {
 	var imports []string
 	for _, f := range files {
 		for _, spec := range f.Imports {
