@@ -74,12 +74,12 @@ func (v *version) namesFor(id *ast.Ident, around []ast.Node) []string {
 				})
 			}
 		}
-		return members(v.info.TypeOf(parent.X), map[types.Type]bool{})
+		return members(v.info.TypeOf(parent.X))
 	case *ast.KeyValueExpr:
 		if literal, ok := around[1].(*ast.CompositeLit); ok && parent.Key == id {
 			if t := v.info.TypeOf(literal); t != nil {
 				if _, isStruct := deref(t).Underlying().(*types.Struct); isStruct {
-					return members(t, map[types.Type]bool{})
+					return members(t)
 				}
 			}
 		}
@@ -119,24 +119,30 @@ func deref(t types.Type) types.Type {
 	return t
 }
 
-// members lists the fields and methods of a type, with those that it embeds.
-func members(t types.Type, seen map[types.Type]bool) []string {
-	if t == nil || seen[t] {
-		return nil
-	}
-	seen[t] = true
-	t = deref(t)
-	var names []string
-	for _, receiver := range []types.Type{t, types.NewPointer(t)} {
-		for method := range types.NewMethodSet(receiver).Methods() {
-			names = append(names, method.Obj().Name())
+// members lists the fields and methods of a type, with those that it embeds. It lists none
+// while an embedded type is unknown: that is the slip, and the missing members only follow from it.
+func members(of types.Type) (names []string) {
+	seen := map[types.Type]bool{nil: true}
+	for queue := []types.Type{of}; len(queue) > 0; queue = queue[1:] {
+		if seen[queue[0]] {
+			continue
 		}
-	}
-	if s, ok := t.Underlying().(*types.Struct); ok {
-		for field := range s.Fields() {
-			names = append(names, field.Name())
-			if field.Embedded() {
-				names = append(names, members(field.Type(), seen)...)
+		seen[queue[0]] = true
+		t := deref(queue[0])
+		if t == types.Typ[types.Invalid] {
+			return nil
+		}
+		for _, receiver := range []types.Type{t, types.NewPointer(t)} {
+			for method := range types.NewMethodSet(receiver).Methods() {
+				names = append(names, method.Obj().Name())
+			}
+		}
+		if s, ok := t.Underlying().(*types.Struct); ok {
+			for field := range s.Fields() {
+				names = append(names, field.Name())
+				if field.Embedded() {
+					queue = append(queue, field.Type())
+				}
 			}
 		}
 	}

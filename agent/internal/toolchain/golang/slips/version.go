@@ -192,7 +192,12 @@ func (v *version) nodesAt(offset int) []ast.Node {
 func (s *suspect) unresolved() (*ast.Ident, []ast.Node) {
 	nodes := s.in.nodesAt(s.offset)
 	id, ok := nodes[0].(*ast.Ident)
-	if !ok || len(nodes) < 2 || s.in.info.Defs[id] != nil {
+	if !ok || len(nodes) < 2 {
+		return nil, nil
+	}
+	// The name of an embedded field is a use of its type too.
+	declared := s.in.info.Defs[id]
+	if field, ok := declared.(*types.Var); declared != nil && (!ok || !field.Embedded()) {
 		return nil, nil
 	}
 	// The checker resolves another package's unexported name, and then objects to it.
