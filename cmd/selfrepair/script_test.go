@@ -37,20 +37,27 @@ func TestScripts(t *testing.T) {
 				dir, inherited = "testdata/script/copy", append(slices.Clip(inherited), "SELFREPAIR_SANDBOX=off")
 			}
 			t.Parallel()
-			testscript.Run(t, testscript.Params{
-				Dir: dir, RequireUniqueNames: true,
-				Setup: func(env *testscript.Env) error {
-					env.Vars = append(env.Vars, inherited...)
-					env.Setenv("SELFREPAIR_HOME", filepath.Join(env.WorkDir, ".home"))
-					env.Values["state"] = &scriptState{t: env.T()}
-					return nil
-				},
-				Cmds: map[string]func(*testscript.TestScript, bool, []string){
-					"model": startModel, "held": awaitHeld, "release": release, "requests": saveRequests,
-					"exits": exits, "remember": remember, "untouched": untouched, "need": need,
-				},
-			})
+			params := scripts(inherited)
+			params.Dir = dir
+			testscript.Run(t, params)
 		})
+	}
+}
+
+// scripts returns the commands and the environment that every script has.
+func scripts(inherited []string) testscript.Params {
+	return testscript.Params{
+		RequireUniqueNames: true,
+		Setup: func(env *testscript.Env) error {
+			env.Vars = append(env.Vars, inherited...)
+			env.Setenv("SELFREPAIR_HOME", filepath.Join(env.WorkDir, ".home"))
+			env.Values["state"] = &scriptState{t: env.T()}
+			return nil
+		},
+		Cmds: map[string]func(*testscript.TestScript, bool, []string){
+			"model": startModel, "held": awaitHeld, "release": release, "requests": saveRequests,
+			"exits": exits, "remember": remember, "untouched": untouched, "need": need,
+		},
 	}
 }
 

@@ -74,7 +74,7 @@ var Keys = []Key{
 		Doc: "Files and folders that the model may neither see nor edit, as patterns of a `.gitignore` at the project's root, without `!`. Rules still repair them. Each layer of settings adds to the list."},
 	{Name: "repair.sandbox", Env: "SELFREPAIR_SANDBOX", Choices: []string{"strict", "auto", "off"},
 		field: func(s *Settings) any { return &s.Repair.Sandbox },
-		Doc:   "`auto` runs checks in bubblewrap where that works. `strict` also takes away the network and the home folder, and refuses to run without it."},
+		Doc:   "`auto` runs checks in bubblewrap where that works, or else behind Landlock or Seatbelt. `strict` also takes away the network and the home folder, and refuses to run without bubblewrap."},
 	{Name: "repair.sandbox_writable", UserOnly: true, field: func(s *Settings) any { return &s.Repair.SandboxWritable },
 		Doc: "More folders that a check in the sandbox may read and write, each absolute or starting with `~/`."},
 	{Name: "repair.max_cache_mb", UserOnly: true, field: func(s *Settings) any { return &s.Repair.MaxCacheMB },

@@ -106,7 +106,7 @@ func (s *Session) run(ctx context.Context, c Cmd, stdout, stderr io.Writer) (int
 	cmd.Stdout, cmd.Stderr = stdout, stderr
 	// A child that outlives the command may hold the pipes open.
 	cmd.WaitDelay = time.Second
-	if err = runGroup(cmd, s.Scope.Background); cmd.ProcessState == nil && ctx.Err() == nil {
+	if err = runGroup(cmd, s.start, s.Scope.Background); cmd.ProcessState == nil && ctx.Err() == nil {
 		return -1, &EnvironmentError{fmt.Sprintf("cannot start %s: %s", cmd.Args[0], s.ToUserPaths(err.Error()))}
 	}
 	return cmd.ProcessState.ExitCode(), nil

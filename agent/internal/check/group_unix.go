@@ -15,13 +15,13 @@ func shell(ctx context.Context, command string) *exec.Cmd {
 
 // runGroup runs cmd in a session of its own, which has no terminal, and ends
 // its process group with it.
-func runGroup(cmd *exec.Cmd, background bool) error {
+func runGroup(cmd *exec.Cmd, start func(*exec.Cmd) error, background bool) error {
 	cmd.SysProcAttr = &syscall.SysProcAttr{Setsid: true}
 	cmd.Cancel = func() error { return syscall.Kill(-cmd.Process.Pid, syscall.SIGKILL) }
 	// The tether comes first: starting it takes long enough for this process to be killed meanwhile.
 	tie, release := tether()
 	defer release()
-	if err := cmd.Start(); err != nil {
+	if err := start(cmd); err != nil {
 		return err
 	}
 	tie(cmd.Process.Pid)

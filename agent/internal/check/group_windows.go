@@ -18,7 +18,7 @@ func shell(ctx context.Context, command string) *exec.Cmd {
 
 // runGroup runs cmd in a Job Object, which ends every process in it when its
 // handle closes, also if this process dies.
-func runGroup(cmd *exec.Cmd, background bool) error {
+func runGroup(cmd *exec.Cmd, start func(*exec.Cmd) error, background bool) error {
 	job, err := windows.CreateJobObject(nil, nil)
 	if err != nil {
 		return err
@@ -41,7 +41,7 @@ func runGroup(cmd *exec.Cmd, background bool) error {
 		_ = windows.TerminateJobObject(job, 1)
 		return cmd.Process.Kill()
 	}
-	if err := cmd.Start(); err != nil {
+	if err := start(cmd); err != nil {
 		return err
 	}
 	if process, err := windows.OpenProcess(windows.PROCESS_SET_QUOTA|windows.PROCESS_TERMINATE, false, uint32(cmd.Process.Pid)); err == nil {

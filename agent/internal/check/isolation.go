@@ -9,6 +9,7 @@ import (
 	"slices"
 	"strings"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"selfrepair/agent/internal/sandbox"
@@ -22,29 +23,56 @@ type Bubblewrap struct {
 	Overlays func() bool
 }
 
-// FindBubblewrap tries the sandbox, once in a process. The error says why there is none.
-var FindBubblewrap = sync.OnceValues(func() (*Bubblewrap, error) {
+var working atomic.Pointer[Bubblewrap]
+
+// FindBubblewrap tries the sandbox, until it has once worked. The error says why there is none.
+func FindBubblewrap() (*Bubblewrap, error) {
+	if found := working.Load(); found != nil {
+		return found, nil
+	}
 	if runtime.GOOS != "linux" {
-		return nil, fmt.Errorf("there is no sandbox for %s", runtime.GOOS)
+		return nil, fmt.Errorf("there is no bubblewrap for %s", runtime.GOOS)
 	}
 	path, err := exec.LookPath("bwrap")
 	if err != nil {
 		return nil, fmt.Errorf("bubblewrap (bwrap) is not installed")
 	}
-	try := func(extra ...string) error {
-		ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
-		defer cancel()
-		args := append([]string{"--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--unshare-pid"}, extra...)
-		if out, err := exec.CommandContext(ctx, path, append(args, "--", "/bin/sh", "-c", ":")...).CombinedOutput(); err != nil {
-			return fmt.Errorf("bubblewrap does not work here (%w): %s", err, lines.First(string(out)))
+	sandboxed := func(extra ...string) error {
+		args := []string{path, "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--unshare-pid"}
+		return try(slices.Concat(args, extra, []string{"--", "/bin/sh", "-c", ":"})...)
+	}
+	if err := sandboxed(); err != nil {
+		return nil, fmt.Errorf("bubblewrap does not work here %w", err)
+	}
+	overlays := func() bool { return sandboxed("--overlay-src", "/etc", "--tmp-overlay", "/etc") == nil }
+	working.Store(&Bubblewrap{path, sync.OnceValue(overlays)})
+	return working.Load(), nil
+}
+
+// FindBarrier names what stands in for bubblewrap on this system. The error says why nothing does.
+func FindBarrier() (string, error) { return sandbox.FindBarrier(try) }
+
+func try(args ...string) error {
+	ctx, cancel := context.WithTimeout(context.Background(), 30*time.Second)
+	defer cancel()
+	if out, err := exec.CommandContext(ctx, args[0], args[1:]...).CombinedOutput(); err != nil {
+		return fmt.Errorf("(%w): %s", err, lines.First(string(out)))
+	}
+	return nil
+}
+
+// start starts a command, behind the barrier if there is one.
+func (s *Session) start(cmd *exec.Cmd) error {
+	if s.Barrier == nil {
+		return cmd.Start()
+	}
+	return s.Barrier.Around(func(prefix []string) error {
+		if len(prefix) > 0 {
+			cmd.Path, cmd.Args = prefix[0], slices.Concat(prefix, []string{cmd.Path}, cmd.Args[1:])
 		}
-		return nil
-	}
-	if err := try(); err != nil {
-		return nil, err
-	}
-	return &Bubblewrap{path, sync.OnceValue(func() bool { return try("--overlay-src", "/etc", "--tmp-overlay", "/etc") == nil })}, nil
-})
+		return cmd.Start()
+	})
+}
 
 // isolate rewrites a command to run inside a sandbox.
 func isolate(cmd *exec.Cmd, plan sandbox.Plan) {

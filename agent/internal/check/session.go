@@ -31,6 +31,8 @@ type Session struct {
 	Env []string
 	// Sandbox is nil where commands run in the plain copy.
 	Sandbox *sandbox.Plan
+	// Barrier, when set, limits where commands in the plain copy may write.
+	Barrier *sandbox.Barrier
 	// StandIn, when set, runs in place of every process and returns its exit
 	// status, so that tests can give the readers any output.
 	StandIn func(ctx context.Context, c Cmd, stdout, stderr io.Writer) int

@@ -70,6 +70,10 @@ func (p *Project) InShadow(
 		Hidden: p.settings.Model.KeyVariables(), Classify: p.Toolchains.Classify}
 	if mounted {
 		s.Sandbox = p.sandboxPlan(held)
+	} else if p.means.barrier != "" {
+		s.Barrier = p.barrier(held)
+		defer s.Barrier.Close()
+		s.Env = append(s.Env, "TMPDIR="+s.Barrier.Temp)
 	}
 	for _, t := range p.Toolchains {
 		if t.Environment != nil {

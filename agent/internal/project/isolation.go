@@ -7,7 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"selfrepair/agent/internal/check"
 	"selfrepair/agent/internal/sandbox"
 	"selfrepair/agent/internal/shadow"
 	"selfrepair/internal/config"
@@ -15,17 +14,13 @@ import (
 	"selfrepair/internal/problem"
 )
 
-// sandboxed reports whether checks run in a sandbox. It fails if they must and cannot.
+// sandboxed reports whether checks run in bubblewrap. It fails if they must and cannot.
 func (p *Project) sandboxed() (bool, error) {
-	if p.settings.Repair.Sandbox == "off" {
-		return false, nil
-	}
-	_, err := check.FindBubblewrap()
-	if err != nil && p.strict() {
+	if err := p.means.noBubblewrap; err != nil && p.strict() {
 		return false, fmt.Errorf(`repair.sandbox is "strict" (from %s), but %w; install it, or set "auto"`,
 			p.settings.Sources["repair.sandbox"], err)
 	}
-	return err == nil, nil
+	return p.means.bubblewrap, nil
 }
 
 func (p *Project) strict() bool { return p.settings.Repair.Sandbox == "strict" }
@@ -41,9 +36,10 @@ func (p *Project) Isolation() string {
 		return "bubblewrap, with the private copy at the project's own path"
 	case p.settings.Repair.Sandbox == "off":
 		return "a plain private copy, because the sandbox is off"
+	case p.means.barrier != "":
+		return fmt.Sprintf("%s around a plain private copy, because %v", p.means.barrier, p.means.noBubblewrap)
 	}
-	_, why := check.FindBubblewrap()
-	return "a plain private copy, because " + why.Error()
+	return fmt.Sprintf("a plain private copy, because %v, and %v", p.means.noBubblewrap, p.means.noBarrier)
 }
 
 func (p *Project) sandboxPlan(held *shadow.Copy) *sandbox.Plan {
@@ -89,12 +85,17 @@ func (p *Project) sandboxPlan(held *shadow.Copy) *sandbox.Plan {
 
 // SandboxAdvice names the setting that would help, if the sandbox may have caused a problem of this category.
 func (p *Project) SandboxAdvice(category problem.Category) string {
-	if mounted, _ := p.sandboxed(); !mounted {
+	const cure = `add the folder to repair.sandbox_writable, or set repair.sandbox = "off".`
+	// A barrier refuses a write in the same words as a file's own permissions do.
+	if p.means.barrier != "" && category == problem.PermissionDenied {
+		return " If that is a write outside the private copy, " + p.means.barrier + " blocked it: " + cure
+	}
+	if !p.means.bubblewrap {
 		return ""
 	}
 	switch category {
 	case problem.ReadOnly:
-		return ` The sandbox blocked this write: add the folder to repair.sandbox_writable, or set repair.sandbox = "off".`
+		return " The sandbox blocked this write: " + cure
 	case problem.NoNetwork, problem.ConnectionRefused, problem.MissingTool, problem.MissingDependency, problem.Environment:
 		if p.strict() {
 			return ` The strict sandbox has no network and hides the home folder: repair.sandbox = "auto" allows both.`

@@ -40,6 +40,7 @@ type Project struct {
 	options  Options
 	settings config.Settings
 	checks   []check.Check
+	means    means
 	shadow   *shadow.Shadow
 	// last is the newest background result for the user's own text.
 	last *atomic.Pointer[remembered]
@@ -75,9 +76,9 @@ func (f Finder) Open(root string, options Options) (*Project, error) {
 
 func (p *Project) openShadow() {
 	p.last = new(atomic.Pointer[remembered])
-	mounted, _ := p.sandboxed() // the first check reports a sandbox that is missing
+	p.means = findMeans(p.settings.Repair.Sandbox) // the first check reports a sandbox that is missing
 	p.shadow = shadow.Open(p.dirs.Cache, p.root, shadow.Options{
-		Mounted:      mounted,
+		Mounted:      p.means.bubblewrap,
 		IgnoredLimit: int64(p.settings.Repair.MaxIgnoredMB) << 20,
 		CacheLimit:   int64(p.settings.Repair.MaxCacheMB) << 20,
 		Skip:         p.ownFolders(),
@@ -92,7 +93,8 @@ func (p *Project) ownFolders() []string {
 // If they have not, the result keeps all that p has learned.
 func (p *Project) Reopen(options Options) (*Project, error) {
 	next, err := p.Open(p.root, options)
-	if err == nil && reflect.DeepEqual(next.settings, p.settings) && slices.Equal(next.Commands(), p.Commands()) {
+	if err == nil && next.means.bubblewrap == p.means.bubblewrap &&
+		reflect.DeepEqual(next.settings, p.settings) && slices.Equal(next.Commands(), p.Commands()) {
 		next.shadow, next.last = p.shadow, p.last
 	}
 	return next, err

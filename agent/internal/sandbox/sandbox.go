@@ -1,6 +1,7 @@
 // Package sandbox isolates a check with bubblewrap. Checks run code that a
 // model wrote, so they see the shadow at the project's own path, and can write
-// to nothing else but temporary space and tool caches.
+// to nothing else but temporary space and tool caches. Without bubblewrap, a
+// Barrier keeps their writes to the same places.
 package sandbox
 
 import (

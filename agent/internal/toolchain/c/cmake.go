@@ -38,14 +38,18 @@ func runCMake(ctx context.Context, s *check.Session) (check.Findings, error) {
 	// Configuring every time notices the files that a glob now matches.
 	exit, err := c.exec(ctx, check.Cmd{Args: slices.Concat([]string{"cmake", "-S", s.Path(s.Check.Dir)}, options, []string{"-B", build})})
 	if err == nil && exit.Code == 0 {
-		args := []string{"cmake", "--build", build, "--parallel", strconv.Itoa(runtime.NumCPU())}
+		// Each compiler's lines must stay together. A make too old for the option does not read this variable.
+		jobs, together := runtime.NumCPU(), "GNUMAKEFLAGS=--output-sync=target"
+		if s.Barrier.ClosesTmp() {
+			jobs, together = 1, "GNUMAKEFLAGS=" // make would gather the lines there
+		}
+		args := []string{"cmake", "--build", build, "--parallel", strconv.Itoa(jobs)}
 		if generated, _ := first(build, "build.ninja", "Makefile"); generated != "" {
 			args = append(args, map[string][]string{"build.ninja": {"--", "-k", "0"}, "Makefile": {"--", "-k"}}[generated]...)
 		}
 		// A project may have CMake put its programs among the sources.
 		err = withOwnObjects(ctx, s, func() (err error) {
-			// Each compiler's lines must stay together. A make too old for the option does not read this variable.
-			exit, err = c.exec(ctx, check.Cmd{Args: args, Env: []string{"GNUMAKEFLAGS=--output-sync=target", "MAKEFLAGS="}})
+			exit, err = c.exec(ctx, check.Cmd{Args: args, Env: []string{together, "MAKEFLAGS="}})
 			return err
 		})
 	} else {

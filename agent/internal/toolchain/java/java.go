@@ -15,14 +15,15 @@ import (
 
 // Toolchain describes Java.
 var Toolchain = &toolchain.Toolchain{
-	Name:      "maven",
-	Manifests: []string{"pom.xml"},
-	Workspace: reactor,
-	Checks:    checks,
-	Requires:  outside,
-	Folders:   folders,
-	Rules:     grammar,
-	Scaffold:  scaffold,
+	Name:        "maven",
+	Manifests:   []string{"pom.xml"},
+	Workspace:   reactor,
+	Checks:      checks,
+	Requires:    outside,
+	Folders:     folders,
+	Environment: environment,
+	Rules:       grammar,
+	Scaffold:    scaffold,
 	Language: toolchain.Language{
 		Extensions: []string{".java"},
 		Syntax:     syntax,
@@ -73,4 +74,12 @@ func folders(root string) toolchain.Folders {
 		}
 	}
 	return f
+}
+
+// environment moves Java's temporary files, for which it ignores TMPDIR, where a barrier keeps it out of /tmp.
+func environment(s *check.Session) []string {
+	if !s.Barrier.ClosesTmp() || !s.Tree.HasSource(".java") {
+		return nil
+	}
+	return []string{`JAVA_TOOL_OPTIONS=-Djava.io.tmpdir="` + s.Barrier.Temp + `" ` + os.Getenv("JAVA_TOOL_OPTIONS")}
 }
