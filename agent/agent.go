@@ -112,9 +112,10 @@ func (p *Project) Fits(change patch.Patch, buffers Buffers) bool {
 	return p.inner.Fits(change, buffers)
 }
 
-// Write applies a patch to the files on disk: all of it, or none.
-func (p *Project) Write(change patch.Patch) error {
-	return p.inner.Disk().Write(change, deliver.Receipt{})
+// WriteInParts writes one part of a run's patch, or with undoes of its undo, to disk, and then has send
+// give the other to an editor. If that fails, the first is taken back.
+func (p *Project) WriteInParts(runID string, undoes bool, onDisk, inEditor patch.Patch, send func() error) error {
+	return p.inner.WriteInParts(runID, undoes, onDisk, inEditor, send)
 }
 
 // Undo reverts a run's patch through apply, or with nil on disk, unless its lines have changed since.

@@ -47,7 +47,7 @@ func (p *project) approver(project *agent.Project) func(context.Context, run.Res
 
 // deliver applies a result's patch.
 func (p *project) deliver(ctx context.Context, project *agent.Project, result run.Result) error {
-	err := p.server.apply(ctx, project, "Self-repair: "+result.Title, result.Patch)
+	err := p.server.apply(ctx, project, result.RunID, false, "Self-repair: "+result.Title, result.Patch)
 	if err == nil {
 		p.noteApplied(result.Patch)
 	}
@@ -66,9 +66,11 @@ func (p *project) preview(ctx context.Context, result run.Result) bool {
 	return s.confirm(ctx, question+"\n\n"+lines.Clip(result.Diff, 3000), "Apply", "Reject")
 }
 
-// apply sends a patch as one workspace edit. It returns agent.ErrChanged if the
+// apply sends a run's patch, or its undo, as one workspace edit. It returns agent.ErrChanged if the
 // text is no longer what the patch starts from.
-func (s *server) apply(ctx context.Context, project *agent.Project, label string, p patch.Patch) error {
+func (s *server) apply(
+	ctx context.Context, project *agent.Project, runID string, undoes bool, label string, p patch.Patch,
+) error {
 	// An editor that takes no versions would apply two edits of the same text, both.
 	select {
 	case s.editing <- struct{}{}:
@@ -87,18 +89,9 @@ func (s *server) apply(ctx context.Context, project *agent.Project, label string
 	if err != nil {
 		return err
 	}
-	// The disk comes first, since only that can be taken back.
-	if len(onDisk) > 0 {
-		if err := project.Write(onDisk); err != nil || len(inEditor) == 0 {
-			return err
-		}
-	}
-	if err = s.sendEdit(project, label, inEditor, open); err != nil && len(onDisk) > 0 {
-		if stuck := project.Write(onDisk.Inverse()); stuck != nil {
-			return fmt.Errorf("only %s got the repair (%s): %s", strings.Join(onDisk.Paths(), ", "), err.Error(), stuck.Error())
-		}
-	}
-	return err
+	return project.WriteInParts(runID, undoes, onDisk, inEditor, func() error {
+		return s.sendEdit(project, label, inEditor, open)
+	})
 }
 
 // divide says which changes go through the editor, and which it cannot be trusted with.

@@ -44,7 +44,7 @@ func (s *server) undo(j *job, arg argument) (any, error) {
 		return nil, err
 	}
 	inverse, err := project.Undo(record.ID, s.docs.Texts, func(inverse patch.Patch) error {
-		return s.apply(j.ctx, project, "Undo Self-repair", inverse)
+		return s.apply(j.ctx, project, record.ID, true, "Undo Self-repair", inverse)
 	})
 	if err != nil {
 		return nil, err

@@ -68,6 +68,10 @@ type Record struct {
 	// Undo reverts the patch, once that has been applied.
 	Undo   patch.Sealed `json:"undo,omitempty"`
 	Undone bool         `json:"undone,omitempty"`
+	// Unconfirmed reverts the files that were on their way to an editor when the process ended. Each may have arrived.
+	Unconfirmed patch.Sealed `json:"unconfirmed,omitempty"`
+	// Folders are those that the patch made, each before its parent.
+	Folders []string `json:"folders,omitempty"`
 }
 
 // Spent counts attempts and tokens.
@@ -231,4 +235,4 @@ func (r *Record) Resumable() error {
 }
 
 // Undoable reports whether the run changed files, and has not been undone.
-func (r *Record) Undoable() bool { return len(r.Undo) > 0 && !r.Undone }
+func (r *Record) Undoable() bool { return len(r.Undo)+len(r.Unconfirmed) > 0 && !r.Undone }

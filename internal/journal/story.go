@@ -21,7 +21,7 @@ func (r *Record) Status() string {
 // HandOver returns the record without the parts that only resuming and undoing can read.
 func (r *Record) HandOver() Record {
 	out := *r
-	out.Undo = nil
+	out.Undo, out.Unconfirmed, out.Folders = nil, nil, nil
 	if r.Best != nil {
 		best := *r.Best
 		best.Patch, best.Files, out.Best = nil, "", &best

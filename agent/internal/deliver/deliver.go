@@ -10,8 +10,6 @@ import (
 	"fmt"
 	"io/fs"
 	"os"
-	"path/filepath"
-	"slices"
 	"syscall"
 
 	"selfrepair/internal/patch"
@@ -32,12 +30,19 @@ type Target struct {
 type Receipt struct {
 	Run    string `json:"run,omitempty"`
 	Undoes bool   `json:"undoes,omitempty"`
+	// Folders are those that the delivery makes, each before its parent. By default, those that the patch needs.
+	Folders []string `json:"folders,omitempty"`
+	// InEditor is set when the rest of the patch goes to an editor next. It is the undo of the run in those files.
+	InEditor patch.Sealed `json:"inEditor,omitempty"`
 }
 
 // Write applies p, if every file that it touches is still as p expects.
 func (t Target) Write(p patch.Patch, receipt Receipt) error {
 	return t.delivering(func(root *os.Root) error {
-		n := &note{Receipt: receipt, Folders: missingFolders(root, p.Paths())}
+		n := &note{Receipt: receipt}
+		if n.Folders == nil {
+			n.Folders = t.MissingFolders(p.Paths())
+		}
 		for _, c := range p {
 			f := file{Path: c.Path, Before: []byte(c.Before), After: []byte(c.After), Created: c.Created, Deleted: c.Deleted}
 			if !f.isOld(root) {
@@ -89,20 +94,6 @@ func (n *note) writeFiles(root *os.Root) error {
 		}
 	}
 	return n.setCommitted(true)
-}
-
-// missingFolders lists the folders that must be made for some paths, each before its parent.
-func missingFolders(root *os.Root, paths []string) (folders []string) {
-	for _, path := range paths {
-		for dir := filepath.Dir(path); dir != "."; dir = filepath.Dir(dir) {
-			if _, err := root.Lstat(dir); errors.Is(err, fs.ErrNotExist) {
-				folders = append(folders, dir)
-			}
-		}
-	}
-	slices.Sort(folders)
-	slices.Reverse(folders)
-	return slices.Compact(folders)
 }
 
 // cause strips the name of the system call, and the path that the message already has.

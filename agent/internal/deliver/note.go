@@ -29,8 +29,6 @@ type note struct {
 	Receipt
 	Files   []file   `json:"files,omitempty"`
 	Outputs []output `json:"outputs,omitempty"`
-	// Folders are those that the delivery makes, each before its parent.
-	Folders []string `json:"folders,omitempty"`
 
 	path string
 }

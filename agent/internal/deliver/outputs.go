@@ -45,7 +45,7 @@ func CopyOutputs(from, to string, names []string) error {
 // ReplaceOutputs replaces some of the project's files and folders by those under another folder: all or none.
 func (t Target) ReplaceOutputs(from string, names []string) error {
 	return t.delivering(func(root *os.Root) error {
-		n := &note{Outputs: outermost(names), Folders: missingFolders(root, names)}
+		n := &note{Outputs: outermost(names), Receipt: Receipt{Folders: t.MissingFolders(names)}}
 		for _, o := range n.Outputs {
 			if err := errors.Join(root.RemoveAll(o.fresh()), root.RemoveAll(o.old())); err != nil {
 				return err

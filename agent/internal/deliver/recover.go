@@ -146,10 +146,6 @@ func (n *note) takeBack(root *os.Root) (edited []string, err error) {
 	for _, o := range n.Outputs {
 		_ = root.RemoveAll(o.fresh()) // the next copy tries again
 	}
-	for _, dir := range n.Folders {
-		if info, err := root.Lstat(dir); err == nil && info.IsDir() {
-			_ = root.Remove(dir) // one that is not empty has become the user's
-		}
-	}
+	RemoveFolders(root.Name(), n.Folders)
 	return edited, os.Remove(n.path)
 }

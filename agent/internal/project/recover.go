@@ -38,11 +38,19 @@ func recordDelivery(runs journal.Journal, receipt deliver.Receipt, written patch
 		return nil
 	case err != nil:
 		return err
+	case receipt.Undoes && len(receipt.InEditor) > 0:
+		record.Undo = nil
 	case receipt.Undoes:
 		record.Undone = true
+		deliver.RemoveFolders(record.Project, record.Folders)
 	default:
-		record.Result.Applied, record.Undo = true, written.Inverse().Seal()
+		record.Result.Applied = record.Result.Applied || len(written) > 0
+		record.Undo, record.Undone = written.Inverse().Seal(), false
+		if len(record.Folders) == 0 {
+			record.Folders = receipt.Folders
+		}
 	}
+	record.Unconfirmed = receipt.InEditor
 	if record.State == journal.Interrupted {
 		record.State = journal.Finished
 	}

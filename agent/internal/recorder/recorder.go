@@ -231,8 +231,9 @@ func (r *Recorder) End(fill func(*run.Result)) {
 	r.record.Result = result
 }
 
-// Applied notes that the result's patch is now in the user's files.
-func (r *Recorder) Applied() {
+// Applied notes that the result's patch is now in the user's files, with the folders that it made.
+func (r *Recorder) Applied(folders []string) {
+	r.record.Folders, r.record.Unconfirmed, r.record.Undone = folders, nil, false
 	r.record.Result.Applied, r.record.Undo = true, r.record.Result.Patch.Inverse().Seal()
 	r.Checkpoint()
 }

@@ -86,10 +86,11 @@ func (r *Run) offer(ctx context.Context, end error, tolerated project.Drift) err
 	case r.host.Apply == nil:
 		return nil
 	}
+	folders := r.Project.Disk().MissingFolders(r.Recorder.Result().Patch.Paths())
 	if err := r.host.Apply(ctx, r.Recorder.Result()); err != nil {
 		return err
 	}
-	r.Recorder.Applied()
+	r.Recorder.Applied(folders)
 	// An editor's next check does this by itself. It only sharpens later repairs, so it may fail.
 	if c, best := r.search.Checker, r.search.best; r.host.Buffers == nil {
 		_ = c.Project.Adopt(ctx, c.View.With(best.Patch), best.Report, c.Scope())
