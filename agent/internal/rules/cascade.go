@@ -33,6 +33,10 @@ func layer(p problem.Problem) int {
 	return 1 // a linter's other findings stand alone
 }
 
+// fewUnparsed is how many syntax errors are taken one to a file. Even a far one may follow
+// from the first, and for so few a check each is a small price for knowing.
+const fewUnparsed = 8
+
 // Triage leaves out what a tool says of code that it has misread after a syntax error.
 func Triage(problems []problem.Problem, read func(file string) string) (open []Open) {
 	lowest, unread := map[string]int{}, map[string]bool{}
@@ -46,7 +50,7 @@ func Triage(problems []problem.Problem, read func(file string) string) (open []O
 	slices.SortStableFunc(problems, func(a, b problem.Problem) int {
 		return cmp.Compare(a.Stage.Rank(), b.Stage.Rank())
 	})
-	misread := map[string]int{}
+	misread, unparsed := map[string]int{}, 0
 	for _, p := range problems {
 		end, later := misread[p.Path]
 		switch text := read(p.Path); {
@@ -58,8 +62,16 @@ func Triage(problems []problem.Problem, read func(file string) string) (open []O
 			misread[p.Path] = Reach(text, p.Start)
 		}
 		open = append(open, Open{p, layer(p) > lowest[p.Path]})
+		if Unparsed(p) {
+			unparsed++
+		}
 	}
-	return open
+	seen := map[string]bool{}
+	return slices.DeleteFunc(open, func(p Open) bool {
+		later := seen[p.Path] && Unparsed(p.Problem)
+		seen[p.Path] = seen[p.Path] || Unparsed(p.Problem)
+		return later && unparsed <= fewUnparsed
+	})
 }
 
 // derails reports whether a parser may never find its feet again in a text: after a lost brace,

@@ -151,11 +151,9 @@ func (j *job) screen(slips []*slip, learnt func() *habits) {
 func (j *job) screenBatch(slips []*slip, batch int) {
 	var trials []rules.Trial
 	for _, s := range slips {
+		text, _, _ := s.errorLine()
 		for _, g := range s.waiting[:min(len(s.waiting), batch)] {
-			text, e := s.text, g.Edit
-			if !s.partial {
-				text, e = s.Text, s.edit(g)
-			}
+			e := s.screened(g)
 			if j.Screen != nil {
 				trials = append(trials, rules.Trial{Path: s.Path, Text: splice(text, e), Offset: e.Start})
 			}
@@ -187,6 +185,14 @@ func (s *slip) edit(g guess) patch.Edit {
 	return s.inFile(g.Edit)
 }
 
+// screened returns a guess as an edit of the text that is screened.
+func (s *slip) screened(g guess) patch.Edit {
+	if s.partial {
+		return g.Edit
+	}
+	return s.edit(g)
+}
+
 // errorLine returns the screened text, and the error's line and offset in that.
 func (s *slip) errorLine() (text string, line, offset int) {
 	if s.partial {
@@ -197,15 +203,21 @@ func (s *slip) errorLine() (text string, line, offset int) {
 
 // keep holds on to a guess if no other has left fewer errors, or got further.
 func (s *slip) keep(g guess, v rules.Verdict) {
+	text, line, offset := s.errorLine()
 	progress := func(g guess, v rules.Verdict) (faults, stop int) {
 		if v.Stop == 0 {
 			return v.Faults, 0
+		}
+		// A parser that pairs the brackets first goes back to an earlier slip only once they are right.
+		start, _ := lines.Span(text, v.Stop)
+		if v.Stop < line && rules.Reach(text, start) <= min(offset, s.screened(g).Start) {
+			return faultCost + v.Faults, len(text)
 		}
 		return faultCost + v.Faults, v.Stop - strings.Count(g.New, "\n")
 	}
 	faults, stop := progress(g, v)
 	// An error that has only moved a line is the same slip, and a second edit would bury it.
-	if text, line, offset := s.errorLine(); v.Stop > 0 && stop >= line-1 && stop <= line+1 {
+	if v.Stop > 0 && stop >= line-1 && stop <= line+1 {
 		if start, _ := lines.Span(text, stop); start < rules.Reach(text, offset) {
 			return
 		}

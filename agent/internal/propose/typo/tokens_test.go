@@ -1,6 +1,7 @@
 package typo
 
 import (
+	"regexp"
 	"strings"
 	"testing"
 
@@ -58,17 +59,19 @@ func TestNoEditRunsTwoWordsTogether(t *testing.T) {
 	}
 }
 
-func TestOnlySyntaxErrorsThatLieApartAreMendedTogether(t *testing.T) {
-	const text = "int f(void) {\n    g(1)\n    g(2)\n}\n\nint h(void) {\n    g(3)\n}\n"
-	p := newProject(t, map[string]string{"a.c": text})
-	for _, call := range []string{"1)", "2)", "3)"} {
-		p.reportLast("a.c", call, "expected ';'")
-	}
-	claimed := map[problem.ID]bool{}
-	for _, c := range p.candidates() {
-		claimed[c.Claims[0]] = true
-	}
-	if len(claimed) != 2 || claimed[p.problems[1].ID()] {
-		t.Errorf("claimed %v", claimed)
+func TestOnlyManySyntaxErrorsThatLieApartAreMendedTogether(t *testing.T) {
+	for functions, want := range map[int]int{3: 1, 20: 20} {
+		text := strings.Repeat("int f(void) {\n    g(1)\n    g(2)\n}\n\n", functions)
+		p := newProject(t, map[string]string{"a.c": text})
+		for _, at := range regexp.MustCompile(`\d\)`).FindAllStringIndex(text, -1) {
+			p.report("a.c", at[1], at[1], "expected ';'")
+		}
+		claimed := map[problem.ID]bool{}
+		for _, c := range p.candidates() {
+			claimed[c.Claims[0]] = true
+		}
+		if len(claimed) != want || claimed[p.problems[1].ID()] {
+			t.Errorf("in %d functions, %d errors are claimed", functions, len(claimed))
+		}
 	}
 }
