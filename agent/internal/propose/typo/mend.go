@@ -60,8 +60,16 @@ func (j *job) mend(sites []*site) {
 		byFile[s.File] = append(byFile[s.File], slips[len(slips)-1])
 	}
 	// Learning the project's habits takes longer than all the rest, so it waits for a choice to make.
-	learnt := sync.OnceValue(func() *habits { return learn(j.corpus(), suspectIn(byFile)) })
+	learnt := sync.OnceValue(func() *habits {
+		if j.ctx.Err() != nil {
+			return nil // and nothing is ranked
+		}
+		return learn(j.corpus(), suspectIn(byFile))
+	})
 	j.screen(slips, learnt)
+	if j.ctx.Err() != nil {
+		return
+	}
 	var chains []*chain
 	for i, s := range sites {
 		s.margin, s.Moves = j.margin(slips[i]), j.tokenMoves(slips[i], crowd[s.File] <= maxSkipped)
