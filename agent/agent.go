@@ -76,6 +76,13 @@ func Open(root string, options Options) (*Project, error) {
 	return wrap(finder.Open(root, options))
 }
 
+// From returns the project as it is checked from one of its folders:
+// in a member of a workspace, that member and what depends on it.
+func (p *Project) From(dir string) *Project {
+	inner := p.inner.From(dir)
+	return &Project{inner, inner}
+}
+
 // Reopen is Open for a project whose settings or manifests may have changed.
 // If they have not, the result keeps all that p has learned.
 func (p *Project) Reopen(options Options) (*Project, error) {

@@ -3,6 +3,7 @@ package agent
 import (
 	"cmp"
 	"context"
+	"path/filepath"
 
 	"selfrepair/agent/internal/baseline"
 	"selfrepair/agent/internal/check"
@@ -33,9 +34,16 @@ func (p *Project) secrets() *redact.Secrets {
 
 func (p *Project) newRun(request Request, background bool) *repair.Run {
 	r := &repair.Run{Project: p.inner, Secrets: p.secrets(), Wiring: wiring{request}}
+	if p.inner.Beyond(request.Goal.Only) == nil {
+		request.Member = p.inner.Member()
+	}
 	record := journal.Record{ID: request.Resume, Project: p.Root(), Task: request.Task,
 		Flags: p.inner.Flags(), Background: background}
 	r.Recorder = recorder.New(p.inner.Journal(), record, r.Secrets.Redact)
+	// A resumed run checks what it did before.
+	if member := r.Recorder.Task().Member; member != p.inner.Member() {
+		r.Project = p.inner.From(filepath.Join(p.Root(), member))
+	}
 	if request.Artifacts {
 		r.Stash = &verify.Stash{}
 	}

@@ -99,5 +99,5 @@ func (f *fixFlags) open(args []string) (*agent.Project, error) {
 		}
 		f.task.Goal.Only = append(f.task.Goal.Only, rel)
 	}
-	return project, nil
+	return project.From(dir), nil
 }

@@ -38,7 +38,11 @@ func folderArgument(args []string) (string, error) {
 // openProject opens the project that holds dir, with the command line's settings.
 func openProject(dir string, flags map[string]any) (*agent.Project, error) {
 	options := agent.Options{Flags: flags}
-	return agent.Open(agent.RootFor(dir, options), options)
+	project, err := agent.Open(agent.RootFor(dir, options), options)
+	if err != nil {
+		return project, err
+	}
+	return project.From(dir), nil
 }
 
 // projectPath turns a path on the command line, relative to the current folder

@@ -30,6 +30,8 @@ type Task struct {
 	NoModel        bool          `json:"noModel,omitempty"`
 	NoRules        bool          `json:"noRules,omitempty"`
 	AllowTestEdits bool          `json:"allowTestEdits,omitempty"`
+	// Member is the folder of the member of a workspace from which the run was asked for, if it was.
+	Member string `json:"member,omitempty"`
 	// Since names the git revision that is the baseline.
 	Since string `json:"since,omitempty"`
 	// NoHistory hides the baseline, as a benchmark must.

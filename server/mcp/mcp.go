@@ -107,6 +107,9 @@ func (s *server) begin(ctx context.Context, dir string, empty bool) (_ context.C
 	options := s.Project
 	options.Empty = empty
 	project, err := s.keeper.Open(agent.RootFor(folder, options), options)
+	if err == nil {
+		project = project.From(folder)
+	}
 	return ctx, project, folder, end, err
 }
 

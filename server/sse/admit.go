@@ -89,7 +89,11 @@ func (s *server) open(name string) (*agent.Project, error) {
 		if root := agent.RootFor(dir, s.Project); !s.covers(root) {
 			return nil, refuse(http.StatusForbidden, "%s is part of the project in %s, which is outside the folders that this server was started with", dir, root)
 		}
-		return s.openAt(agent.RootFor(dir, s.Project), false)
+		project, err := s.openAt(agent.RootFor(dir, s.Project), false)
+		if err != nil {
+			return nil, err
+		}
+		return project.From(dir), nil
 	}
 	return nil, err
 }

@@ -42,6 +42,8 @@ type Check struct {
 	Dir string
 	// Group is the same for the checks of one detected project.
 	Group string
+	// Members, when set, are the folders of the members of a workspace to which Run may keep.
+	Members []string
 	// OnDemand keeps it out of the background.
 	OnDemand bool
 	// Narrows is set when Run leaves out, by itself, what does not compile.

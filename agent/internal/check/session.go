@@ -119,10 +119,14 @@ func (s *Session) Find(name string) (string, bool) {
 	return found, found != ""
 }
 
-// Files lists the project's files under the check's folder.
+// Files lists the project's files under the check's folder, or under its members.
 func (s *Session) Files() []string {
+	dirs := s.Check.Members
+	if dirs == nil {
+		dirs = []string{s.Check.Dir}
+	}
 	return slices.DeleteFunc(s.Tree.Paths(), func(file string) bool {
-		return s.Check.Dir != "." && !strings.HasPrefix(file, s.Check.Dir+"/")
+		return !slices.ContainsFunc(dirs, func(dir string) bool { return dir == "." || strings.HasPrefix(file, dir+"/") })
 	})
 }
 

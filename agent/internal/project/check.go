@@ -97,7 +97,7 @@ func (p *Project) Pass(
 		}
 		report.Warnings = slices.Concat(p.settings.Warnings, tree.Snapshot.Warnings)
 		if len(tree.Patch) == 0 && !s.Copy.Lost() {
-			learn(s.Copy, report, scope)
+			p.learn(s.Copy, report, scope)
 			p.remember(tree.Snapshot, report, scope)
 		}
 		if after != nil {
@@ -111,7 +111,7 @@ func (p *Project) Pass(
 // Adopt notes that a tree, on which the checks gave this report, has become the user's own version.
 func (p *Project) Adopt(ctx context.Context, tree *shadow.Tree, report *problem.Report, scope check.Scope) error {
 	return p.InShadow(ctx, tree, scope, func(s check.Session) error {
-		learn(s.Copy, report, scope)
+		p.learn(s.Copy, report, scope)
 		return nil
 	})
 }
@@ -120,12 +120,13 @@ func (p *Project) Adopt(ctx context.Context, tree *shadow.Tree, report *problem.
 func (p *Project) RecordedTests() problem.Units { return p.shadow.RecordedTests() }
 
 // learn keeps what a report says about the user's own version of the project.
-func learn(held *shadow.Copy, report *problem.Report, scope check.Scope) {
+func (p *Project) learn(held *shadow.Copy, report *problem.Report, scope check.Scope) {
 	if len(scope.Tests) > 0 {
 		return
 	}
 	held.RecordTests(report.Units)
-	if report.Green() && !scope.Stage.Compiles() {
+	// A part of a workspace says nothing of the rest.
+	if report.Green() && !scope.Stage.Compiles() && p.focus == nil {
 		held.MarkPassed(!scope.Quick && scope.Affected == nil && scope.Stage != problem.Lint)
 	}
 }

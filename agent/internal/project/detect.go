@@ -43,7 +43,7 @@ func checksOf(toolchains toolchain.Set, root, dir string) (checks []check.Check)
 	rel = filepath.ToSlash(rel)
 	for _, t := range toolchains {
 		for _, c := range t.Checks(root, rel) {
-			c.Group = t.Name + " " + rel
+			c.Group = groupOf(t, rel)
 			if rel != "." {
 				c.Name += " (" + rel + ")"
 			}
@@ -52,6 +52,8 @@ func checksOf(toolchains toolchain.Set, root, dir string) (checks []check.Check)
 	}
 	return checks
 }
+
+func groupOf(t *toolchain.Toolchain, dir string) string { return t.Name + " " + dir }
 
 // toolchainsIn returns the toolchains that have a project in exactly this folder.
 func (f Finder) toolchainsIn(dir string) toolchain.Set {

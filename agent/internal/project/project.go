@@ -40,8 +40,10 @@ type Project struct {
 	options  Options
 	settings config.Settings
 	checks   []check.Check
-	means    means
-	shadow   *shadow.Shadow
+	// focus is set where only a part of a workspace is checked.
+	focus  *focus
+	means  means
+	shadow *shadow.Shadow
 	// last is the newest background result for the user's own text.
 	last *atomic.Pointer[remembered]
 }

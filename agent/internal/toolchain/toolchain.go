@@ -27,6 +27,8 @@ type Toolchain struct {
 	// Workspace returns the folder from which the project in dir is built, when
 	// that lies above it. Optional.
 	Workspace func(dir string) string
+	// Members returns those of the workspace in a folder, if there is one. Optional.
+	Members func(root string) Graph
 	// Checks returns the checks of the project in root/dir. It runs nothing,
 	// because the folder may not be trusted yet.
 	Checks func(root, dir string) []check.Check

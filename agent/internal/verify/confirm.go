@@ -56,6 +56,12 @@ type dependents struct {
 
 // CheckDependents runs the checks of the projects that build against this one, with a patch that has met the goal.
 func (c *Checker) CheckDependents(ctx context.Context, s *loop.State) (err error) {
+	// The patch may reach into members of the workspace that the run does not check.
+	if whole := c.Project.Beyond(s.Patch.Paths()); whole != nil {
+		if err := c.compare(ctx, s, whole, c.View); err != nil || s.Verdict == run.Regression {
+			return err
+		}
+	}
 	if c.dependents == nil {
 		c.dependents = &dependents{Dependents: c.Project.Dependents()}
 	}
@@ -69,7 +75,12 @@ func (c *Checker) CheckDependents(ctx context.Context, s *loop.State) (err error
 			return err
 		}
 	}
-	prefix, _ := d.All.Rel(c.Project.Root())
+	return c.compare(ctx, s, d.All, d.view)
+}
+
+// compare runs the checks of a wider project with a state's patch and, if some fail, without it.
+func (c *Checker) compare(ctx context.Context, s *loop.State, wider *project.Project, view *project.View) error {
+	prefix, _ := wider.Rel(c.Project.Root())
 	moved := slices.Clone(s.Patch)
 	for i := range moved {
 		moved[i].Path = path.Join(prefix, moved[i].Path)
@@ -78,7 +89,7 @@ func (c *Checker) CheckDependents(ctx context.Context, s *loop.State) (err error
 	scope.Eager, scope.Quick = true, scope.Quick && (!s.ByModel || c.Recorder.Background())
 	pass := func(p patch.Patch) (*problem.Report, error) {
 		c.Recorder.CountCheck()
-		return d.All.Pass(ctx, d.view.With(p), scope, nil)
+		return wider.Pass(ctx, view.With(p), scope, nil)
 	}
 	after, err := pass(moved)
 	if err != nil {
@@ -92,7 +103,7 @@ func (c *Checker) CheckDependents(ctx context.Context, s *loop.State) (err error
 	}
 	before, err := pass(nil)
 	if err == nil {
-		s.Weigh(judge.Harm(before, after, moved, d.All.RecordedTests()))
+		s.Weigh(judge.Harm(before, after, moved, wider.RecordedTests()))
 	}
 	return err
 }

@@ -23,7 +23,7 @@ func (m module) build(ctx context.Context, s *check.Session) (check.Findings, er
 		listed <- packages
 	}()
 	out := newCompilerOutput(s)
-	cmd := m.cmd(s, append([]string{"build", "-o", os.DevNull}, m.patterns...)...)
+	cmd := m.cmd(s, append([]string{"build", "-o", os.DevNull}, m.covered(s)...)...)
 	cmd.Lines = out.read
 	exit, err := s.Exec(ctx, cmd)
 	g := graphOf(s)
@@ -67,7 +67,7 @@ func (m module) listAll(ctx context.Context, out *compilerOutput, flags ...strin
 func (m module) compile(ctx context.Context, out *compilerOutput, packages []*pkg, flags ...string) bool {
 	s := out.Session
 	args := []string{"list", "-export", "-gcflags=-e", "-f", "{{.Name}}"}
-	cmd := m.cmd(s, slices.Concat(args, flags, m.targets(graphOf(s), packages))...)
+	cmd := m.cmd(s, slices.Concat(args, flags, m.targets(s, packages))...)
 	cmd.Lines, cmd.Stdout = out.read, func(string) {}
 	exit, err := s.Exec(ctx, cmd)
 	return err == nil && !exit.Cut && strings.Contains("\n"+exit.Log, "\n# ")

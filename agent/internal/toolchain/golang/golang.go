@@ -22,6 +22,7 @@ var Toolchain = &toolchain.Toolchain{
 	Name:      "go",
 	Manifests: []string{"go.mod", "go.work"},
 	Workspace: workspace,
+	Members:   members,
 	Checks:    checks,
 	Requires:  replacements,
 	Folders:   folders,
@@ -79,10 +80,10 @@ func checks(root, dir string) []check.Check {
 	if uses, ok := workspaceModules(filepath.Join(root, dir)); ok {
 		m.env = []string{"GOWORK="}
 		if len(uses) > 0 {
-			m.patterns = nil
+			m.patterns, m.uses = patternsOf(uses), toolchain.Graph{}
 		}
 		for _, use := range uses {
-			m.patterns = append(m.patterns, "./"+path.Join(use, "..."))
+			m.uses[use] = nil
 		}
 	}
 	return []check.Check{

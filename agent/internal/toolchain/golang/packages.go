@@ -10,6 +10,7 @@ import (
 	"strings"
 
 	"selfrepair/agent/internal/check"
+	"selfrepair/agent/internal/toolchain"
 	"selfrepair/agent/internal/toolchain/golang/slips"
 	"selfrepair/internal/spell"
 )
@@ -18,6 +19,8 @@ import (
 type module struct {
 	patterns []string
 	env      []string
+	// uses has the modules of a workspace as its keys.
+	uses toolchain.Graph
 }
 
 func (m module) cmd(s *check.Session, args ...string) check.Cmd {
@@ -59,7 +62,7 @@ func graphOf(s *check.Session) *graph {
 
 func (m module) list(ctx context.Context, s *check.Session) ([]*pkg, check.Exit, error) {
 	var out strings.Builder
-	cmd := m.cmd(s, append([]string{"list", "-e", "-json=ImportPath,Dir,Imports,TestImports,XTestImports,GoFiles,CgoFiles,TestGoFiles,XTestGoFiles"}, m.patterns...)...)
+	cmd := m.cmd(s, append([]string{"list", "-e", "-json=ImportPath,Dir,Imports,TestImports,XTestImports,GoFiles,CgoFiles,TestGoFiles,XTestGoFiles"}, m.covered(s)...)...)
 	cmd.Stdout = func(line string) { out.WriteString(line) }
 	exit, err := s.Exec(ctx, cmd)
 	var packages []*pkg
@@ -130,9 +133,9 @@ func (g *graph) sound() []*pkg {
 }
 
 // targets names packages on a command line, by pattern when they are all of them.
-func (m module) targets(g *graph, packages []*pkg) []string {
-	if len(packages) == len(g.packages) {
-		return m.patterns
+func (m module) targets(s *check.Session, packages []*pkg) []string {
+	if len(packages) == len(m.wanted(s, graphOf(s).packages)) {
+		return m.covered(s)
 	}
 	var names []string
 	for _, p := range packages {

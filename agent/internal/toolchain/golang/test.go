@@ -16,8 +16,8 @@ import (
 // test runs the tests that the scope asks for, in the packages that compile.
 func (m module) test(ctx context.Context, s *check.Session) (check.Findings, error) {
 	g := graphOf(s)
-	packages := slices.DeleteFunc(g.sound(), func(p *pkg) bool { return g.brokenTests[p.ImportPath] })
-	found := check.Findings{Tests: &problem.TestCounts{}, NotReached: len(g.packages) - len(packages)}
+	packages := slices.DeleteFunc(m.wanted(s, g.sound()), func(p *pkg) bool { return g.brokenTests[p.ImportPath] })
+	found := check.Findings{Tests: &problem.TestCounts{}, NotReached: len(m.wanted(s, g.packages)) - len(packages)}
 	flags := []string{"test", "-json", "-vet=off", "-fullpath"}
 	if len(s.Scope.Tests) > 0 {
 		var names []string
@@ -38,7 +38,7 @@ func (m module) test(ctx context.Context, s *check.Session) (check.Findings, err
 		return check.Findings{NotRun: true}, nil
 	}
 	reader := testReader{session: s, graph: g, found: &found, running: map[string]*packageRun{}, compiler: newCompilerOutput(s)}
-	cmd := m.cmd(s, append(flags, m.targets(g, packages)...)...)
+	cmd := m.cmd(s, append(flags, m.targets(s, packages)...)...)
 	cmd.Stdout, cmd.Lines = reader.read, reader.compiler.read
 	exit, err := s.Exec(ctx, cmd)
 	found.Failed, found.Log = exit.Code != 0, reader.log.String()+exit.Log

@@ -19,14 +19,14 @@ import (
 // are first compiled, since go build skips them.
 func (m module) vet(ctx context.Context, s *check.Session) (check.Findings, error) {
 	g := graphOf(s)
-	packages := g.sound()
+	packages := m.wanted(s, g.sound())
 	if len(packages) == 0 {
 		return check.Findings{NotRun: true}, nil
 	}
-	found := check.Findings{NotReached: len(g.packages) - len(packages)}
+	found := check.Findings{NotReached: len(m.wanted(s, g.packages)) - len(packages)}
 	out := newCompilerOutput(s)
 	var object strings.Builder
-	cmd := m.cmd(s, append([]string{"vet", "-json"}, m.targets(g, packages)...)...)
+	cmd := m.cmd(s, append([]string{"vet", "-json"}, m.targets(s, packages)...)...)
 	// Which stream carries the JSON depends on the version of Go.
 	cmd.Lines = func(line string) {
 		switch {

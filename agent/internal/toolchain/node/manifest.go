@@ -19,10 +19,11 @@ import (
 
 // A manifest is a package.json.
 type manifest struct {
-	Name, Version, PackageManager string
-	Scripts                       map[string]string
-	Dependencies, DevDependencies map[string]string
-	Workspaces                    json.RawMessage
+	Name, Version, PackageManager          string
+	Scripts                                map[string]string
+	Dependencies, DevDependencies          map[string]string
+	PeerDependencies, OptionalDependencies map[string]string
+	Workspaces                             json.RawMessage
 }
 
 // readManifest returns what can be read. The syntax check reports a file that does not parse.
@@ -116,6 +117,16 @@ func members(top string) (ordered []string) {
 		visit(dir)
 	}
 	return ordered
+}
+
+func memberGraph(root string) toolchain.Graph {
+	return toolchain.GraphOf(root, members(root), func(dir string) (string, []string) {
+		m := readManifest(dir)
+		needs := m.needs()
+		maps.Copy(needs, m.PeerDependencies)
+		maps.Copy(needs, m.OptionalDependencies)
+		return m.Name, slices.Collect(maps.Keys(needs))
+	})
 }
 
 // requires lists the folders that a package or its workspace depends on by path.

@@ -15,6 +15,7 @@ var Toolchain = &toolchain.Toolchain{
 	Name:      "node",
 	Manifests: []string{"package.json"},
 	Workspace: workspace,
+	Members:   memberGraph,
 	Checks:    checks,
 	Requires:  requires,
 	Folders:   folders,

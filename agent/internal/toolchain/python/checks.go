@@ -4,10 +4,12 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 	"strings"
 
 	"selfrepair/agent/internal/check"
 	"selfrepair/agent/internal/toolchain"
+	"selfrepair/internal/config"
 	"selfrepair/internal/problem"
 )
 
@@ -36,15 +38,52 @@ func checks(root, dir string) []check.Check {
 	if _, ok := section(top, "pyright"); ok || toolchain.Exists(top, "pyrightconfig.json") {
 		all = append(all, check.Check{Name: "pyright", Stage: problem.Lint, Command: "pyright", Run: pyright})
 	}
-	if r, ok := runnerOf(top); ok {
-		all = append(all, check.Check{Name: r[0], Stage: problem.Test, Command: "python -m " + strings.Join(r, " "), OnDemand: true, Selective: true, Run: r.run})
+	r, tested := runnerOf(top)
+	inside := memberFolders(top)
+	if tested {
+		// unittest starts at the first test, which may be a member's.
+		inMember := func(member string) bool { return config.Within(member, filepath.Join(top, r[len(r)-1])) }
+		if !slices.ContainsFunc(inside, inMember) {
+			all = append(all, r.check(ignoring(r, top, inside)))
+		}
 	} else if script := loneScript(top); script != "" {
 		all = append(all, check.Check{Name: toolchain.SmokeRun, Stage: problem.Test, Command: "python " + script, OnDemand: true, Run: smoke(script).run})
 	}
 	for i := range all {
 		all[i].Dir = dir
 	}
+	// A member's tests expect its folder and its settings, and may have the same names as another's.
+	for _, member := range inside {
+		own, ok := runnerOf(member)
+		if !ok {
+			continue
+		}
+		if tested && r[0] == "pytest" {
+			own = r
+		}
+		c := own.check(own)
+		rel, _ := filepath.Rel(root, member)
+		c.Dir = filepath.ToSlash(rel)
+		c.Name += " (" + c.Dir + ")"
+		all = append(all, c)
+	}
 	return all
+}
+
+// check returns the check that shows as r and runs as actual.
+func (r runner) check(actual runner) check.Check {
+	return check.Check{Name: r[0], Stage: problem.Test, Command: "python -m " + strings.Join(r, " "),
+		OnDemand: true, Selective: true, Run: actual.run}
+}
+
+// ignoring keeps the runner in top out of some folders. unittest enters none that is no package anyway.
+func ignoring(r runner, top string, dirs []string) runner {
+	for _, dir := range dirs {
+		if rel, _ := filepath.Rel(top, dir); r[0] == "pytest" {
+			r = append(slices.Clip(r), "--ignore="+rel)
+		}
+	}
+	return r
 }
 
 // runnerOf picks pytest where the project names it or its tests need it, and otherwise unittest.

@@ -7,9 +7,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/bmatcuk/doublestar/v4"
-	"github.com/pelletier/go-toml/v2"
-
 	"selfrepair/agent/internal/toolchain"
 	"selfrepair/internal/ignore"
 )
@@ -47,22 +44,10 @@ func hasSource(dir string) bool { return findFile(dir, isSource) != "" }
 // workspace returns the root of the uv workspace that has dir as a member.
 func workspace(dir string) string {
 	for _, above := range upwards(dir)[1:] {
-		var settings struct {
-			Tool struct {
-				UV struct {
-					Workspace struct{ Members, Exclude []string }
-				}
-			}
-		}
-		_ = toml.Unmarshal([]byte(toolchain.Read(above, "pyproject.toml")), &settings) // the tools report one that does not parse
-		rel, _ := filepath.Rel(above, dir)
-		matches := func(glob string) bool {
-			ok, _ := doublestar.PathMatch(filepath.Clean(glob), rel)
-			return ok
-		}
-		if w := settings.Tool.UV.Workspace; slices.ContainsFunc(w.Members, matches) && !slices.ContainsFunc(w.Exclude, matches) {
+		if slices.Contains(memberFolders(above), dir) {
 			return above
 		}
+		rel, _ := filepath.Rel(above, dir)
 		// The requirements of a project's tests or docs do not make them a project.
 		if !hasAny(dir, "pyproject.toml", "setup.py", "setup.cfg") && hasAny(above, manifests...) && slices.Contains([]string{"tests", "test", "docs"}, rel) {
 			return above

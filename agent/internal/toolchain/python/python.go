@@ -22,6 +22,7 @@ var Toolchain = &toolchain.Toolchain{
 	Accepts:     hasSource,
 	Loose:       true,
 	Workspace:   workspace,
+	Members:     members,
 	Checks:      checks,
 	Requires:    requires,
 	Environment: environment,

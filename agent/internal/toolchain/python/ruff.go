@@ -32,7 +32,14 @@ type ruffFinding struct {
 
 func ruff(ctx context.Context, s *check.Session) (check.Findings, error) {
 	// Its cache goes by time, and it is quick without.
-	out, found, err := tool(ctx, s, "ruff", "check", "--no-fix", "--no-cache", "--output-format=json")
+	args := []string{"check", "--no-fix", "--no-cache", "--output-format=json"}
+	if s.Check.Members != nil {
+		args = append(args, "--force-exclude") // it would check a folder that is named, excluded or not
+	}
+	for _, member := range s.Check.Members {
+		args = append(args, "./"+member)
+	}
+	out, found, err := tool(ctx, s, "ruff", args...)
 	var findings []ruffFinding
 	_ = json.Unmarshal([]byte(out), &findings) // without a report, the log says what went wrong
 	for _, f := range findings {

@@ -17,9 +17,9 @@ import (
 // runCheck covers what `cargo test` builds. That leaves out benchmarks, which often need a nightly compiler.
 func runCheck(ctx context.Context, s *check.Session) (check.Findings, error) {
 	args := []string{"check", "--keep-going", "--bins", "--tests", "--examples"}
-	root := s.Made(s.Check.Dir)
+	covered, _ := split(s)
 	// Cargo refuses --lib unless a selected package has one.
-	if wholeWorkspace(s) && slices.ContainsFunc(members(root), hasLibrary) && !slices.Contains(s.Check.Settings.Flags, "--lib") {
+	if wholeWorkspace(s) && slices.ContainsFunc(covered, hasLibrary) && !slices.Contains(s.Check.Settings.Flags, "--lib") {
 		args = append(args, "--lib")
 	}
 	return newCargo(s).compile(ctx, args)
@@ -29,9 +29,25 @@ func runClippy(ctx context.Context, s *check.Session) (check.Findings, error) {
 	return newCargo(s).compile(ctx, []string{"clippy", "--keep-going"})
 }
 
-// wholeWorkspace reports whether neither the project nor the user has chosen packages.
+// split returns the folders of the members that a check covers, and the flags that leave out the others.
+func split(s *check.Session) (covered, flags []string) {
+	root := s.Made(s.Check.Dir)
+	for _, dir := range members(root) {
+		rel, _ := filepath.Rel(root, dir)
+		if s.Check.Members == nil || slices.Contains(s.Check.Members, filepath.ToSlash(rel)) {
+			covered = append(covered, dir)
+		} else if name, ok := readManifest(dir).table("package")["name"].(string); ok {
+			flags = append(flags, "--exclude="+name)
+		}
+	}
+	return covered, flags
+}
+
+// wholeWorkspace reports whether neither the project nor the user's flags have chosen packages.
+// To check from a member is to ask for it, among the default ones or not.
 func wholeWorkspace(s *check.Session) bool {
-	return readManifest(s.Made(s.Check.Dir)).table("workspace")["default-members"] == nil &&
+	defaults := readManifest(s.Made(s.Check.Dir)).table("workspace")["default-members"]
+	return (defaults == nil || s.Check.Members != nil) &&
 		!slices.ContainsFunc(s.Check.Settings.Flags, func(flag string) bool {
 			return strings.HasPrefix(flag, "-p") || strings.HasPrefix(flag, "--package") || flag == "--workspace"
 		})
@@ -63,7 +79,8 @@ func (c *cargo) compile(ctx context.Context, args []string) (check.Findings, err
 func (c *cargo) run(ctx context.Context, args, passed []string) error {
 	s := c.session
 	if args = append(args, "--message-format=json", "--color=never"); wholeWorkspace(s) {
-		args = append(args, "--workspace")
+		_, others := split(s)
+		args = slices.Concat(args, []string{"--workspace"}, others)
 	}
 	if args = append(args, s.Check.Settings.Flags...); len(passed) > 0 && !slices.Contains(args, "--") {
 		args = append(args, "--")

@@ -85,6 +85,35 @@ func members(root string) []string {
 	return found
 }
 
+func memberGraph(root string) toolchain.Graph {
+	shared := readManifest(root).table("workspace", "dependencies")
+	return toolchain.GraphOf(root, members(root), func(dir string) (string, []string) {
+		m := readManifest(dir)
+		delete(m, "workspace") // what it offers its members, the root need not use
+		needs := m.paths(false)
+		for i, name := range needs {
+			needs[i] = toolchain.Absolute(dir, name)
+		}
+		for _, name := range m.inherited() {
+			if folder, ok := shared.table(name)["path"].(string); ok {
+				needs = append(needs, toolchain.Absolute(root, folder))
+			}
+		}
+		return dir, needs
+	})
+}
+
+// inherited returns the names of all that a package takes from its workspace, dependencies among them.
+func (m manifest) inherited() (names []string) {
+	for key := range m {
+		if m.table(key)["workspace"] == true {
+			names = append(names, key)
+		}
+		names = append(names, m.table(key).inherited()...)
+	}
+	return names
+}
+
 // paths returns the folders that dependencies name, in whichever table they stand.
 func (m manifest) paths(inDependencies bool) (all []string) {
 	for key := range m {

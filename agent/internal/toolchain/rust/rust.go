@@ -21,6 +21,7 @@ var Toolchain = &toolchain.Toolchain{
 	Name:        "cargo",
 	Manifests:   []string{"Cargo.toml"},
 	Workspace:   workspace,
+	Members:     memberGraph,
 	Checks:      checks,
 	Requires:    pathDependencies,
 	Environment: func(s *check.Session) []string { return buildFolder(s, ".") },
