@@ -37,7 +37,8 @@ func Follow(before, after []Problem, shifts map[string]patch.Shift, unlisted fun
 	claim := func(i int, fits func(*Problem) bool) {
 		twins := free[kinds[i]]
 		if n := slices.IndexFunc(twins, func(j int) bool { return fits(&after[j]) }); n >= 0 {
-			found[i], free[kinds[i]] = twins[n], slices.Delete(twins, n, n+1)
+			found[i] = twins[n]
+			free[kinds[i]] = slices.Delete(twins, n, n+1)
 		}
 	}
 	// Twins are told apart by their lines first. What is left has moved.

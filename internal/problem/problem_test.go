@@ -26,3 +26,10 @@ func TestFollowTellsTwinsApart(t *testing.T) {
 		t.Errorf("got %v", got)
 	}
 }
+
+func TestEachProblemIsFollowedToItsOwnPlaceInTheList(t *testing.T) {
+	all := []Problem{{Path: "a", Line: 1}, {Path: "b", Line: 1}, {Path: "b", Line: 2}, {Path: "c", Line: 1}}
+	if got := Follow(all[1:], all, nil, nil); !slices.Equal(got, []int{1, 2, 3}) {
+		t.Errorf("got %v", got)
+	}
+}
