@@ -114,6 +114,11 @@ func (p *Project) Check(ctx context.Context, request CheckRequest) (*problem.Rep
 	return p.inner.Check(ctx, request.Buffers, scope, request.Reuse)
 }
 
+// MissingTools says which checks cannot run because their tools are not installed. It runs none of them.
+func (p *Project) MissingTools(ctx context.Context) ([]string, error) {
+	return p.inner.MissingTools(ctx)
+}
+
 // Fits reports whether every file that a patch touches is still as the patch expects.
 func (p *Project) Fits(change patch.Patch, buffers Buffers) bool {
 	return p.inner.Fits(change, buffers)

@@ -29,10 +29,10 @@ type Message = llm.Message
 // A Host is whoever asks for a run: what the run may read of it, tell it and ask it.
 type Host = repair.Host
 
-// OnDisk returns a host that writes a result's patch to disk if it is a success, or with accept whatever it is.
+// OnDisk returns a host that writes a result's patch to disk if that is sure, or with accept whatever it is.
 func (p *Project) OnDisk(accept bool) Host {
 	return Host{
-		Approve: func(_ context.Context, result run.Result) bool { return accept || result.Success() },
+		Approve: func(_ context.Context, result run.Result) bool { return accept || result.Sure() },
 		Apply: func(_ context.Context, result run.Result) error {
 			return p.inner.Disk().Write(result.Patch, deliver.Receipt{Run: result.RunID})
 		},

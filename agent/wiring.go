@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"path/filepath"
+	"slices"
 
 	"selfrepair/agent/internal/baseline"
 	"selfrepair/agent/internal/check"
@@ -57,7 +58,10 @@ func (w wiring) Tiers(ctx context.Context, k repair.Kit) (tiers []propose.Propos
 	if !k.Task().NoRules {
 		tiers = append(tiers, propose.Tier{
 			Proposers: []propose.Proposer{typos(ctx, k), suggested.Proposer{}},
-			Skips:     func(tree *shadow.Tree, p problem.Problem) bool { return triage.Misencoded(tree, p) != "" },
+			Select: func(ctx context.Context, in propose.Input) ([]problem.Problem, error) {
+				problems, err := k.Agenda.Select(ctx, in)
+				return slices.DeleteFunc(problems, func(p problem.Problem) bool { return triage.Misencoded(in.Tree, p) != "" }), err
+			},
 		})
 	}
 	if k.HasModel() {
@@ -102,7 +106,13 @@ func (w wiring) model(k repair.Kit) *model.Proposer {
 		Client: llm.NewClient(settings.Model, w.request.EditorModel),
 		Ledger: k.Recorder, Limits: limits, Deadline: k.Deadline,
 		Source:  func(tree *shadow.Tree) model.Source { return source(k, tree) },
-		History: k.History, Worth: k.Triage.Worth,
+		History: k.History,
+		Worth: func(ctx context.Context, in propose.Input) (_ []problem.Problem, err error) {
+			if in.Problems, err = k.Agenda.SelectPaid(ctx, in, source(k, in.Tree).Fingerprint); err != nil {
+				return nil, err
+			}
+			return k.Triage.Worth(ctx, in)
+		},
 	}
 }
 

@@ -28,7 +28,7 @@ const (
 
 func needsPreview(result run.Result, apply string) bool {
 	small := len(result.Patch) == 1 && !result.Patch[0].Created && result.Patch.Size() <= fewLines
-	return apply == "preview" || !result.Success() || !result.ByRules && !small
+	return apply == "preview" || !result.Sure() || !result.ByRules && !small
 }
 
 // approver shows a result's patch first if it needs that. A patch that is

@@ -68,6 +68,9 @@ func (s *server) forward(runID string, e run.Event) {
 	switch event := e.(type) {
 	case run.Data:
 		e = run.Data{Text: escapeLinks(event.Text)}
+	case run.Running:
+		event.Check, event.Diff = escapeLinks(event.Check), escapeLinks(event.Diff)
+		e = event
 	case run.Build:
 		event.Message = escapeLinks(event.Message)
 		e = event

@@ -150,7 +150,12 @@ func (p *project) prepare(ctx context.Context, project *agent.Project, c checked
 		}
 		return problems
 	}
-	if request.Goal.Problems = cured(); fix.Result.Outcome == run.Partial && len(request.Goal.Problems) > 0 {
+	// A fix that leaves only old problems is offered as it is.
+	if fix.Result.Outcome == run.Partial && fix.Result.Sure() {
+		return &prepared{fix, c, cured()}
+	}
+	request.Goal.Problems = cured()
+	if fix.Result.Outcome == run.Partial && len(request.Goal.Problems) > 0 {
 		request.NoModel = true
 		fix = project.Prepare(ctx, request, buffers)
 	}
@@ -194,7 +199,7 @@ func (p *project) applyUnasked(ctx context.Context, project *agent.Project, fix 
 		Buffers: func() map[string]string { return fix.texts },
 		// Text that changes now is the user's to finish, so there is no second try.
 		Approve: func(_ context.Context, result run.Result) bool {
-			return result.CheckRuns == fix.Result.CheckRuns && result.Diff == fix.Result.Diff && result.Success() && untyped()
+			return result.CheckRuns == fix.Result.CheckRuns && result.Diff == fix.Result.Diff && result.Sure() && untyped()
 		},
 		Apply: func(ctx context.Context, result run.Result) error { return p.deliver(ctx, project, result) },
 	})

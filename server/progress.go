@@ -1,6 +1,7 @@
 package server
 
 import (
+	"cmp"
 	"context"
 	"fmt"
 	"strings"
@@ -21,6 +22,8 @@ type progress struct {
 	server *server
 	token  protocol.ProgressToken
 	phase  string
+	// patch is the gist of the one that is being verified.
+	patch string
 	// words are the model's that have not been shown yet, and spoke is set once any were.
 	words string
 	spoke bool
@@ -57,12 +60,26 @@ func (p *progress) event(e run.Event) {
 		if p.words += e.Text; len(p.words) >= wordsPerReport || !p.spoke {
 			p.flush()
 		}
+	case run.Running:
+		p.patch = cmp.Or(gist(e.Diff), p.patch)
+		p.report(fmt.Sprintf("%s (%s): %s", p.phase, e, p.patch))
 	case run.Build:
 		p.flush()
 		if e.Attempt > 0 && !e.Success {
 			p.report(fmt.Sprintf("attempt %d failed: %s", e.Attempt, e.Message))
 		}
 	}
+}
+
+// gist is the first line that a diff adds or, failing that, removes.
+func gist(diff string) string {
+	_, hunks, _ := strings.Cut(diff, "\n@@")
+	for _, mark := range []string{"+", "-"} {
+		if _, rest, found := strings.Cut(hunks, "\n"+mark); found && !strings.HasPrefix(rest, mark+mark) {
+			return mark + " " + strings.TrimSpace(lines.First(rest))
+		}
+	}
+	return ""
 }
 
 func (p *progress) flush() {

@@ -42,7 +42,7 @@ func doctor(ctx context.Context, dir string) error {
 		settings, err = config.Load(dirs, "", nil, config.Layer{})
 	} else if err == nil {
 		settings = project.Settings()
-		err = describeProject(dirs, project)
+		err = describeProject(ctx, dirs, project)
 	}
 	if err != nil {
 		return err
@@ -68,8 +68,15 @@ func doctor(ctx context.Context, dir string) error {
 	return err
 }
 
-func describeProject(dirs config.Dirs, project *agent.Project) error {
+func describeProject(ctx context.Context, dirs config.Dirs, project *agent.Project) error {
 	say("Project: %s\nChecks (%s):\n  %s", project.Root(), cmp.Or(project.Settings().Sources["check"], "detected"), listCommands(project.Commands()))
+	missing, err := project.MissingTools(ctx)
+	if err != nil {
+		missing = []string{"their tools could not be looked for: " + err.Error()}
+	}
+	for _, reason := range missing {
+		sayIn(yellow, "  %s", reason)
+	}
 	say("Isolation: %s", project.Isolation())
 	trusted, err := dirs.Trusts(project.Root(), project.Commands())
 	if trusted || project.Settings().Trusted {

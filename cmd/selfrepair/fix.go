@@ -50,7 +50,7 @@ func fixCommand() *cobra.Command {
 		Use:   "fix [flags] [DIR]",
 		Short: "Repair a project until every check passes",
 		Long: "Repair the project that holds DIR until every check passes, and print the diff and a summary.\n" +
-			"The files are written only if the outcome is `fixed` with no doubts.",
+			"The files are written only if the patch has no doubts and leaves nothing that did not fail before.",
 		Example: "  selfrepair fix --dry-run\n  selfrepair fix --stage build --only pay/\n" +
 			"  selfrepair fix --check 'make test' --intent 'totals include tax'",
 		Args: oneFolder,

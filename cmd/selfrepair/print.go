@@ -70,6 +70,9 @@ func printProblems(problems []problem.Problem, limit int) {
 		} else if !strings.HasPrefix(first, p.Check) {
 			first = p.Check + ": " + first
 		}
+		if p.Preexisting {
+			first += " [failed before]"
+		}
 		say("%s", first)
 		if p.Path == "" && strings.Count(p.Detail, "\n") > 1 {
 			rest, more = lines.Clip(strings.TrimSpace(p.Detail), 2000), true
@@ -138,6 +141,7 @@ func printResult(r run.Result, dryRun bool) {
 	switch {
 	case r.Applied:
 		outcome += ". Applied; `selfrepair runs undo` takes it back."
+	case r.Outcome == run.Cancelled:
 	case r.Diff != "" && dryRun:
 		outcome += ". Dry run, so no file was changed."
 	case r.Diff != "":

@@ -4,6 +4,7 @@ import (
 	"fmt"
 	"os"
 	"strings"
+	"time"
 
 	"golang.org/x/term"
 
@@ -16,7 +17,12 @@ import (
 type progress struct {
 	live         bool
 	phase, words string
+	// told is when a log last got a line about a slow check.
+	told time.Time
 }
+
+// remind is how often a log is told that a check is still running.
+const remind = 30 * time.Second
 
 func newProgress() *progress { return &progress{live: isTerminal(os.Stderr)} }
 
@@ -31,6 +37,16 @@ func (p *progress) event(e run.Event) {
 	case run.Data:
 		p.words += e.Text
 		p.words = p.words[max(len(p.words)-1000, 0):]
+	case run.Running:
+		p.words = e.String()
+		if e.Diff != "" {
+			p.rewrite("")
+			fmt.Fprintf(os.Stderr, "Not verified yet:\n%s", lines.Plain(lines.Clip(e.Diff, 3000)))
+		}
+		if !p.live && (e.Diff != "" || time.Since(p.told) > remind) {
+			fmt.Fprintf(os.Stderr, "%s… %s\n", p.phase, lines.Plain(p.words))
+			p.told = time.Now()
+		}
 	case run.Build:
 		if e.Attempt > 0 {
 			p.rewrite("")

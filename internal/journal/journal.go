@@ -59,6 +59,8 @@ type Record struct {
 	// Drafted are the files that a run which generates code has written, and Passed the tests in each that have passed.
 	Drafted []string            `json:"drafted,omitempty"`
 	Passed  map[string][]string `json:"passed,omitempty"`
+	// OldFailures name the problems from before the change that the model was, or was not again, asked about.
+	OldFailures []string `json:"oldFailures,omitempty"`
 	// Result has no outcome until the run ends. Its counts are always current.
 	Result run.Result `json:"result"`
 

@@ -58,6 +58,10 @@ type Problem struct {
 	Code      string `json:"code"`
 	Message   string `json:"message"`
 	Test      string `json:"test,omitempty"`
+	// Preexisting is set, in a result, for a problem that the baseline has in the same way.
+	Preexisting bool `json:"preexisting,omitempty"`
+	// NotRun is set for one that only says that its check's tool is not installed.
+	NotRun bool `json:"-"`
 
 	Facts `json:"-"`
 

@@ -71,14 +71,14 @@ type Report struct {
 	Warnings []string `json:"warnings,omitempty"`
 }
 
-// Green reports whether no check failed.
+// Green reports whether no check failed, and none lacked its tool.
 func (r *Report) Green() bool {
 	for _, c := range r.Checks {
 		if c.Status == Failed {
 			return false
 		}
 	}
-	return true
+	return len(r.Problems) == 0
 }
 
 // Names lists the checks that ended with a status, separated by commas.

@@ -43,6 +43,20 @@ type Build struct {
 	Message string `json:"message"`
 }
 
+// Running is sent every few seconds while a patch is verified, if that is slow.
+type Running struct {
+	// Check is the one that is running, and Seconds how long it has been.
+	Check   string `json:"check"`
+	Seconds int    `json:"seconds"`
+	// Diff is the patch. Only the first such event for it has that.
+	Diff string `json:"diff,omitempty"`
+}
+
+func (r Running) String() string { return fmt.Sprintf("%s, %d s", r.Check, r.Seconds) }
+
+// Kind implements Event.
+func (Running) Kind() string { return "running" }
+
 // Done is the last event of every run.
 type Done struct {
 	Result

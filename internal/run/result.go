@@ -2,6 +2,7 @@ package run
 
 import (
 	"fmt"
+	"slices"
 	"strings"
 
 	"selfrepair/internal/patch"
@@ -36,6 +37,7 @@ const (
 	Repeated    Reason = "repeated"
 	Regressions Reason = "regressions"
 	Changed     Reason = "changed"
+	Preexisting Reason = "preexisting"
 	NoModel     Reason = "no_model"
 
 	Environment Reason = "environment"
@@ -88,6 +90,13 @@ type Result struct {
 // Success reports whether the project is, or with the patch will be, as the goal asks.
 func (r *Result) Success() bool {
 	return r.Outcome == Clean || r.Outcome == Fixed && len(r.Doubts) == 0
+}
+
+// Sure reports whether the patch may be written without a person seeing it: it is a success,
+// or it has no doubts and all that remains was failing before or could not be checked.
+func (r *Result) Sure() bool {
+	unexcused := func(p problem.Problem) bool { return !p.Preexisting && !p.NotRun }
+	return r.Success() || r.Outcome == Partial && len(r.Doubts) == 0 && !slices.ContainsFunc(r.Remaining, unexcused)
 }
 
 // Headline is the summary without its prefix.

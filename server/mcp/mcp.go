@@ -57,7 +57,7 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) er
 	_, _ = s.keeper.Open(agent.RootFor(s.Folder, s.Project), s.Project) // so that there are good settings to keep; a call gets any error
 	tools := sdk.NewServer(&sdk.Implementation{Name: "selfrepair", Version: options.Version}, &sdk.ServerOptions{Instructions: instructions})
 	sdk.AddTool(tools, &sdk.Tool{Name: "repair", Title: "Repair the build", InputSchema: schema[repairInput](), OutputSchema: schema[run.Done](),
-		Description: "Repair failing builds, lint and tests with the smallest fix that passes. Files are written only if the outcome is `fixed` with no doubts."}, s.repair)
+		Description: "Repair failing builds, lint and tests with the smallest fix that passes. Files are written only if the patch has no doubts and leaves nothing that did not fail before."}, s.repair)
 	sdk.AddTool(tools, &sdk.Tool{Name: "check", Title: "Check the project", InputSchema: schema[checkInput](), OutputSchema: schema[checked](),
 		Annotations: &sdk.ToolAnnotations{ReadOnlyHint: true},
 		Description: "Run the project's checks in a private copy, and list the problems. Changes no file."}, s.check)

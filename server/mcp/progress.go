@@ -2,6 +2,7 @@ package mcp
 
 import (
 	"context"
+	"fmt"
 	"time"
 
 	sdk "github.com/modelcontextprotocol/go-sdk/mcp"
@@ -39,9 +40,10 @@ func newProgress(ctx context.Context, call *sdk.CallToolRequest) *progress {
 }
 
 func (p *progress) event(e run.Event) {
-	if phase, ok := e.(run.Phase); ok {
+	// Phases and slow checks can say themselves in a few words.
+	if words, ok := e.(fmt.Stringer); ok {
 		select {
-		case p.phases <- phase.String():
+		case p.phases <- words.String():
 		default:
 		}
 	}

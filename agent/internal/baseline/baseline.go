@@ -22,6 +22,8 @@ type Change struct {
 	Patch patch.Patch
 	// Moved maps a file's new path to its old one.
 	Moved map[string]string
+	// Tested is set if the baseline is known to have passed the tests.
+	Tested bool
 }
 
 // A Query asks for the change that led to a snapshot which fails its checks.
@@ -69,6 +71,7 @@ func sincePassed(ctx context.Context, snap *shadow.Snapshot, withTests bool) (Ch
 		}
 	}
 	change := assemble(ctx, snap, run.Baseline{Kind: run.BaselinePassed}, version.Changes(ctx))
+	change.Tested = withTests
 	// If the same files fail now, it was other checks that they passed.
 	return change, len(change.Patch) > 0
 }

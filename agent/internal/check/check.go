@@ -108,6 +108,8 @@ type Scope struct {
 	Tests []problem.Unit
 	// Background lowers the priority of the commands.
 	Background bool
+	// Begins, when set, is told the name of each check as it starts.
+	Begins func(check string)
 }
 
 // Selects reports whether the scope includes a check.
@@ -136,6 +138,9 @@ func Pass(ctx context.Context, checks []Check, s Session) (*problem.Report, erro
 		result := problem.CheckResult{Name: c.Name, Stage: c.Stage, Status: problem.NotRun}
 		if s.Scope.Selects(c) && !blocked(c, checks, s.Scope, report) {
 			s.Check = c
+			if s.Scope.Begins != nil {
+				s.Scope.Begins(c.Name)
+			}
 			began := time.Now()
 			found, err := runOne(ctx, &s)
 			if err != nil {
@@ -187,6 +192,11 @@ func runOne(ctx context.Context, s *Session) (Findings, error) {
 	if ctx.Err() != nil {
 		return found, ctx.Err()
 	}
+	if missing, ok := errors.AsType[*NotInstalled](err); ok {
+		var p problem.Problem
+		MarkOutside(&p, problem.MissingTool, "", missing.Message)
+		return Findings{Failed: true, Problems: []problem.Problem{p}}, nil
+	}
 	if missing, ok := errors.AsType[*EnvironmentError](err); ok {
 		return Findings{Failed: true, Problems: []problem.Problem{{Code: CodeEnvironment, Message: missing.Error()}}}, nil
 	}
@@ -206,6 +216,8 @@ func merge(report *problem.Report, c Check, found Findings) problem.CheckResult 
 	switch {
 	case found.NotRun:
 		return problem.CheckResult{Name: c.Name, Stage: c.Stage, Status: problem.NotRun}
+	case lacksTool(found):
+		result.Status, found.Problems[0].NotRun = problem.NotRun, true
 	case found.Failed:
 		result.Status, result.Cut = problem.Failed, found.Cut || len(found.Problems) >= MaxProblems
 		if len(found.Problems) == 0 {
@@ -215,7 +227,7 @@ func merge(report *problem.Report, c Check, found Findings) problem.CheckResult 
 		// Warnings that do not fail the project's own command are not ours to raise.
 		found.Problems = nil
 	}
-	if len(found.Units) == 0 {
+	if len(found.Units) == 0 && result.Status != problem.NotRun {
 		found.Record(c.Stage, "", "", result.Status)
 	}
 	for unit, status := range found.Units {

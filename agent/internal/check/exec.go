@@ -34,6 +34,8 @@ type Cmd struct {
 	Stdout func(line string)
 	// Lines, when set, sees each line that goes into the log.
 	Lines func(line string)
+	// Probe is set for a command that only asks whether a tool is there.
+	Probe bool
 }
 
 // Also returns the command with one more reader of its Lines.
@@ -88,6 +90,10 @@ func (s *Session) Exec(ctx context.Context, c Cmd) (Exit, error) {
 		s.stopped = fmt.Sprintf("printed more than %d MB and was stopped", maxOutput>>20)
 	}
 	exit := Exit{Code: code, Log: s.ToUserPaths(log.String()), Cut: cut}
+	// That is how a shell says that it found no such command.
+	if c.Shell != "" && code == 127 && err == nil {
+		return exit, &NotInstalled{lines.Clip(lastLine(exit.Log), 300) + "; install that tool, or start your editor with it on PATH"}
+	}
 	if complaint, ok := strings.CutPrefix(exit.Log, "bwrap: "); ok && s.Sandbox != nil && exit.Code == 1 {
 		return exit, &EnvironmentError{fmt.Sprintf(`the sandbox could not start the check (%s); mend that, or set repair.sandbox = "off"`, lines.First(complaint))}
 	}
@@ -102,6 +108,9 @@ func (s *Session) run(ctx context.Context, c Cmd, stdout, stderr io.Writer) (int
 	cmd, err := s.command(ctx, c)
 	if err != nil {
 		return -1, err
+	}
+	if s.Probing && !c.Probe {
+		return -1, errProbing
 	}
 	cmd.Stdout, cmd.Stderr = stdout, stderr
 	// A child that outlives the command may hold the pipes open.
@@ -125,7 +134,7 @@ func (s *Session) command(ctx context.Context, c Cmd) (*exec.Cmd, error) {
 	if c.Shell != "" {
 		cmd = shell(ctx, c.Shell)
 	} else if cmd = exec.CommandContext(ctx, c.Args[0], c.Args[1:]...); cmd.Err != nil {
-		return nil, &EnvironmentError{fmt.Sprintf("%s was not found; install it, or start your editor with it on PATH", c.Args[0])}
+		return nil, &NotInstalled{fmt.Sprintf("%s was not found; install it, or start your editor with it on PATH", c.Args[0])}
 	}
 	cmd.Dir = s.Path(dir)
 	inherited := slices.DeleteFunc(cmd.Environ(), namesRepository)

@@ -20,6 +20,8 @@ import (
 
 // A Session is what a check has to work with during one pass.
 type Session struct {
+	// Probing is set while Missing looks for the tools.
+	Probing bool
 	// Tree is what the copy holds.
 	Tree *shadow.Tree
 	// Copy is the locked shadow.

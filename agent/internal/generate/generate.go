@@ -136,10 +136,7 @@ func (j Job) adopt(ctx context.Context, draft patch.Patch, titles, doubts []stri
 	}
 	s.Titles, s.Doubts, s.ByModel = titles, guard.Plain(doubts...), true
 	if s.Solved() {
-		err = c.CheckDependents(ctx, s)
-	}
-	if s.Verdict == run.Regression {
-		s.Doubts = append(s.Doubts, guard.Plain("In a project that depends on this one, "+s.Feedback)...)
+		err = c.DoubtDependents(ctx, s)
 	}
 	return s, err
 }

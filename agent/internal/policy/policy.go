@@ -43,8 +43,9 @@ func (p Policy) Review(
 }
 
 // Unobtrusive reports whether a result may be applied with nobody asking: a rule found it,
-// nothing speaks against it, every check then passes, and it takes nothing away from work in progress.
+// nothing speaks against it, nothing then fails that did not before,
+// and it takes nothing away from work in progress.
 func Unobtrusive(result run.Result, toolchains toolchain.Set) bool {
-	return result.Outcome == run.Fixed && result.Success() && result.ByRules && len(result.Remaining) == 0 &&
-		!guard.Intrudes(result.Patch, toolchains)
+	rest := result.Outcome == run.Partial || result.Outcome == run.Fixed && len(result.Remaining) == 0
+	return rest && result.Sure() && result.ByRules && !guard.Intrudes(result.Patch, toolchains)
 }

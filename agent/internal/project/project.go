@@ -46,6 +46,7 @@ type Project struct {
 	shadow *shadow.Shadow
 	// last is the newest background result for the user's own text.
 	last *atomic.Pointer[remembered]
+	kept *atomic.Pointer[kept]
 }
 
 // Open reads the settings of the project at root and detects its checks. It runs nothing.
@@ -77,7 +78,7 @@ func (f Finder) Open(root string, options Options) (*Project, error) {
 }
 
 func (p *Project) openShadow() {
-	p.last = new(atomic.Pointer[remembered])
+	p.last, p.kept = new(atomic.Pointer[remembered]), new(atomic.Pointer[kept])
 	p.means = findMeans(p.settings.Repair.Sandbox) // the first check reports a sandbox that is missing
 	p.shadow = shadow.Open(p.dirs.Cache, p.root, shadow.Options{
 		Mounted:      p.means.bubblewrap,
@@ -97,7 +98,7 @@ func (p *Project) Reopen(options Options) (*Project, error) {
 	next, err := p.Open(p.root, options)
 	if err == nil && next.means.bubblewrap == p.means.bubblewrap &&
 		reflect.DeepEqual(next.settings, p.settings) && slices.Equal(next.Commands(), p.Commands()) {
-		next.shadow, next.last = p.shadow, p.last
+		next.shadow, next.last, next.kept = p.shadow, p.last, p.kept
 	}
 	return next, err
 }

@@ -15,6 +15,7 @@ import (
 	"selfrepair/agent/internal/shadow"
 	"selfrepair/internal/config"
 	"selfrepair/internal/ignore"
+	"selfrepair/internal/patch"
 )
 
 // A View is all that the checks of a project read, at one moment.
@@ -35,7 +36,12 @@ func (p *Project) Look(ctx context.Context, buffers Buffers) (*View, error) {
 }
 
 // Name is equal for views of the same files.
-func (v *View) Name() string { return fmt.Sprintf("%.12x%.12x", v.Key(), v.outside) }
+func (v *View) Name() string { return v.NameWith(nil) }
+
+// NameWith is the Name that the view would have after a patch.
+func (v *View) NameWith(p patch.Patch) string {
+	return fmt.Sprintf("%.12x%.12x", v.With(p).Key(), v.outside)
+}
 
 // A Drift is how far a project has moved on from a view.
 type Drift int

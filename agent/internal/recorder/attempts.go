@@ -1,6 +1,8 @@
 package recorder
 
 import (
+	"slices"
+
 	"selfrepair/internal/lines"
 	"selfrepair/internal/problem"
 	"selfrepair/internal/run"
@@ -50,3 +52,13 @@ func (r *Recorder) EndAttempt(a run.Attempt, report *problem.Report) {
 	r.SetReplies(nil)
 	r.emit(run.Build{Success: a.Verdict == run.Solved, Attempt: a.Number, Message: lines.First(a.Feedback)})
 }
+
+// AddOldFailure notes a problem from before the change that a later run need not ask about, should this one give up.
+func (r *Recorder) AddOldFailure(name string) {
+	if !slices.Contains(r.record.OldFailures, name) {
+		r.record.OldFailures = append(r.record.OldFailures, name)
+	}
+}
+
+// ForgetOldFailures takes back what AddOldFailure noted.
+func (r *Recorder) ForgetOldFailures() { r.record.OldFailures = nil }

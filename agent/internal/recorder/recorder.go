@@ -30,14 +30,16 @@ type Recorder struct {
 	unopened error
 
 	// attended is set once a person waits for the run.
-	attended bool
-	muted    bool
+	attended       bool
+	muted, resumed bool
 	// attempting is set from the first request of an attempt to its end.
 	attempting bool
 	// standing is the build event for the start and the rules, which is sent once.
 	standing  run.Build
 	announced bool
 	refusal   string
+	// shown is the diff that a Running event last had.
+	shown string
 }
 
 // New follows a run. Of record it needs the project, the task, the flags and whether a save started it.
@@ -47,7 +49,7 @@ func New(runs journal.Journal, record journal.Record, redact func(string) string
 	if record.ID == "" {
 		record.ID, record.Started, record.Attempts = uuid.Must(uuid.NewV7()).String(), time.Now(), []run.Attempt{}
 	} else {
-		r.unopened = r.resume(record.Task)
+		r.unopened, r.resumed = r.resume(record.Task), true
 	}
 	r.record.State, r.record.Result.RunID = journal.Running, record.ID
 	return r
@@ -88,6 +90,9 @@ func (r *Recorder) Task() run.Task { return r.record.Task }
 
 // Background reports whether nobody is waiting for the run.
 func (r *Recorder) Background() bool { return !r.attended }
+
+// Resumed reports whether a person has asked for the run to go on.
+func (r *Recorder) Resumed() bool { return r.resumed }
 
 // Attend notes that a person now waits for the run.
 func (r *Recorder) Attend() { r.attended = true }
@@ -145,6 +150,19 @@ func (r *Recorder) Enter(phase string) {
 	r.record.Steps = append(r.record.Steps, journal.Step{Time: time.Now(), Attempt: attempt, Phase: phase})
 	r.Checkpoint()
 	r.emit(run.Phase{Phase: phase, Attempt: attempt})
+}
+
+// Running tells of a slow check, and shows its patch once.
+func (r *Recorder) Running(e run.Running) {
+	if r.muted {
+		return
+	}
+	if e.Diff == r.shown {
+		e.Diff = ""
+	} else {
+		r.shown, e.Diff = e.Diff, r.redact(lines.Clip(e.Diff, 64<<10))
+	}
+	r.emit(e)
 }
 
 // Mute holds back further phases until unmute is called.

@@ -2,7 +2,6 @@ package repair
 
 import (
 	"context"
-	"errors"
 	"slices"
 
 	"selfrepair/agent/internal/guard"
@@ -10,7 +9,6 @@ import (
 	"selfrepair/agent/internal/propose"
 	"selfrepair/internal/journal"
 	"selfrepair/internal/problem"
-	"selfrepair/internal/run"
 )
 
 // carry verifies a patch from an earlier view, and keeps it if it still helps.
@@ -43,6 +41,14 @@ func (s *search) carry(ctx context.Context, earlier *journal.Best) error {
 // retrace completes carry for a patch that is about to be delivered. It makes no fix that the earlier
 // search had not made, since a new error is likely to be in what the user is still typing.
 func (s *search) retrace(ctx context.Context, wiring Wiring, earlier *search) error {
+	if err := s.findAgain(ctx, wiring, earlier); err != nil {
+		return err
+	}
+	_, err := s.weighRest(ctx)
+	return err
+}
+
+func (s *search) findAgain(ctx context.Context, wiring Wiring, earlier *search) error {
 	switch {
 	case s.Checker.View.Name() == earlier.Checker.View.Name():
 		return nil
@@ -51,6 +57,7 @@ func (s *search) retrace(ctx context.Context, wiring Wiring, earlier *search) er
 	case earlier.best.ByModel:
 		return nil
 	}
+	s.Agenda.Admits = func(problem.Problem) bool { return true }
 	var tiers []propose.Proposer
 	for _, tier := range wiring.Tiers(ctx, s.Kit) {
 		if _, paid := tier.(propose.Learner); !paid {
@@ -58,7 +65,7 @@ func (s *search) retrace(ctx context.Context, wiring Wiring, earlier *search) er
 		}
 	}
 	err := s.loop.Run(ctx, s.best, tiers)
-	if _, stopped := errors.AsType[*run.Stop](err); err != nil && !stopped {
+	if err != nil && !isStop(err) {
 		return err
 	}
 	// With its rivals left out, a fix would look surer than it was.

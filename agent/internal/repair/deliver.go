@@ -154,9 +154,9 @@ func (r *Run) endAfterChange(end error) error {
 	switch {
 	case r.search.best.Solved():
 		return nil
-	case end == nil:
+	case end == nil && len(r.search.old) < len(r.search.best.Open):
 		return run.GiveUp(run.Changed,
 			"The project changed during the repair, and the patch does not fix all of it now. Run it again.")
 	}
-	return end
+	return cmp.Or[error](end, run.GiveUp(run.Preexisting, ""))
 }

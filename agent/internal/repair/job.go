@@ -2,12 +2,14 @@ package repair
 
 import (
 	"context"
+	"slices"
 	"sync"
 
 	"selfrepair/agent/internal/loop"
 	"selfrepair/agent/internal/shrink"
 	"selfrepair/agent/internal/verify"
 	"selfrepair/internal/patch"
+	"selfrepair/internal/problem"
 	"selfrepair/internal/run"
 )
 
@@ -17,7 +19,8 @@ type Job interface {
 	Start(context.Context) (*loop.State, error)
 	// Kept is told of each state that becomes the best, the start too.
 	Kept(*loop.State)
-	// Finish has the last word on a state that meets the goal. It gives the loop's observer any better one.
+	// Finish has the last word on a state that meets the goal, or has only old problems left.
+	// It gives the loop's observer any better one.
 	Finish(context.Context, *loop.Loop, *loop.State) error
 	// Doubts are the job's own about the state that a run ends at.
 	Doubts(*loop.State) []string
@@ -61,7 +64,7 @@ func (m *mending) Finish(ctx context.Context, l *loop.Loop, whole *loop.State) e
 			return false, nil
 		}
 		next, err := l.Take(ctx, m.ruled, loop.Step{Patch: step, ByModel: true})
-		if err != nil || next.Verdict != run.Solved || len(next.Fullest.Problems) > len(whole.Fullest.Problems) {
+		if err != nil || !asGood(next, whole) {
 			return false, err
 		}
 		next.Titles, next.Doubts = whole.Titles, append(next.Doubts, whole.Doubts...)
@@ -69,6 +72,14 @@ func (m *mending) Finish(ctx context.Context, l *loop.Loop, whole *loop.State) e
 		l.Observer.Keep(next)
 		return true, nil
 	})
+}
+
+// asGood reports whether a part of a patch leaves nothing that the whole does not.
+func asGood(part, whole *loop.State) bool {
+	if whole.Solved() {
+		return part.Verdict == run.Solved && len(part.Fullest.Problems) <= len(whole.Fullest.Problems)
+	}
+	return part.Improved() && !slices.Contains(problem.Follow(part.Open, whole.Open, nil, nil), -1)
 }
 
 func (*mending) Doubts(*loop.State) []string { return nil }

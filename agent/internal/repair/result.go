@@ -25,6 +25,7 @@ func (r *Run) conclude(ctx context.Context, end error) {
 		switch {
 		case end != nil && !stopped && ctx.Err() != nil:
 			res.Outcome, res.Summary = run.Cancelled, "cancelled; nothing was changed"
+			s.describeUnverified(res)
 		case end != nil && !stopped:
 			res.Outcome, res.Summary = run.Error, end.Error()
 		case stopped && stop.Outcome == run.Conflict:
@@ -37,15 +38,33 @@ func (r *Run) conclude(ctx context.Context, end error) {
 			shown = s.best
 			s.describePatch(res)
 		}
-		if stopped && res.Outcome != run.Conflict {
-			res.Reason, res.Advice = stop.Reason, r.advice(stop)
-		}
 		if shown != nil {
 			res.Checks = shown.Fullest.Checks
 			res.Remaining = append(append(res.Remaining, shown.Fullest.Problems...), shown.Unseen...)
 		}
+		for i, p := range res.Remaining {
+			res.Remaining[i].Preexisting = s.old[p.ID()]
+		}
+		if stopped && res.Outcome != run.Conflict {
+			res.Reason, res.Advice = stop.Reason, r.advice(stop, res)
+		}
 		res.Summary = run.SummaryPrefix + lines.Plain(res.Summary)
 	})
+}
+
+// describeUnverified shows the patch that a cancelled search, which may be nil, had got to. It is not one to apply.
+func (s *search) describeUnverified(res *run.Result) {
+	if s == nil {
+		return
+	}
+	p := s.Checker.Unverified
+	if p == nil && s.best != nil {
+		p = s.best.Patch
+	}
+	if len(p) > 0 {
+		res.Diff, res.Doubts = p.Diff(), []string{"The patch is not verified: the run was cancelled first."}
+		res.Advice = "To verify it and go on: selfrepair runs resume " + res.RunID
+	}
 }
 
 func (s *search) describePatch(res *run.Result) {
@@ -64,27 +83,4 @@ func (s *search) describePatch(res *run.Result) {
 		res.Advice = fmt.Sprintf("Nothing got worse, but no check of this project reports %s, so none can say that it is gone.",
 			s.start.Unseen[0])
 	}
-}
-
-// advice adds to that of a run which gave up how the person can go on.
-func (r *Run) advice(stop *run.Stop) string {
-	advice := stop.Advice
-	switch {
-	case stop.Outcome != run.GaveUp || stop.Reason == run.Changed:
-		return advice
-	case stop.Reason != run.NoModel && r.search.HasModel():
-		advice += fmt.Sprintf(" To go on with a hint: selfrepair runs resume %s --intent \"…\"", r.Recorder.RunID())
-	case stop.Reason != run.NoModel:
-		advice += " To go on: selfrepair runs resume " + r.Recorder.RunID()
-	case r.Recorder.Task().NoModel:
-		advice += ", and the model was not to be asked."
-	case !r.search.HasModel():
-		advice += ", and no model is set up. Name one with SELFREPAIR_MODEL, plus SELFREPAIR_API_KEY for a hosted model " +
-			"or SELFREPAIR_BASE_URL for a local one, or under [model] in " + r.Project.Dirs().UserFile() +
-			"; then try `selfrepair doctor`."
-	}
-	if refusal := r.Recorder.Refusal(); refusal != "" {
-		advice += " A patch was refused: " + refusal + "."
-	}
-	return advice
 }

@@ -10,6 +10,7 @@ import (
 	"selfrepair/agent/internal/guard"
 	"selfrepair/agent/internal/loop"
 	"selfrepair/agent/internal/policy"
+	"selfrepair/agent/internal/preexisting"
 	"selfrepair/agent/internal/propose"
 	"selfrepair/agent/internal/recorder"
 	"selfrepair/agent/internal/redact"
@@ -17,6 +18,7 @@ import (
 	"selfrepair/agent/internal/triage"
 	"selfrepair/agent/internal/verify"
 	"selfrepair/internal/journal"
+	"selfrepair/internal/problem"
 	"selfrepair/internal/run"
 )
 
@@ -27,6 +29,7 @@ type Kit struct {
 	History  *baseline.History
 	Secrets  *redact.Secrets
 	Triage   *triage.Triage
+	Agenda   *preexisting.Agenda
 	Deadline time.Time
 }
 
@@ -52,6 +55,8 @@ type search struct {
 	loop *loop.Loop
 	// start is the job's starting state, and best the furthest so far.
 	start, best *loop.State
+	// old are the best state's problems that the baseline has too, as far as that has been looked into.
+	old map[problem.ID]bool
 }
 
 // begin takes a view and checks it. If the run already has a patch, from before a restart or a resume, it carries that over.
@@ -72,6 +77,7 @@ func (r *Run) begin(ctx context.Context) error {
 	kit := Kit{Recorder: r.Recorder, Secrets: r.Secrets, Deadline: r.deadline,
 		Checker: &verify.Checker{Project: r.Project, View: view, Buffers: buffers, Recorder: r.Recorder, Stash: r.Stash},
 		History: &baseline.History{Snapshot: view.Snapshot, Since: task.Since, Hidden: task.NoHistory}}
+	kit.Agenda = &preexisting.Agenda{Finder: preexisting.Finder{Checker: kit.Checker, History: kit.History}}
 	kit.Triage = &triage.Triage{Checker: kit.Checker}
 	if kit.HasModel() {
 		kit.Triage.Withheld = r.Secrets.Why
@@ -121,7 +127,11 @@ func (s *search) Keep(state *loop.State) {
 
 // run takes the best state as far as it will go. It returns a *run.Stop if that is short of the goal.
 func (s *search) run(ctx context.Context, wiring Wiring) error {
-	err := s.loop.Run(ctx, s.best, wiring.Tiers(ctx, s.Kit))
+	tiers := wiring.Tiers(ctx, s.Kit)
+	err := s.loop.Run(ctx, s.best, tiers)
+	if isStop(err) {
+		err = s.turnToOld(ctx, tiers, err)
+	}
 	stop, stopped := errors.AsType[*run.Stop](err)
 	if err != nil && !stopped {
 		return err

@@ -25,7 +25,7 @@ func (c *Checker) Confirm(ctx context.Context, s *loop.State) error {
 	if s.Verdict != run.Solved {
 		return nil
 	}
-	return c.CheckDependents(ctx, s)
+	return c.checkDependents(ctx, s)
 }
 
 // runAffectedTests runs the tests that a model's patch can affect.
@@ -35,7 +35,7 @@ func (c *Checker) runAffectedTests(ctx context.Context, s *loop.State) error {
 	if !slices.ContainsFunc(c.Project.Checks(), func(one check.Check) bool { return one.OnDemand && scope.Selects(one) }) {
 		return nil
 	}
-	after, err := c.CheckIn(ctx, s.Patch, scope)
+	after, err := c.try(ctx, s.Patch, scope)
 	if err != nil {
 		return err
 	}
@@ -48,14 +48,24 @@ func (c *Checker) runAffectedTests(ctx context.Context, s *loop.State) error {
 	return nil
 }
 
+// DoubtDependents is for a state that is kept whatever the projects that build against this one say. Harm to them is a doubt.
+func (c *Checker) DoubtDependents(ctx context.Context, s *loop.State) error {
+	verdict := s.Verdict
+	err := c.checkDependents(ctx, s)
+	if s.Verdict == run.Regression {
+		s.Verdict, s.Doubts = verdict, append(s.Doubts, guard.Plain("In a project that depends on this one, "+s.Feedback)...)
+	}
+	return err
+}
+
 // dependents are the projects that build against the run's, with a view of them if there are any.
 type dependents struct {
 	project.Dependents
 	view *project.View
 }
 
-// CheckDependents runs the checks of the projects that build against this one, with a patch that has met the goal.
-func (c *Checker) CheckDependents(ctx context.Context, s *loop.State) (err error) {
+// checkDependents runs the checks of the projects that build against this one, with a patch that has met the goal.
+func (c *Checker) checkDependents(ctx context.Context, s *loop.State) (err error) {
 	// The patch may reach into members of the workspace that the run does not check.
 	if whole := c.Project.Beyond(s.Patch.Paths()); whole != nil {
 		if err := c.compare(ctx, s, whole, c.View); err != nil || s.Verdict == run.Regression {

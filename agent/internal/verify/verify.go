@@ -4,6 +4,7 @@ package verify
 
 import (
 	"context"
+	"fmt"
 	"slices"
 	"time"
 
@@ -25,6 +26,8 @@ type Checker struct {
 	Recorder *recorder.Recorder
 	// Stash is nil unless the run wants the checks' artifacts.
 	Stash *Stash
+	// Unverified is the patch that was being checked when the run was cancelled.
+	Unverified patch.Patch
 
 	// dependents are found when the first patch meets the goal.
 	dependents *dependents
@@ -64,7 +67,7 @@ func (c *Checker) Start(ctx context.Context, p patch.Patch) (*loop.State, error)
 
 // Check runs the checks that the goal needs.
 func (c *Checker) Check(ctx context.Context, p patch.Patch) (*problem.Report, error) {
-	return c.CheckIn(ctx, p, c.Scope())
+	return c.try(ctx, p, c.Scope())
 }
 
 // CheckIn runs the checks of a scope.
@@ -76,6 +79,13 @@ func (c *Checker) CheckIn(ctx context.Context, p patch.Patch, scope check.Scope)
 	}
 	c.Recorder.CountCheck()
 	return c.Project.Pass(ctx, c.View.With(p), scope, c.stashArtifacts)
+}
+
+// CheckBaseline runs the quick checks on the baseline, which a patch leads back to. A server's next run gets the same report.
+func (c *Checker) CheckBaseline(ctx context.Context, back patch.Patch, scope check.Scope) (*problem.Report, error) {
+	return c.Project.Once(fmt.Sprint(c.View.NameWith(back), scope.Stage), func() (*problem.Report, error) {
+		return c.CheckIn(ctx, back, scope)
+	})
 }
 
 // slowTests is how long tests must take before a part of them is tried first.
@@ -98,7 +108,7 @@ func (c *Checker) Screen(
 	}
 	affected.Affected = whole.Paths()
 	for _, scope := range []check.Scope{failing, affected} {
-		report, err := c.CheckIn(ctx, whole, scope)
+		report, err := c.try(ctx, whole, scope)
 		if err != nil {
 			return nil, judge.Judgement{}, err
 		}

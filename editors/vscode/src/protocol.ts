@@ -23,6 +23,7 @@ export interface Preview {
 export type RunEvent = { runId: string } & (
   | { kind: "phase"; payload: { phase: string; attempt: number } }
   | { kind: "data"; payload: { text: string } }
+  | { kind: "running"; payload: { check: string; seconds: number; diff?: string } }
   | { kind: "build"; payload: { success: boolean; attempt: number; message: string } }
 );
 

@@ -23,6 +23,11 @@ export class Reporter implements Disposable {
       case "phase":
         this.line(payload.attempt > 0 ? `[${payload.phase}, attempt ${payload.attempt}]` : `[${payload.phase}]`);
         break;
+      case "running":
+        if (payload.diff) {
+          this.line(`[not verified yet; ${payload.check} is running]\n${payload.diff}`);
+        }
+        break;
       case "build":
         this.line(`[${payload.success ? "passed" : "failed"}] ${payload.message}`);
     }

@@ -42,7 +42,7 @@ func (p pkg) run(ctx context.Context, s *check.Session, st step) (check.Findings
 		return check.Findings{}, &check.EnvironmentError{Message: "Yarn's Plug'n'Play has no node_modules to take tools from; give the project a [[check]] that runs its scripts"}
 	}
 	if stages[st.words[st.at]] != "" && !p.installed(filepath.Join(".bin", st.tool)) {
-		return check.Findings{}, &check.EnvironmentError{Message: fmt.Sprintf("%s is not installed in node_modules; run `%s install`", st.tool, p.manager)}
+		return check.Findings{}, &check.NotInstalled{Message: fmt.Sprintf("%s is not installed in node_modules; run `%s install`", st.tool, p.manager)}
 	}
 	if st.tool != "node --test" {
 		st = st.with(quoted(s.Check.Settings.Flags...)...)

@@ -92,12 +92,15 @@ func folders(root string) (f toolchain.Folders) {
 func tool(ctx context.Context, s *check.Session, name string, args ...string) (string, check.Findings, error) {
 	// The PyPI wrapper of pyright would look for a newer version.
 	cmd := check.Cmd{Args: slices.Concat([]string{python(s), "-m", name}, args, s.Check.Settings.Flags), Env: []string{"PYRIGHT_PYTHON_IGNORE_WARNINGS=1"}}
+	if s.Probing {
+		cmd = probe(s, name)
+	}
 	out, exit, err := s.Capture(ctx, cmd)
 	if strings.HasSuffix(strings.TrimSpace(exit.Log), "No module named "+name) {
 		if !slices.ContainsFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool { return hasAny(dir, name, name+".exe", name+".cmd") }) {
 			return "", check.Findings{}, notInstalled(s, name)
 		}
-		cmd.Args = cmd.Args[2:]
+		cmd.Args, cmd.Probe = slices.Concat([]string{name}, args, s.Check.Settings.Flags), false
 		if out, exit, err = s.Capture(ctx, cmd); exit.Code == 127 {
 			return "", check.Findings{}, notInstalled(s, name)
 		}
@@ -105,6 +108,12 @@ func tool(ctx context.Context, s *check.Session, name string, args ...string) (s
 	return out, exit.Findings(), err
 }
 
+// probe fails as running a module would if it is not installed, and runs nothing of it.
+func probe(s *check.Session, module string) check.Cmd {
+	const script = "import importlib.util as u, sys; u.find_spec(sys.argv[1]) or sys.exit('No module named ' + sys.argv[1])"
+	return check.Cmd{Args: []string{python(s), "-c", script, module}, Probe: true}
+}
+
 func notInstalled(s *check.Session, name string) error {
-	return &check.EnvironmentError{Message: fmt.Sprintf("%s is not installed for %s; install it there, or name another interpreter in SELFREPAIR_PYTHON", name, python(s))}
+	return &check.NotInstalled{Message: fmt.Sprintf("%s is not installed for %s; install it there, or name another interpreter in SELFREPAIR_PYTHON", name, python(s))}
 }

@@ -52,8 +52,12 @@ func (r runner) run(ctx context.Context, s *check.Session) (check.Findings, erro
 		// A run that stopped early would hide from the judge what a patch broke.
 		args = append(args, "--tb=short", "--color=no", "--maxfail=0", "--continue-on-collection-errors")
 	}
-	exit, err := s.Exec(ctx, check.Cmd{Args: append(args, s.Check.Settings.Flags...)})
-	if strings.HasSuffix(strings.TrimSpace(exit.Log), "No module named 'pytest'") {
+	cmd := check.Cmd{Args: append(args, s.Check.Settings.Flags...)}
+	if s.Probing {
+		cmd = probe(s, r[0])
+	}
+	exit, err := s.Exec(ctx, cmd)
+	if strings.HasSuffix(strings.TrimSpace(exit.Log), "No module named 'pytest'") || s.Probing && exit.Code == 1 {
 		return check.Findings{}, notInstalled(s, "pytest")
 	}
 	found := check.Findings{Failed: exit.Code != 0 && exit.Code != noTests, Log: exit.Log, Tests: &problem.TestCounts{}}
