@@ -88,13 +88,14 @@ func (s *suspect) unparsable(m rules.Move) bool {
 }
 
 // reach returns the code in which the errors that some edits leave must be counted to choose among a
-// suspect's moves: the function, if they stay in its body, and else the file. A lone move needs only its lines.
+// suspect's moves: the function, if they stay in its body, and else the file. A lone respelling or import
+// needs only its lines. Any other move may change what a name in the next line means.
 func (s *suspect) reach(edits []patch.Edit) (start, end int) {
 	start, end = s.offset, s.offset
 	for _, e := range edits {
 		start, end = min(start, e.Start), max(end, e.End)
 	}
-	if len(s.Moves) == 1 {
+	if len(s.Moves) == 1 && (s.Moves[0].Meant != "" || s.Moves[0].Module != "") {
 		return strings.LastIndexByte(s.Text[:start], '\n') + 1, end + len(lines.Text(s.Text[end:], 1)) + 1
 	}
 	fn, ok := s.in.declaration(start).(*ast.FuncDecl)
