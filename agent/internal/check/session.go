@@ -128,7 +128,9 @@ func (s *Session) Files() []string {
 		dirs = []string{s.Check.Dir}
 	}
 	return slices.DeleteFunc(s.Tree.Paths(), func(file string) bool {
-		return !slices.ContainsFunc(dirs, func(dir string) bool { return dir == "." || strings.HasPrefix(file, dir+"/") })
+		return !slices.ContainsFunc(dirs, func(dir string) bool {
+			return dir == "." || strings.HasPrefix(file, dir+"/")
+		})
 	})
 }
 

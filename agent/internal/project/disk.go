@@ -93,7 +93,8 @@ func (p *Project) WriteInParts(runID string, undoes bool, onDisk, inEditor patch
 		return nil
 	}
 	if stuck := p.Disk().Write(onDisk.Inverse(), back); stuck != nil {
-		return fmt.Errorf("only %s got the change (%s): %s", strings.Join(onDisk.Paths(), ", "), err.Error(), stuck.Error())
+		files := strings.Join(onDisk.Paths(), ", ")
+		return fmt.Errorf("only %s got the change (%s): %s", files, err.Error(), stuck.Error())
 	}
 	return err
 }

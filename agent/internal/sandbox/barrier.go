@@ -22,7 +22,8 @@ type Barrier struct {
 // NewBarrier returns the barrier for the checks that run in a shadow's folder. The caller must Close it.
 func NewBarrier(shadow string, writable, guarded []string) *Barrier {
 	b := &Barrier{guarded: existing(guarded...), Temp: temporaryFor(shadow)}
-	b.writable = slices.DeleteFunc(existing(slices.Concat(writable, []string{shadow, b.Temp})...), func(path string) bool {
+	writable = existing(slices.Concat(writable, []string{shadow, b.Temp})...)
+	b.writable = slices.DeleteFunc(writable, func(path string) bool {
 		return slices.Contains(b.guarded, path)
 	})
 	return b
@@ -44,7 +45,7 @@ func temporaryFor(shadow string) string {
 // Close removes the temporary folder.
 func (b *Barrier) Close() { _ = os.RemoveAll(b.Temp) }
 
-// ClosesTmp reports whether programs that use /tmp whatever TMPDIR says cannot write there. A nil Barrier closes nothing.
+// ClosesTmp reports whether programs that use /tmp whatever TMPDIR says cannot write there. b may be nil.
 func (b *Barrier) ClosesTmp() bool { return b != nil && runtime.GOOS == "linux" && b.guards("/tmp") }
 
 func (b *Barrier) guards(dir string) bool { return len(b.guardedIn(dir)) > 0 }

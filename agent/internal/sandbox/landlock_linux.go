@@ -37,7 +37,7 @@ func FindBarrier(func(args ...string) error) (string, error) {
 
 // Around has start begin a command behind the barrier. No words need go before the command's own.
 func (b *Barrier) Around(start func(prefix []string) error) error {
-	writes := landlock.MustConfig(landlock.AccessFSSet(folderWrites)).BestEffort()
+	writes := landlock.Config{HandledAccessFS: folderWrites}.BestEffort()
 	ruleset, flags, err := writes.NewRulesetFD(b.rules()...)
 	if err != nil {
 		return fmt.Errorf(`%w; mend that, or set repair.sandbox = "off"`, err)

@@ -44,7 +44,8 @@ func memberFolders(top string) (dirs []string) {
 		names, _ := doublestar.Glob(os.DirFS(top), clean(glob))
 		for _, name := range names {
 			excludes := func(glob string) bool { return doublestar.MatchUnvalidated(clean(glob), name) }
-			if name != "." && toolchain.Exists(top, name, "pyproject.toml") && !slices.ContainsFunc(workspace.Exclude, excludes) {
+			isProject := name != "." && toolchain.Exists(top, name, "pyproject.toml")
+			if isProject && !slices.ContainsFunc(workspace.Exclude, excludes) {
 				dirs = append(dirs, filepath.Join(top, name))
 			}
 		}
@@ -56,7 +57,8 @@ func memberFolders(top string) (dirs []string) {
 func members(root string) toolchain.Graph {
 	return toolchain.GraphOf(root, append(memberFolders(root), root), func(dir string) (string, []string) {
 		p := readPyproject(dir)
-		needs := slices.Concat(append(slices.Collect(maps.Values(p.Project.Optional)), p.Project.Dependencies, p.Tool.UV.Dev)...)
+		extras := slices.Concat(slices.Collect(maps.Values(p.Project.Optional))...)
+		needs := slices.Concat(p.Project.Dependencies, extras, p.Tool.UV.Dev)
 		for _, entry := range slices.Concat(slices.Collect(maps.Values(p.Groups))...) {
 			if requirement, ok := entry.(string); ok {
 				needs = append(needs, requirement)
