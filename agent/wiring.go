@@ -30,7 +30,7 @@ import (
 var finder = project.Finder{Toolchains: all.Toolchains}
 
 func (p *Project) secrets() *redact.Secrets {
-	return redact.New(p.Root(), p.Settings(), p.inner.Checks())
+	return redact.New(p.Root(), p.Settings(), p.inner.Checks(), p.inner.Toolchains)
 }
 
 func (p *Project) newRun(request Request, background bool) *repair.Run {
@@ -44,6 +44,9 @@ func (p *Project) newRun(request Request, background bool) *repair.Run {
 	// A resumed run checks what it did before.
 	if member := r.Recorder.Task().Member; member != p.inner.Member() {
 		r.Project = p.inner.From(filepath.Join(p.Root(), member))
+	}
+	if request.Goal.Log != "" {
+		r.Secrets.BeThorough()
 	}
 	if request.Artifacts {
 		r.Stash = &verify.Stash{}
@@ -120,5 +123,6 @@ func (w wiring) model(k repair.Kit) *model.Proposer {
 func source(k repair.Kit, tree *shadow.Tree) model.Source {
 	g := k.Guard(tree)
 	g.Withheld = k.Secrets.Why
-	return model.Source{Guard: g, Secrets: k.Secrets.Values()}
+	k.Secrets.BeThorough()
+	return model.Source{Guard: g, Secrets: k.Secrets}
 }

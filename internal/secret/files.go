@@ -2,7 +2,6 @@ package secret
 
 import (
 	"path"
-	"regexp"
 	"slices"
 	"strings"
 )
@@ -37,22 +36,4 @@ func File(name string) bool {
 
 func hasPrefix(text string, prefixes ...string) bool {
 	return slices.ContainsFunc(prefixes, func(prefix string) bool { return strings.HasPrefix(text, prefix) })
-}
-
-var (
-	setting    = regexp.MustCompile(`(?m)([\w.-]+)["']?[ \t]*[=:][ \t]*(?:"([^"\n]*)"|'([^'\n]*)'|([^\s"'{\[].*?)(?:[ \t]+#.*)?[ \t\r]*$)`)
-	secretName = regexp.MustCompile(`(?i)key$|secret|token|passw|pass$|passphrase|_pwd|credential|private_?key|webhook|dsn$|salt$`)
-	// ordinary is a path, a reference or a short word, such as "postgres" or a placeholder, which source may hold by chance.
-	ordinary = regexp.MustCompile(`^(?i:[a-z_-]{0,9}|development|production|placeholder|your[_-].*|[~.]?/.*|\$[{(].*)$`)
-)
-
-// Values returns the secrets among the settings in a text, such as a dotenv file or an environment.
-// A log may print one with nothing around it to say what it is.
-func Values(text string) (values []string) {
-	for _, m := range setting.FindAllStringSubmatch(text, 1000) {
-		if value := m[2] + m[3] + m[4]; secretName.MatchString(m[1]) && len(value) >= minKnown && !ordinary.MatchString(value) {
-			values = append(values, value)
-		}
-	}
-	return values
 }

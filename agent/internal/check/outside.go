@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"selfrepair/agent/internal/lex"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/problem"
 )
@@ -45,6 +46,8 @@ var causes = []struct {
 var (
 	// side finds the words that introduce what a test expected (the group) and what it got.
 	side = regexp.MustCompile(`(?i)\b(?:(want(?:ed|s)?|expect(?:ed|ing|s)?|should)|got|but|received|actual)\b`)
+	// compares finds the message of a failed assertion.
+	compares = regexp.MustCompile(`(?i)\b(assert|want(ed)?\b|got\b|expect(ed)?\b)| [!=]==? `)
 	// wantsText finds a test that compares wordings.
 	wantsText = regexp.MustCompile(`(?i)\b(want(ed)?|expected):? "[^"]`)
 )
@@ -69,7 +72,12 @@ func ClassifyOutside(p *problem.Problem) {
 		MarkOutside(p, problem.Environment, "", p.Message)
 		return
 	}
-	for line := range strings.Lines(p.Message + "\n" + lines.Clip(p.Detail, 64<<10)) {
+	said := p.Message
+	// A test that got as far as comparing values did not fail for what it logged on the way.
+	if p.Test == "" || !compares.MatchString(strings.Replace(p.Message, p.Test, "", 1)) {
+		said += "\n" + lines.Clip(p.Detail, 64<<10)
+	}
+	for line := range strings.Lines(said) {
 		line = strings.TrimSpace(lines.Clip(line, 1000))
 		if p.Test != "" {
 			line = strings.Replace(line, p.Test, "the test", 1) // a case may be named for an error
@@ -85,6 +93,52 @@ func ClassifyOutside(p *problem.Problem) {
 			}
 		}
 	}
+}
+
+var (
+	// socketCall is how runtimes name the system call that failed.
+	socketCall = regexp.MustCompile(`\b(connect|bind|lookup \S+): |\b(connect|listen|getaddrinfo) E|\(os error \d`)
+	// fromSystem is any sign that an error came from the system, and is not just one of its kinds.
+	fromSystem = regexp.MustCompile(socketCall.String() + `|\[(Errno|WinError) \d|\bE[A-Z]+: .*, \w+ '|` +
+		`\b(open|mkdir|remove|rename|read|write|stat|chmod|exec|sh:) \S+: `)
+	// hole is a part of a literal that is not printed as it stands.
+	hole = regexp.MustCompile(`%[-+#\d.]*\w|\$?\{[^{}]*\}|\\\w|^b?r#*"`)
+	// errorNames are those by which code raises the system's errors itself.
+	errorNames = map[problem.Category][]string{
+		problem.DiskFull:          {"ENOSPC", "StorageFull"},
+		problem.PortBusy:          {"EADDRINUSE", "AddrInUse"},
+		problem.ConnectionRefused: {"ECONNREFUSED", "ConnectionRefused"},
+		problem.ReadOnly:          {"EROFS", "ReadOnlyFilesystem"},
+		problem.PermissionDenied:  {"EACCES", "EPERM", "ErrPermission", "PermissionDenied"},
+	}
+)
+
+// Author returns a test for the strings and names in source that could have printed a problem's evidence.
+func Author(p problem.Problem) func(lex.Token) bool {
+	said, wording := strings.ToLower(p.Evidence), ""
+	for _, cause := range causes {
+		if cause.category == p.Category {
+			wording = strings.ToLower(strings.Trim(cause.pattern.FindString(p.Evidence), ":] "))
+		}
+	}
+	call, raised := socketCall.FindString(p.Evidence), !fromSystem.MatchString(p.Evidence)
+	return func(t lex.Token) bool {
+		if t.Kind != lex.String {
+			return raised && slices.Contains(errorNames[p.Category], t.Text)
+		}
+		if wording == "" || !strings.Contains(strings.ToLower(t.Text), wording) || !strings.Contains(t.Text, call) {
+			return false
+		}
+		printed := strings.ToLower(hole.ReplaceAllString(t.Text, " "))
+		words := strings.FieldsFunc(printed, func(r rune) bool { return !lex.IsName(r) })
+		return !slices.ContainsFunc(words, func(word string) bool { return !strings.Contains(said, word) })
+	}
+}
+
+// RunsCode reports whether the check with a name may run the project's code, which can print anything.
+func RunsCode(checks []Check, name string) bool {
+	at := slices.IndexFunc(checks, func(c Check) bool { return c.Name == name })
+	return at < 0 || checks[at].Stage == problem.Test || checks[at].Settings.Command != ""
 }
 
 // MarkOutside makes p a failure that no edit can cure. The symbol is what is missing, if

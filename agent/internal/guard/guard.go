@@ -101,7 +101,7 @@ func (r *review) run() (refusal string) {
 		return r.settings()
 	case r.Toolchains.IsTest(r.Path) && r.drafted():
 		return r.ownTest()
-	case r.Toolchains.IsTest(r.Path):
+	case r.isTest(r.Path):
 		return r.test()
 	case r.language.InlineTests != nil && r.drafted():
 		refusal = r.ownTest()

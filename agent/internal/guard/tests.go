@@ -20,6 +20,8 @@ const (
 	howToAllow = "; fix the code under test (--allow-test-edits lifts this)"
 )
 
+func (g Guard) isTest(file string) bool { return g.Toolchains.IsTestIn(g.Tree.Snapshot, file) }
+
 // test reviews a change to a test. One that does not compile, or that a linter
 // faults, may be repaired where the problem is, with its assertions intact.
 func (r *review) test() (refusal string) {
@@ -185,7 +187,7 @@ func (r *review) redirected(removed, added []lex.Token) {
 	}
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(gained))) {
 		for file, text := range sources {
-			if r.language.Defines(text, name) && !r.Toolchains.IsTest(file) {
+			if r.language.Defines(text, name) && !r.isTest(file) {
 				r.doubt("", "The test in %s called %s and now calls %s; "+
 					"it may have been written for a function that does not exist yet.", r.Path, formerly(name, lost), name)
 				return

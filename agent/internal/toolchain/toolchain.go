@@ -68,6 +68,12 @@ type Language struct {
 	ByFolder bool
 	// TestFile matches the paths of tests.
 	TestFile *regexp.Regexp
+	// TestCode matches what only tests and their helpers say. It decides where a path leaves doubt. Optional.
+	TestCode *regexp.Regexp
+	// Product matches the paths that the build tool compiles into the product, whatever they are called. Optional.
+	Product *regexp.Regexp
+	// Submodule matches a line that makes a folder a part of the program without importing it. Optional.
+	Submodule *regexp.Regexp
 	// InlineTests finds the tests that live inside a source file. Optional.
 	InlineTests func(text string) Regions
 	// Settings matches the paths of build and check settings.
@@ -108,13 +114,10 @@ func (s Set) IsManifest(file string) bool {
 	return slices.ContainsFunc(s, func(t *Toolchain) bool { return slices.Contains(t.Manifests, path.Base(file)) })
 }
 
-// testData matches what tests of any language compare against, and their usual folders.
-var testData = regexp.MustCompile(`(^|/)(testdata|test-data|test_data|__tests__|__snapshots__|__mocks__|fixtures|tests?|spec)/|\.(golden|snap|expected)(\.\w+)?$|(^|/)(test_[^/]*|[^/]*[._](test|spec)\.\w+)$`)
+var vendored = regexp.MustCompile(`(^|/)(vendor|third[_-]party|node_modules|site-packages|\.venv)/`)
 
-// IsTest reports whether a file is a test, or data that tests expect.
-func (s Set) IsTest(file string) bool {
-	return testData.MatchString(file) || Matches(s.Language(file).TestFile, file)
-}
+// Vendored reports whether a file is somebody else's code.
+func Vendored(file string) bool { return vendored.MatchString(file) }
 
 // Matches is MatchString for a pattern that may be nil.
 func Matches(pattern *regexp.Regexp, text string) bool {

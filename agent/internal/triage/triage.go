@@ -3,6 +3,12 @@
 package triage
 
 import (
+	"slices"
+
+	"selfrepair/agent/internal/check"
+	"selfrepair/agent/internal/lex"
+	"selfrepair/agent/internal/shadow"
+	"selfrepair/agent/internal/toolchain"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/problem"
 )
@@ -31,4 +37,22 @@ func Environment(p problem.Problem) string {
 		return "No edit to the source can cure this: " + lines.First(p.Message) + "."
 	}
 	return cures[p.Category] + ", then run selfrepair again: " + p.Evidence
+}
+
+// quoted reads the strings of a file in no known language, such as a script or a mock's canned replies.
+var quoted = lex.Syntax{LineComment: "#", Quotes: `"'`}
+
+// inSource reports whether the project's code, or its tests' data, could have printed a problem's evidence.
+func inSource(toolchains toolchain.Set, tree *shadow.Tree, p problem.Problem) bool {
+	printed := check.Author(p)
+	return slices.ContainsFunc(tree.Paths(), func(file string) bool {
+		syntax := quoted
+		if toolchains.IsSource(file) {
+			syntax = toolchains.Language(file).Syntax
+		} else if file != p.Path && !toolchains.IsTest(file) {
+			return false
+		}
+		text, _ := tree.Read(file)
+		return !toolchain.Vendored(file) && slices.ContainsFunc(syntax.Code(text), printed)
+	})
 }

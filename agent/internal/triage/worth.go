@@ -22,6 +22,8 @@ type Triage struct {
 
 	// flaky says of each test that was rerun whether it passed then.
 	flaky map[problem.Unit]bool
+	// own says of each line that blames the machine whether the project's source may have printed it.
+	own map[string]bool
 }
 
 // Worth returns the problems that are worth a model's time, or a *run.Stop if there are none.
@@ -55,7 +57,8 @@ func notRepairable(reason run.Reason, advice string) *run.Stop {
 // hopeless returns why no model could fix a problem, or nil.
 func (t *Triage) hopeless(tree *shadow.Tree, p problem.Problem) *run.Stop {
 	// A draft that wants what is not installed can be written to do without it.
-	if drafted, _ := t.Checker.Recorder.Drafted(); p.Category.Outside() && !slices.ContainsFunc(drafted, p.Under) {
+	drafted, _ := t.Checker.Recorder.Drafted()
+	if p.Category.Outside() && !slices.ContainsFunc(drafted, p.Under) && !t.ownWords(tree, p) {
 		return notRepairable(run.Environment, Environment(p)+t.Checker.Project.SandboxAdvice(p.Category))
 	}
 	if t.Withheld != nil && p.Path != "" {
@@ -67,6 +70,22 @@ func (t *Triage) hopeless(tree *shadow.Tree, p problem.Problem) *run.Stop {
 		return notRepairable(run.Environment, cure)
 	}
 	return nil
+}
+
+// ownWords reports whether what blames the machine for a problem may be the project's own error, or a mock's.
+func (t *Triage) ownWords(tree *shadow.Tree, p problem.Problem) bool {
+	project := t.Checker.Project
+	if p.Evidence == "" || !check.RunsCode(project.Checks(), p.Check) {
+		return false
+	}
+	if t.own == nil {
+		t.own = map[string]bool{}
+	}
+	if _, known := t.own[p.Evidence]; !known {
+		// A patch that brings the words in shows nothing.
+		t.own[p.Evidence] = inSource(project.Toolchains, tree.Snapshot.With(nil), p)
+	}
+	return t.own[p.Evidence]
 }
 
 // rerun runs failing tests again, alone and unchanged, once for each.

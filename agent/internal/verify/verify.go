@@ -28,6 +28,8 @@ type Checker struct {
 	Stash *Stash
 	// Unverified is the patch that was being checked when the run was cancelled.
 	Unverified patch.Patch
+	// Notice is told of each patch before it is checked, with an empty report, and then with its own. Optional.
+	Notice func(patch.Patch, *problem.Report)
 
 	// dependents are found when the first patch meets the goal.
 	dependents *dependents
@@ -74,11 +76,23 @@ func (c *Checker) Check(ctx context.Context, p patch.Patch) (*problem.Report, er
 func (c *Checker) CheckIn(ctx context.Context, p patch.Patch, scope check.Scope) (*problem.Report, error) {
 	if len(p) == 0 {
 		if report := c.Project.Recall(c.View.Snapshot, scope); report != nil {
+			c.notice(p, report)
 			return report, nil
 		}
 	}
 	c.Recorder.CountCheck()
-	return c.Project.Pass(ctx, c.View.With(p), scope, c.stashArtifacts)
+	c.notice(p, &problem.Report{})
+	report, err := c.Project.Pass(ctx, c.View.With(p), scope, c.stashArtifacts)
+	if err == nil {
+		c.notice(p, report)
+	}
+	return report, err
+}
+
+func (c *Checker) notice(p patch.Patch, report *problem.Report) {
+	if c.Notice != nil {
+		c.Notice(p, report)
+	}
 }
 
 // CheckBaseline runs the quick checks on the baseline, which a patch leads back to. A server's next run gets the same report.

@@ -47,7 +47,7 @@ func (r Reply) Patch(s Source, problems []problem.Problem) (patch.Patch, error) 
 		if s.Guard.Drafted.Wrote(file) && len(trimBlank(b.Search)) == 0 {
 			kept = "" // a model may write its own draft anew
 		}
-		after, err := b.apply(file, kept, exists, problemLines(problems, file, earlier.Shift()), s.Secrets)
+		after, err := b.apply(file, kept, exists, problemLines(problems, file, earlier.Shift()), s.Secrets.Known())
 		if err != nil {
 			return nil, fmt.Errorf("%s: %w", file, err)
 		}
@@ -112,7 +112,7 @@ func (s Source) locate(b Block, previous string, problems []problem.Problem) str
 		return name
 	}
 	for _, file := range append(s.shown(problems), previous) {
-		if text, ok := tree.Read(file); ok && !creates && !slices.Contains(holding, file) && len(find(view(text, s.Secrets), trimBlank(b.Search), squeezed)) > 0 {
+		if text, ok := tree.Read(file); ok && !creates && !slices.Contains(holding, file) && len(find(view(text, s.Secrets.Known()), trimBlank(b.Search), squeezed)) > 0 {
 			holding = append(holding, file)
 		}
 	}
@@ -149,7 +149,7 @@ func (b Block) stray(file, text string) string {
 	return ""
 }
 
-func (b Block) apply(file, text string, exists bool, problemLines []int, secrets []string) (string, error) {
+func (b Block) apply(file, text string, exists bool, problemLines []int, secrets *secret.Known) (string, error) {
 	if line := b.stray(file, text); line != "" {
 		return "", fmt.Errorf("%q would land in the source; write out every line of REPLACE, with no placeholder or marker", line)
 	}

@@ -40,7 +40,7 @@ func (s Source) Rewrites(r Reply, problems []problem.Problem) (blocks []Block) {
 		}
 		for _, file := range files {
 			// A model that copies a test along has not set out to change it.
-			if s.Guard.Toolchains.IsTest(file) && len(files) > 1 {
+			if s.Guard.Toolchains.IsTestIn(s.Guard.Tree.Snapshot, file) && len(files) > 1 {
 				continue
 			}
 			for _, b := range s.rewrites(file, listing.Replace) {
@@ -53,7 +53,7 @@ func (s Source) Rewrites(r Reply, problems []problem.Problem) (blocks []Block) {
 
 func (s Source) rewrites(file string, listing []string) (blocks []Block) {
 	text, _ := s.read(file)
-	language, old := s.Guard.Toolchains.Language(file), view(text, s.Secrets)
+	language, old := s.Guard.Toolchains.Language(file), view(text, s.Secrets.Known())
 	had, written := language.Definitions(text), language.Definitions(strings.Join(listing, "\n"))
 	named := func(all []toolchain.Definition, name string) []toolchain.Definition {
 		return slices.DeleteFunc(slices.Clone(all), func(d toolchain.Definition) bool { return d.Name != name })

@@ -9,7 +9,6 @@ import (
 	"selfrepair/agent/internal/check"
 	"selfrepair/agent/internal/lex"
 	"selfrepair/internal/lines"
-	"selfrepair/internal/secret"
 )
 
 const (
@@ -50,7 +49,7 @@ func (s Source) scrub(log string) string {
 			all[i] = withheldLine
 		}
 	}
-	return secret.Redact(strings.Join(all, "\n"), s.Secrets...)
+	return s.Secrets.Redact(strings.Join(all, "\n"))
 }
 
 // mentioned returns the project's files whose own names are in a log.

@@ -18,8 +18,8 @@ var errRedacted = errors.New("a changed line holds " + secret.Mark + ", which st
 
 // view returns a file's lines as the model is shown them: no BOM, no line ends,
 // no secrets, and U+FFFD for each byte that is not UTF-8.
-func view(text string, secrets []string) []string {
-	all := lines.Split(secret.Redact(string([]rune(strings.TrimPrefix(text, lines.BOM))), secrets...))
+func view(text string, secrets *secret.Known) []string {
+	all := lines.Split(secrets.Source(string([]rune(strings.TrimPrefix(text, lines.BOM)))))
 	for i, line := range all {
 		all[i] = strings.TrimRight(line, "\r\n")
 	}
@@ -85,7 +85,7 @@ func wholeWords(line, part string) []int {
 }
 
 // splice replaces the block's lines in text. Lines that the block repeats keep their bytes.
-func (b Block) splice(text string, problemLines []int, secrets []string) (string, error) {
+func (b Block) splice(text string, problemLines []int, secrets *secret.Known) (string, error) {
 	shown := view(text, secrets)
 	key, found := exact, find(shown, b.Search, exact)
 	if len(found) == 0 {
@@ -152,7 +152,7 @@ func choose(found []match, problemLines []int, search, file []string) (match, er
 }
 
 // merge builds the new lines from the old ones, where those did not change, and from replace.
-func merge(original, shown, replace []string, eol string, key func(string) string, secrets []string) (string, error) {
+func merge(original, shown, replace []string, eol string, key func(string) string, secrets *secret.Known) (string, error) {
 	keys := func(all []string) []string {
 		out := make([]string, len(all))
 		for i, line := range all {
@@ -186,7 +186,7 @@ func merge(original, shown, replace []string, eol string, key func(string) strin
 		removed := strings.Join(original[d.Start:d.End], "")
 		if strings.Count(added, secret.Mark) > strings.Count(removed, secret.Mark) {
 			var ok bool
-			if added, ok = secret.Restore(added, removed, secrets...); !ok {
+			if added, ok = secrets.Restore(added, removed); !ok {
 				return "", errRedacted
 			}
 		}

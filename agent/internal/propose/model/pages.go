@@ -37,7 +37,7 @@ func cost(text string) int {
 func (p *pages) page(file string) *page {
 	if p.files[file] == nil {
 		text, _ := p.source.read(file)
-		p.files[file] = &page{lines: view(text, p.source.Secrets), chosen: map[int]bool{}}
+		p.files[file] = &page{lines: view(text, p.source.Secrets.Known()), chosen: map[int]bool{}}
 		p.order = append(p.order, file)
 	}
 	return p.files[file]

@@ -11,7 +11,6 @@ import (
 	"selfrepair/internal/lines"
 	"selfrepair/internal/problem"
 	"selfrepair/internal/run"
-	"selfrepair/internal/secret"
 )
 
 // Instructions is the fixed part of every request. The usual reply comes last,
@@ -77,7 +76,7 @@ func (b Brief) Request() string {
 	return b.requirement() + b.redact(b.lead()+head+"Source:\n"+source+b.history()+tail)
 }
 
-func (b Brief) redact(text string) string { return secret.Redact(text, b.Source.Secrets...) }
+func (b Brief) redact(text string) string { return b.Source.Secrets.Known().Source(text) }
 
 // requirement is not redacted: the user wrote it for the model, and what looks like a secret in it is an example.
 func (b Brief) requirement() string {

@@ -11,6 +11,7 @@ import (
 
 	"selfrepair/agent/internal/guard"
 	"selfrepair/agent/internal/lex"
+	"selfrepair/agent/internal/redact"
 	"selfrepair/agent/internal/toolchain"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/problem"
@@ -20,8 +21,8 @@ import (
 type Source struct {
 	// Guard holds the tree, and says which of its files may be read.
 	Guard guard.Guard
-	// Secrets are values that must be redacted wherever they appear.
-	Secrets []string
+	// Secrets are kept out of all that is shown. With nil, only those are that show what they are.
+	Secrets *redact.Secrets
 }
 
 // read returns a file that the model may see.
@@ -29,6 +30,7 @@ func (s Source) read(file string) (string, bool) {
 	if s.Guard.Readable(file) != nil {
 		return "", false
 	}
+	s.Secrets.Study(file)
 	text, ok := s.Guard.Tree.Read(file)
 	return text, ok && !strings.Contains(text, "\x00")
 }
@@ -201,7 +203,7 @@ func (s Source) search(wanted string) string {
 	for _, file := range files[:min(len(files), maxSearched)] {
 		if text, _ := s.read(file); len(hits) < maxHits && strings.Contains(text, wanted) {
 			// Searching the redacted view keeps a search from confirming a guess at a secret.
-			for i, line := range view(text, s.Secrets) {
+			for i, line := range view(text, s.Secrets.Known()) {
 				if len(hits) < maxHits && strings.Contains(line, wanted) {
 					hits = append(hits, fmt.Sprintf("%s:%d: %s\n", file, i+1, lines.Clip(strings.TrimSpace(line), 160)))
 				}

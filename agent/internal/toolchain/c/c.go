@@ -51,6 +51,7 @@ var language = toolchain.Language{
 	Definition: regexp.MustCompile(`^(?:#\s*define\s+(\w+)|(?:typedef\s+)?(?:struct|class|union|enum(?:\s+class)?)\s+(\w+)\s*(?:[:{]|final\b|$)|typedef\s[^(]*\b(\w+);` +
 		`|(?:[A-Za-z_][\w:<>,*& \t]*[\s*&:])?(~?[A-Za-z_]\w*)\s*\((?:[^;]*$|.*\{))`),
 	Import:      regexp.MustCompile(`^\s*#\s*include\b`),
+	TestCode:    regexp.MustCompile(`\b(TEST\w*|(ASSERT|EXPECT)_\w+)\(|(?s:\bassert\(.*\bmain\(|\bmain\(.*\bassert\()`),
 	TestFile:    regexp.MustCompile(`(^|/|[-_])(unit_?)?tests?\.(c|cc|cpp|cxx|h|hpp)$|(^|/)(test|check)[-_][^/]*\.(c|cc|cpp|cxx)$|[a-z\d]Tests?\.(cc|cpp|cxx)$`),
 	Settings:    regexp.MustCompile(`(^|/)(CMakeLists\.txt|CMake(User)?Presets\.json|[^/]*\.cmake|compile_commands\.json|compile_flags\.txt|\.clang-tidy|meson\.build|configure(\.ac)?|Makefile\.(am|in))$`),
 	Suppression: regexp.MustCompile(`[pP]ragma\b.*(diagnostic\s+(ignored|warning)|warning\s*\(\s*disable|system_header)|\bNOLINT|#\s*define\s+(NDEBUG|assert)\b|#\s*undef\s+assert\b|\[\[maybe_unused\]\]|__attribute__\s*\(\(\s*(unused|no_sanitize)`),

@@ -35,6 +35,7 @@ var Toolchain = &toolchain.Toolchain{
 		Definition:  regexp.MustCompile(`^(?:func\s+(?:\([^)]*\)\s*)?|type\s+|var\s+|const\s+)([\pL_][\pL\d_]*)`),
 		Import:      regexp.MustCompile(`^\s*(import\b.*|([\w.]+\s+)?"[^"\s]+"\s*(//.*)?|\))\s*$`),
 		ByFolder:    true,
+		TestCode:    regexp.MustCompile(`\btesting\.[TB]`),
 		TestFile:    regexp.MustCompile(`_test\.go$`),
 		Settings:    regexp.MustCompile(`(^|/)(go\.(mod|work|sum|work\.sum|env)|\.golangci\.\w+|staticcheck\.conf|revive\.toml)$`),
 		Suppression: regexp.MustCompile(`//\s*(nolint|lint:(file-)?ignore|go:build|\+build|revive:disable)|#nosec|//line `),

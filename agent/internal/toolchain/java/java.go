@@ -32,6 +32,8 @@ var Toolchain = &toolchain.Toolchain{
 			`|(?:(?:public|protected|private|static|final|abstract|synchronized|default)\s+)+(?:[\w.<>\[\]?,& ]+\s)?([\pL_$][\pL\d_$]*)\s*\(` +
 			`|(?:void|boolean|byte|char|short|int|long|float|double|[A-Z][\w.]*(?:<[^()=]*>)?)(?:\[\])*\s+([\pL_$][\pL\d_$]*)\s*\()`),
 		Import:      regexp.MustCompile(`^\s*import\s`),
+		Product:     regexp.MustCompile(`(^|/)src/main/`),
+		TestCode:    regexp.MustCompile(`\borg\.(junit|testng|mockito|assertj)\b`),
 		TestFile:    regexp.MustCompile(`(^|/)src/(test|it)/|[a-z\d](Tests?|IT)\.java$`),
 		Settings:    regexp.MustCompile(`(^|/)(pom\.xml|mvnw(\.cmd)?|lombok\.config|junit-platform\.properties|(checkstyle|spotbugs|pmd)[^/]*\.xml)$|(^|/)\.mvn/`),
 		Suppression: regexp.MustCompile(`@Suppress(FB)?Warnings|CHECKSTYLE[:.]\s*OFF|\bNO(PMD|SONAR)\b`),

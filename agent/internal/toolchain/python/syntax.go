@@ -9,20 +9,42 @@ import (
 	"strings"
 
 	"selfrepair/agent/internal/check"
+	"selfrepair/agent/internal/lex"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
 	"selfrepair/internal/problem"
 	"selfrepair/internal/safefile"
 )
 
-// notCode matches the folders whose Python files are data, and may be broken on purpose.
-var notCode = regexp.MustCompile(`(^|/)(testdata|test[-_]data|fixtures|templates?|tests?/(data|resources)|[^/]*\{\{[^/]*)/`)
+var (
+	// samples matches the folders whose Python files are data for tests, and may be broken on purpose.
+	samples = regexp.MustCompile(`(^|/)(testdata|test[-_]data|tests?/(data|resources|(.*/)?(fixtures|templates?))|` +
+		`[^/]*\{\{[^/]*)/`)
+	fixtures  = regexp.MustCompile(`(^|/)fixtures/`)
+	templates = regexp.MustCompile(`(^|/)templates?/`)
+	// blank is what a template engine fills in. Python has no such code.
+	blank = regexp.MustCompile(`^(?:\{[{%]|<%|\$[\w{]|%\(\w+\)s|@\w+@)`)
+)
+
+// isData reports whether a Python file is never run as it stands.
+func isData(s *check.Session, file string) bool {
+	switch {
+	case samples.MatchString(file):
+		return true
+	case fixtures.MatchString(file):
+		return language.IsTestIn(s.Tree.Snapshot, file)
+	case templates.MatchString(file):
+		text := s.Text(file)
+		return slices.ContainsFunc(syntax.Code(text), func(t lex.Token) bool { return blank.MatchString(text[t.Start:]) })
+	}
+	return false
+}
 
 // sources lists the project's own files under the check's folder.
 func sources(s *check.Session) []string {
 	return slices.DeleteFunc(s.Files(), func(file string) bool {
 		f, _ := s.Tree.Stat(file)
-		return !isSource(strings.TrimSuffix(file, "i")) || f.Ignored || f.Link != "" || notCode.MatchString(file)
+		return !isSource(strings.TrimSuffix(file, "i")) || f.Ignored || f.Link != "" || isData(s, file)
 	})
 }
 

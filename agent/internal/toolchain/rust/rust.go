@@ -34,6 +34,7 @@ var Toolchain = &toolchain.Toolchain{
 		Declares:    declarationForms,
 		Definition:  regexp.MustCompile(`^\s*(?:pub(?:\([^)]*\))?\s+)?(?:(?:default|const|async|unsafe|extern(?:\s+"[^"]*")?)\s+)*(?:fn|struct|enum|union|trait|type|const|static(?:\s+mut)?|macro_rules!)\s+([\pL_][\pL\d_]*)`),
 		Import:      regexp.MustCompile(`^\s*(pub(\([^)]*\))?\s+)?(use\s|extern\s+crate\s)`),
+		Submodule:   regexp.MustCompile(`^\s*(pub(\([^)]*\))?\s+)?mod\s`),
 		TestFile:    regexp.MustCompile(`(^|/|_)tests?\.rs$|(^|/)benches/`),
 		InlineTests: inlineTests,
 		Settings:    regexp.MustCompile(`(^|/)(Cargo\.(toml|lock)|\.?(clippy|rustfmt)\.toml|rust-toolchain(\.toml)?|\.cargo/config(\.toml)?)$`),
