@@ -25,8 +25,9 @@ var (
 		"auth authorization")
 	qualifiers = strings.Fields("api access auth secret private signing encryption master refresh bearer bot " +
 		"db database mysql pg postgres redis smtp mail ftp admin root user")
-	placeholders = strings.Fields("true false none null undefined localhost string test testing example changeme " +
-		"password secret token admin root user guest postgres mysql redis development production placeholder dummy")
+	placeholders = strings.Fields("true false none null undefined localhost 127.0.0.1 0.0.0.0 string test testing " +
+		"example changeme password secret token admin root user guest postgres mysql redis " +
+		"development production placeholder dummy")
 )
 
 // Words splits a name, in any style, into its words in lower case.
@@ -65,11 +66,13 @@ func (h Hint) Marks(value string) bool {
 }
 
 var (
-	// reference is a path, or stands for a value that is kept elsewhere.
+	// reference is a path or a version, or stands for a value that is kept elsewhere.
 	reference = regexp.MustCompile(`^(?:(?:~|\.\.?)?/[\w./-]*$|\$[{(]|\$[A-Z_]+$|\$[a-z_]+$|\{.*\}$|<.*>$|` +
-		`%[a-z]$|%\(|\*+$|(?i:your)[_ -])`)
+		`[~^>=v]*\d+\.\d+\.\d+$|%[a-z]$|%\(|\*+$|(?i:your)[_ -])`)
+	// format has nothing but escapes, verbs and punctuation.
+	format = regexp.MustCompile(`^(?:\W*(?:\\x\w\w|\\\w|%[a-z]))+\W*$`)
 	// phrase is what people write: a name, a phrase or a number.
-	phrase   = regexp.MustCompile(`^(?:(?:[A-Z]?[a-z]+[ _.:/-]?)+\d{0,3}|[A-Z_]+\d{0,3}|[\d.]+)$`)
+	phrase   = regexp.MustCompile(`^(?:(?:\d{1,3}[ -])?(?:[A-Z]?[a-z]+[ _.:/-]?)+\d{0,3}|[A-Z_]+\d{0,3}|[\d.]+)$`)
 	longWord = regexp.MustCompile(`[a-z]{15}|[A-Z]{15}|\d{15}|(?:[A-Z][a-z]{0,2}){6}[a-z]`)
 )
 
@@ -79,9 +82,10 @@ const shortest = 4
 // harmless reports whether a value is no secret under any name: a switch, a port, a reference or a message.
 func harmless(value string) bool {
 	switch {
-	case len(value) < shortest, strings.Contains(value, Mark), reference.MatchString(value):
+	case len(value) < shortest, strings.Contains(value, Mark), reference.MatchString(value),
+		format.MatchString(value):
 		return true
-	case len(value) <= len("65535") && strings.Trim(value, "0123456789") == "", value == "127.0.0.1", value == "0.0.0.0":
+	case len(value) <= len("65535") && strings.Trim(value, "0123456789") == "":
 		return true
 	case slices.Contains(placeholders, strings.ToLower(value)):
 		return true

@@ -111,7 +111,7 @@ func password(word string) (Span, bool) {
 	}
 	user, pass, paired := strings.Cut(address[:end], ":")
 	if !paired {
-		return Span{start, start + end}, Random(user) // a token may stand in the user's place
+		return Span{start, start + end}, len(user) >= 16 && Random(user) // a token may stand in the user's place
 	}
 	return Span{start + len(user) + 1, start + end}, pass != "" && !reference.MatchString(pass)
 }

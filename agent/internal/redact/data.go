@@ -112,5 +112,6 @@ func (v vocabulary) quotations(log string, public func(word string) bool) (found
 // distinct reports whether a word is a proper name, a code or a long number, unlike what tools say themselves.
 func distinct(word string) bool {
 	first, _ := utf8.DecodeRuneInString(word)
-	return unicode.IsUpper(first) && word != strings.ToUpper(word) || len(word) >= 5 && strings.ContainsAny(word, "0123456789@-_")
+	proper := unicode.IsUpper(first) && word != strings.ToUpper(word)
+	return proper || len(word) >= 5 && strings.ContainsAny(word, "0123456789@-_")
 }

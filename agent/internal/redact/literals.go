@@ -89,6 +89,8 @@ func (s source) follow(name int, hint secret.Hint) {
 		s.value(next, name, hint)
 	case s.is(next, "("):
 		s.value(name, name, hint)
+	case s.is(next, ":") && next+1 < len(s.tokens) && s.startsLine(next+1) && !s.isString(next+1):
+		// The colon opens a block.
 	case s.is(next, ":", "=>", "||", "?", "or"), s.is(next, ".") && s.is(next-1, ")"):
 		s.value(next+1, name, hint)
 	case s.is(next, ",") && s.isString(name) && s.is(name-1, "(", "{"):
@@ -116,6 +118,9 @@ type bracket struct {
 	pastFirst    bool
 }
 
+// consumes reports whether the present argument is used up by the call.
+func (b bracket) consumes() bool { return b.pastFirst && !b.later || !b.pastFirst && !b.first }
+
 // value takes the strings of the expression that starts at a token. One that is only an argument
 // of some call, or lies in a collection, must look like a secret.
 func (s source) value(from, name int, hint secret.Hint) {
@@ -134,7 +139,7 @@ func (s source) value(from, name int, hint secret.Hint) {
 		case s.isString(i):
 			aside := s.is(i-1, "==", "===", "!=", "!==", "return", "in") || s.is(i+1, ".") && s.is(i+2, "join") ||
 				i == from && s.startsLine(i) && strings.HasPrefix(s.tokens[i].Text, `"""`) && s.is(i-1, ":") ||
-				slices.ContainsFunc(open, func(b bracket) bool { return b.pastFirst && !b.later || !b.pastFirst && !b.first })
+				slices.ContainsFunc(open, bracket.consumes)
 			if aside {
 				s.take(i, name, min(hint, secret.Vague))
 			} else {
@@ -159,8 +164,8 @@ func (s source) bracket(i int) bracket {
 	}
 	callee := s.tokens[i-1].Text
 	words := secret.Words(callee)
-	has := func(any ...string) bool {
-		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(any, word) })
+	has := func(some ...string) bool {
+		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(some, word) })
 	}
 	if has("get", "getenv", "env", "lookup", "var", "config") {
 		return bracket{later: true}

@@ -24,6 +24,8 @@ URL = "redis://:tulip@cache:6379/0"
 password = ("tulip"¶  "tulip")
 password = input("Type it here")
 password = row["column"]
+password = password + b'\x00'; user_pass = '%s:%s' % pair
+if password:¶    mode = "strict"
 if password == "": return "missing"
 raise Error("wrong password: try again")
 token = "identifier"; use_password = "true"; secret = "localhost"; password = "8080"
