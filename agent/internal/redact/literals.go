@@ -87,7 +87,7 @@ func (s source) follow(name int, hint secret.Hint) {
 		s.take(next+1, name, hint)
 	case s.is(name-1, "define"):
 		s.value(next, name, hint)
-	case s.is(next, "("):
+	case s.is(next, "(") && !s.isString(name):
 		s.value(name, name, hint)
 	case s.is(next, ":") && next+1 < len(s.tokens) && s.startsLine(next+1) && !s.isString(next+1):
 		// The colon opens a block.

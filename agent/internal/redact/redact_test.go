@@ -50,8 +50,9 @@ func TestALogKeepsItsErrorAndLosesTheData(t *testing.T) {
 // BenchmarkLearning is what redaction adds to a run with a compiler's error, and to one in which the code has run.
 func BenchmarkLearning(b *testing.B) {
 	files := map[string]string{".env": "DB_PASSWORD=made-up-7x9\nPORT=8080\n"}
+	const line = "func f(key string) { g(key, \"some text\", 12) } // why\n"
 	for i := range 300 {
-		files[fmt.Sprintf("a%d.go", i)] = strings.Repeat("func f(key string) { g(key, \"some text\", 12) } // why\n", 150)
+		files[fmt.Sprintf("a%d.go", i)] = strings.Repeat(line, 150)
 	}
 	tree := treeOf(b, files)
 	report := &problem.Report{Problems: []problem.Problem{{Path: "a1.go"}}}

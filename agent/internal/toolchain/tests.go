@@ -118,7 +118,8 @@ func (u *survey) readProduct(l *Language, text string) {
 			for word := range strings.FieldsFuncSeq(code, func(r rune) bool { return !lex.IsName(r) }) {
 				u.imported[word] = true
 			}
-			for name := range strings.FieldsFuncSeq(code, func(r rune) bool { return strings.ContainsRune(`"'<>/ `, r) }) {
+			aroundFile := func(r rune) bool { return strings.ContainsRune(`"'<>/ `, r) }
+			for name := range strings.FieldsFuncSeq(code, aroundFile) {
 				u.imported[name] = true
 			}
 		}

@@ -112,7 +112,9 @@ func (s Source) locate(b Block, previous string, problems []problem.Problem) str
 		return name
 	}
 	for _, file := range append(s.shown(problems), previous) {
-		if text, ok := tree.Read(file); ok && !creates && !slices.Contains(holding, file) && len(find(view(text, s.Secrets.Known()), trimBlank(b.Search), squeezed)) > 0 {
+		text, ok := tree.Read(file)
+		if ok && !creates && !slices.Contains(holding, file) &&
+			len(find(view(text, s.Secrets.Known()), trimBlank(b.Search), squeezed)) > 0 {
 			holding = append(holding, file)
 		}
 	}

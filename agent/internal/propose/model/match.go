@@ -152,7 +152,9 @@ func choose(found []match, problemLines []int, search, file []string) (match, er
 }
 
 // merge builds the new lines from the old ones, where those did not change, and from replace.
-func merge(original, shown, replace []string, eol string, key func(string) string, secrets *secret.Known) (string, error) {
+func merge(
+	original, shown, replace []string, eol string, key func(string) string, secrets *secret.Known,
+) (string, error) {
 	keys := func(all []string) []string {
 		out := make([]string, len(all))
 		for i, line := range all {

@@ -21,7 +21,8 @@ func TestWhatIsATest(t *testing.T) {
 		{"+index.js": "", "spec/cartSpec.js": "describe('a')", "spec/helpers/make.js": "", "a.spec.js": "",
 			"+spec/rules.js": "", "spec/rules.test.js": ""},
 		{"+src/index.ts": "import { a } from './spec/a'", "+src/spec/a.ts": "", "src/spec/a.spec.ts": ""},
-		{"+src/lib.rs": "pub mod spec;\n#[cfg(test)]\nmod fixtures;\n", "+src/spec/mod.rs": "", "src/fixtures/mod.rs": ""},
+		{"+src/lib.rs": "pub mod spec;\n#[cfg(test)]\nmod fixtures;\n", "+src/spec/mod.rs": "",
+			"src/fixtures/mod.rs": ""},
 		{"+src/main/java/spec/A.java": "", "+src/main/java/test/LoadTest.java": "", "src/test/java/spec/Make.java": ""},
 		{"+main.c": `#include "cart.h"`, "+spec/cart.h": "", "spec/all.c": "int main() { assert(1); }"},
 	} {

@@ -28,8 +28,9 @@ var Toolchain = &toolchain.Toolchain{
 		Definition: regexp.MustCompile(`^(?:export\s+)?(?:(?:default|declare|abstract|async)\s+)*(?:function[\s*]+|(?:class|interface|type|(?:const\s+)?enum|const|let|var)\s+)([\pL_$][\pL\d_$]*)` +
 			`|^\s+(?:(?:public|private|protected|static|async|override|get|set|function)\s+)+(#?[\pL_$][\pL\d_$]*)\s*[(<]` +
 			`|^\s+(#?[\pL_$][\pL\d_$]*)(?:<[^()]*>)?\([^()"']*\)\s*(?::[^=;]+)?\{\s*$`),
-		Import:      regexp.MustCompile(`^\s*(import[\s{*"'].*|(export\b.*|\})\s*from\s*["'].*|(const|let|var)\s[^=]+=\s*require\([^()]*\)[\w.]*;?)\s*$`),
-		TestCode:    regexp.MustCompile(`(?m)^\s*((describe|it|test|suite|(before|after)(Each|All))(\.\w+)?\(|(expect|assert)[.(])`),
+		Import: regexp.MustCompile(`^\s*(import[\s{*"'].*|(export\b.*|\})\s*from\s*["'].*|(const|let|var)\s[^=]+=\s*require\([^()]*\)[\w.]*;?)\s*$`),
+		TestCode: regexp.MustCompile(`(?m)^\s*((describe|it|test|suite|(before|after)(Each|All))` +
+			`(\.\w+)?\(|(expect|assert)[.(])`),
 		TestFile:    regexp.MustCompile(`([._-](test|spec|test-d|tst)|(^|/)test(-[^/]*)?)\.[cm]?[jt]sx?$|(^|/)((vitest|jest)[.-]setup|setupTests)\.\w+$`),
 		Settings:    regexp.MustCompile(`(^|/)(package(-lock)?\.json|pnpm-(lock|workspace)\.yaml|yarn\.lock|\.(npm|yarn|babel|swc|mocha|c8|nyc|oxlint)rc[^/]*|[jt]sconfig[^/]*\.json|biome\.jsonc?|\.eslint(rc[^/]*|ignore)|(eslint|jest|vite|vitest|babel|rollup|webpack|esbuild|tsup)\.(config|workspace)\.\w+)$`),
 		Suppression: regexp.MustCompile(`@ts-(ignore|expect-error|nocheck)|(es|ox)lint-disable|/\*\s*(eslint|globals?)\s|biome-ignore|\b(istanbul|c8|v8) ignore|\bas\s+(any|never|unknown\s+as)\b`),

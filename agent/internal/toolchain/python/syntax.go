@@ -35,7 +35,8 @@ func isData(s *check.Session, file string) bool {
 		return language.IsTestIn(s.Tree.Snapshot, file)
 	case templates.MatchString(file):
 		text := s.Text(file)
-		return slices.ContainsFunc(syntax.Code(text), func(t lex.Token) bool { return blank.MatchString(text[t.Start:]) })
+		isBlank := func(t lex.Token) bool { return blank.MatchString(text[t.Start:]) }
+		return slices.ContainsFunc(syntax.Code(text), isBlank)
 	}
 	return false
 }
