@@ -50,7 +50,7 @@ func words(text string) iter.Seq[secret.Span] {
 		start, end := -1, 0
 		for i, r := range text {
 			switch {
-			case (r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r)) && !(i > 0 && text[i-1] == '\\'):
+			case (r == '_' || unicode.IsLetter(r) || unicode.IsDigit(r)) && (i == 0 || text[i-1] != '\\'):
 				if start < 0 {
 					start = i
 				}
