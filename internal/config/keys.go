@@ -79,6 +79,8 @@ var Keys = []Key{
 		Doc: "More folders that a check in the sandbox may read and write, each absolute or starting with `~/`."},
 	{Name: "repair.max_cache_mb", UserOnly: true, field: func(s *Settings) any { return &s.Repair.MaxCacheMB },
 		Doc: "When the private copies of all projects are larger than this, the least recently used go."},
+	{Name: "repair.max_copy_mb", UserOnly: true, field: func(s *Settings) any { return &s.Repair.MaxCopyMB },
+		Doc: "A project is refused if its private copy would be larger than this, with the dependencies that have to be copied."},
 	{Name: "repair.max_ignored_mb", UserOnly: true, field: func(s *Settings) any { return &s.Repair.MaxIgnoredMB },
 		Doc: "A git-ignored file or folder larger than this stays out of the copy that checks run in."},
 }

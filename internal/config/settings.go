@@ -50,6 +50,7 @@ type Repair struct {
 	Apply               string
 	Sandbox             string
 	MaxIgnoredMB        int
+	MaxCopyMB           int
 	MaxCacheMB          int
 	SandboxWritable     []string
 	Exclude             []string
@@ -78,7 +79,7 @@ func Defaults() Settings {
 		Model: Model{Provider: "openai", TimeoutSeconds: 300, MaxRetries: 3, MaxOutputTokens: 4096},
 		Repair: Repair{
 			MaxAttempts: 6, MinimalAttempts: 3, MaxTokens: 60000, MaxSeconds: 1800,
-			Watch: true, OnSave: "suggest", OnSaveTokensPerHour: 60000, Apply: "auto", Sandbox: "auto", MaxIgnoredMB: 100, MaxCacheMB: 10000, SandboxWritable: []string{}, Exclude: []string{},
+			Watch: true, OnSave: "suggest", OnSaveTokensPerHour: 60000, Apply: "auto", Sandbox: "auto", MaxIgnoredMB: 100, MaxCopyMB: 8000, MaxCacheMB: 10000, SandboxWritable: []string{}, Exclude: []string{},
 		},
 		Sources: map[string]string{},
 	}

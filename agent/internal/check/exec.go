@@ -90,6 +90,9 @@ func (s *Session) Exec(ctx context.Context, c Cmd) (Exit, error) {
 		s.stopped = fmt.Sprintf("printed more than %d MB and was stopped", maxOutput>>20)
 	}
 	exit := Exit{Code: code, Log: s.ToUserPaths(log.String()), Cut: cut}
+	if code != 0 {
+		s.Copy.Complained(exit.Log)
+	}
 	// That is how a shell says that it found no such command.
 	if c.Shell != "" && code == 127 && err == nil {
 		return exit, &NotInstalled{lines.Clip(lastLine(exit.Log), 300) + "; install that tool, or start your editor with it on PATH"}
@@ -139,11 +142,46 @@ func (s *Session) command(ctx context.Context, c Cmd) (*exec.Cmd, error) {
 	cmd.Dir = s.Path(dir)
 	inherited := slices.DeleteFunc(cmd.Environ(), namesRepository)
 	cmd.Env = slices.DeleteFunc(slices.Concat(inherited, []string{"NO_COLOR=1"}, s.Env, c.Env, own), s.holdsKey)
+	s.leadIntoCopy(cmd)
 	if s.Sandbox != nil {
 		isolate(cmd, *s.Sandbox)
 	}
 	return cmd, nil
 }
+
+// leadIntoCopy makes the user's own paths in a command's variables name the copy. So does the
+// path of a program, unless the copy leaves that out.
+func (s *Session) leadIntoCopy(cmd *exec.Cmd) {
+	program := func(path string) string {
+		if copied := s.Copy.ToCopyPaths(path); copied != path {
+			if _, err := os.Stat(copied); err == nil || s.Copy.Missed() {
+				return copied
+			}
+		}
+		return path
+	}
+	// Python finds its virtualenv by the name that it was started under.
+	if copied := program(cmd.Path); copied != cmd.Path {
+		cmd.Path, cmd.Args[0] = copied, copied
+	}
+	for i, pair := range cmd.Env {
+		switch name, value, _ := strings.Cut(pair, "="); {
+		case strings.EqualFold(name, "PATH"):
+			search := filepath.SplitList(value)
+			for j, dir := range search {
+				search[j] = program(dir)
+			}
+			cmd.Env[i] = name + "=" + strings.Join(search, string(os.PathListSeparator))
+		case name != OriginalVariable:
+			if copied := s.Copy.ToCopyPaths(value); copied != value && (s.IsCache == nil || !s.IsCache(value)) {
+				cmd.Env[i] = name + "=" + copied
+			}
+		}
+	}
+}
+
+// OriginalVariable is the one variable in which a path of the user's stays as it is.
+const OriginalVariable = "SELFREPAIR_ORIGINAL"
 
 // namesRepository reports whether a variable would lead git from the copy to the
 // user's repository. Git sets these for its hooks.

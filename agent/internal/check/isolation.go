@@ -8,7 +8,6 @@ import (
 	"runtime"
 	"slices"
 	"strings"
-	"sync"
 	"sync/atomic"
 	"time"
 
@@ -19,8 +18,6 @@ import (
 // A Bubblewrap is the sandbox program, known to work on this machine.
 type Bubblewrap struct {
 	Path string
-	// Overlays reports whether it can throw away writes to a folder, which needs version 0.11.
-	Overlays func() bool
 }
 
 var working atomic.Pointer[Bubblewrap]
@@ -37,16 +34,29 @@ func FindBubblewrap() (*Bubblewrap, error) {
 	if err != nil {
 		return nil, fmt.Errorf("bubblewrap (bwrap) is not installed")
 	}
-	sandboxed := func(extra ...string) error {
-		args := []string{path, "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--unshare-pid"}
-		return try(slices.Concat(args, extra, []string{"--", "/bin/sh", "-c", ":"})...)
-	}
-	if err := sandboxed(); err != nil {
+	found := &Bubblewrap{path}
+	if err := found.try(); err != nil {
 		return nil, fmt.Errorf("bubblewrap does not work here %w", err)
 	}
-	overlays := func() bool { return sandboxed("--overlay-src", "/etc", "--tmp-overlay", "/etc") == nil }
-	working.Store(&Bubblewrap{path, sync.OnceValue(overlays)})
-	return working.Load(), nil
+	working.Store(found)
+	return found, nil
+}
+
+func (b *Bubblewrap) try(mounts ...sandbox.Mount) error {
+	args := []string{b.Path, "--ro-bind", "/", "/", "--dev", "/dev", "--proc", "/proc", "--unshare-pid"}
+	for _, m := range mounts {
+		args = append(args, m.Args()...)
+	}
+	return try(append(args, "--", "/bin/sh", "-c", ":")...)
+}
+
+// CanMount reports whether bubblewrap can make some mounts. Overlays need version 0.11, and not every
+// file system takes them.
+func CanMount(mounts []sandbox.Mount) bool {
+	// With an index, the kernel refuses a layer for as long as it is unmounting the last command's.
+	index, _ := os.ReadFile("/sys/module/overlay/parameters/index")
+	bubblewrap, err := FindBubblewrap()
+	return err == nil && !strings.HasPrefix(string(index), "Y") && bubblewrap.try(mounts...) == nil
 }
 
 // FindBarrier names what stands in for bubblewrap on this system. The error says why nothing does.
@@ -77,9 +87,6 @@ func (s *Session) start(cmd *exec.Cmd) error {
 // isolate rewrites a command to run inside a sandbox.
 func isolate(cmd *exec.Cmd, plan sandbox.Plan) {
 	bubblewrap, _ := FindBubblewrap() // there is a plan only where it was found
-	if len(plan.Overlays) > 0 && !bubblewrap.Overlays() {
-		plan.Overlays = nil // the links in the copy stand in
-	}
 	// The loader would act on its variables in bubblewrap itself, outside the sandbox.
 	// The others stay off the command line, where any user could read them.
 	var outside, inside []string

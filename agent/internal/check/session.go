@@ -31,6 +31,8 @@ type Session struct {
 	Hidden []string
 	// Env adds NAME=value pairs to every command.
 	Env []string
+	// IsCache, when set, reports whether a path names a cache, which commands share with the user wherever it lies.
+	IsCache func(path string) bool
 	// Sandbox is nil where commands run in the plain copy.
 	Sandbox *sandbox.Plan
 	// Barrier, when set, limits where commands in the plain copy may write.

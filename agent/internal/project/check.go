@@ -68,6 +68,7 @@ func (p *Project) InShadow(
 	defer held.Close()
 	s := check.Session{Tree: tree, Copy: held, Scope: scope,
 		Hidden: p.settings.Model.KeyVariables(), Classify: p.Toolchains.Classify}
+	s.IsCache = func(path string) bool { return p.isCache(held, path) }
 	if mounted {
 		s.Sandbox = p.sandboxPlan(held)
 	} else if p.means.barrier != "" {
@@ -91,8 +92,10 @@ func (p *Project) InShadow(
 func (p *Project) Pass(
 	ctx context.Context, tree *shadow.Tree, scope check.Scope, after func(*check.Session, *problem.Report),
 ) (report *problem.Report, err error) {
+	missed := false
 	err = p.InShadow(ctx, tree, scope, func(s check.Session) error {
-		if report, err = check.Pass(ctx, p.checks, s); err != nil {
+		report, err = check.Pass(ctx, p.checks, s)
+		if missed = ctx.Err() == nil && s.Copy.Missed(); missed || err != nil {
 			return err
 		}
 		report.Warnings = slices.Concat(p.settings.Warnings, tree.Snapshot.Warnings)
@@ -105,6 +108,9 @@ func (p *Project) Pass(
 		}
 		return nil
 	})
+	if missed {
+		return p.Pass(ctx, tree, scope, after)
+	}
 	return report, err
 }
 

@@ -43,8 +43,7 @@ func (p *Project) Isolation() string {
 }
 
 func (p *Project) sandboxPlan(held *shadow.Copy) *sandbox.Plan {
-	plan := &sandbox.Plan{Strict: p.strict(), Project: p.root, Copy: held.Dir, Original: held.Original,
-		Overlays: held.Dependencies(),
+	plan := &sandbox.Plan{Strict: p.strict(), Top: held.Top, Original: held.OriginalOf(held.Top), Mounts: held.Mounts,
 		Writable: []string{held.Scratch}, Guarded: p.ownFolders(), Readable: p.requirements(p.root)}
 	home, _ := os.UserHomeDir()
 	if repository, ok := ignore.Repository(p.root); ok && !config.Within(repository, config.Canonical(home)) {
@@ -71,7 +70,7 @@ func (p *Project) sandboxPlan(held *shadow.Copy) *sandbox.Plan {
 		plan.Writable = append(plan.Writable, cache)
 		// A repository that is kept in the cache folder is no cache.
 		plan.Guarded = append(plan.Guarded, slices.DeleteFunc(sources, func(dir string) bool {
-			return config.Within(p.root, dir) || !config.Within(config.Canonical(cache), dir)
+			return config.Within(held.Top, dir) || !config.Within(config.Canonical(cache), dir)
 		})...)
 	}
 	for _, dir := range p.settings.Repair.SandboxWritable {
@@ -81,6 +80,13 @@ func (p *Project) sandboxPlan(held *shadow.Copy) *sandbox.Plan {
 		plan.Writable = append(plan.Writable, dir)
 	}
 	return plan
+}
+
+// isCache reports whether a path names a folder that a sandbox would let checks write, as GOPATH names the modules.
+func (p *Project) isCache(held *shadow.Copy, path string) bool {
+	return !config.Within(path, p.root) && slices.ContainsFunc(p.sandboxPlan(held).Writable, func(dir string) bool {
+		return !config.Within(dir, p.root) && (config.Within(dir, path) || config.Within(path, dir))
+	})
 }
 
 // SandboxAdvice names the setting that would help, if the sandbox may have caused a problem of this category.

@@ -84,6 +84,9 @@ func (p *Project) openShadow() {
 		Mounted:      p.means.bubblewrap,
 		IgnoredLimit: int64(p.settings.Repair.MaxIgnoredMB) << 20,
 		CacheLimit:   int64(p.settings.Repair.MaxCacheMB) << 20,
+		SizeLimit:    int64(p.settings.Repair.MaxCopyMB) << 20,
+		Requires:     func() []string { return p.requirements(p.root) },
+		CanMount:     check.CanMount,
 		Skip:         p.ownFolders(),
 	})
 }

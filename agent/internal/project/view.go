@@ -61,12 +61,25 @@ func (v *View) Drift(ctx context.Context, buffers Buffers) (Drift, error) {
 	switch {
 	case err != nil:
 		return Unchanged, err
-	case now.Key() == v.Key() && now.outside == v.outside:
-		return Unchanged, nil
-	case now.outside != v.outside || now.lacksSource(v) || v.lacksSource(now):
+	case now.outside != v.outside:
+		return InSource, nil
+	case now.Key() == v.Key():
+		return v.driftAround(), nil
+	case now.lacksSource(v) || v.lacksSource(now):
 		return InSource, nil
 	}
-	return Beside, nil
+	return max(Beside, v.driftAround()), nil
+}
+
+// driftAround is how far the rest of the repository has moved on, and what else the checks reach outside the project.
+func (v *View) driftAround() (drift Drift) {
+	v.ChangedAround(func(file string) {
+		if name := filepath.ToSlash(file); v.project.Toolchains.IsSource(name) || v.project.Toolchains.IsManifest(name) {
+			drift = InSource
+		}
+		drift = max(drift, Beside)
+	})
+	return drift
 }
 
 // lacksSource reports whether a file that counts in another view is missing from this one, or different here.

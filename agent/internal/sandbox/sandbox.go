@@ -18,15 +18,33 @@ import (
 type Plan struct {
 	// Strict also takes away the network, and all of the home folder that is not listed.
 	Strict bool
-	// Project is the user's folder, and Copy what is shown in its place.
-	Project, Copy string
-	// Original is where the user's folder can still be read.
-	Original string
-	// Overlays are the project's dependency folders, where writes are to be thrown away.
-	Overlays []string
+	// Top is the user's repository, or else the project, and Original where it can still be read.
+	Top, Original string
+	// Mounts put private folders in the place of the user's. The outer ones come first.
+	Mounts []Mount
 	// Readable stay visible where their surroundings are hidden. Guarded stay
 	// read-only even inside something Writable.
 	Readable, Writable, Guarded []string
+}
+
+// A Mount shows the folder From in the place of At.
+type Mount struct {
+	At, From string
+	// Work, an empty folder beside From, makes it an overlay: At shows through, and From takes the writes.
+	Work string
+}
+
+// Args returns bubblewrap's arguments for the mount.
+func (m Mount) Args() []string {
+	if m.Work == "" {
+		return []string{"--bind", m.From, m.At}
+	}
+	return []string{"--overlay-src", m.At, "--overlay", m.From, m.Work, m.At}
+}
+
+// covers reports whether a path lies under one of the plan's mounts.
+func (p Plan) covers(path string) bool {
+	return slices.ContainsFunc(p.Mounts, func(m Mount) bool { return config.Within(m.At, path) })
 }
 
 // Args returns bubblewrap's arguments, up to the command, to run in dir with an environment.
@@ -48,7 +66,7 @@ func (p Plan) Args(dir string, env []string) []string {
 	// The user's PATH, not the check's, which a repository can set to any folder.
 	readable := existing(slices.Concat(p.Readable, toolFolders(os.Getenv("PATH"), home))...)
 	if !p.Strict {
-		readable = append(readable, inTemporary(temporary, append(pathsIn(env), p.Project))...)
+		readable = append(readable, inTemporary(temporary, append(pathsIn(env), p.Top))...)
 	} else if local := config.Canonical(filepath.Join(home, ".local")); slices.Contains(readable, local) {
 		// It looks like one tool's installation, but holds every program's data, keyrings included.
 		readable = append(slices.DeleteFunc(readable, func(path string) bool { return path == local }), local+"/bin", local+"/lib")
@@ -72,20 +90,24 @@ func (p Plan) Args(dir string, env []string) []string {
 	for _, m := range slices.Compact(mounts) {
 		if m.option == "--tmpfs" {
 			args = append(args, m.option, m.path)
-		} else if !config.Within(p.Project, m.path) {
+		} else if !p.covers(m.path) {
 			args = append(args, m.option, m.path, m.path)
 		}
 	}
-	args = append(args, "--bind", p.Copy, p.Project)
+	for _, m := range p.Mounts {
+		args = append(args, m.Args()...)
+	}
 	for _, m := range mounts {
-		if (m.option == "--bind" || slices.Contains(guarded, m.path)) && config.Within(p.Project, m.path) && m.path != p.Project {
-			args = append(args, m.option, m.path, m.path) // a cache that is kept inside the project
+		replaced := slices.ContainsFunc(p.Mounts, func(private Mount) bool { return private.At == m.path })
+		if (m.option == "--bind" || slices.Contains(guarded, m.path)) && p.covers(m.path) && !replaced {
+			args = append(args, m.option, m.path, m.path) // a cache that is kept inside the repository
 		}
 	}
-	// After the copy, which hides this place when the shadows are kept inside the project.
-	args = append(args, "--ro-bind", p.Project, p.Original)
-	for _, path := range p.Overlays {
-		args = append(args, "--overlay-src", path, "--tmp-overlay", path)
+	// After the copy, which hides this place when the shadows are kept inside the repository.
+	args = append(args, "--ro-bind", p.Top, p.Original)
+	if len(p.Mounts) > 0 && p.Mounts[0].Work != "" {
+		// The project's copy and the overlay of its repository are two file systems.
+		args = append(args, "--setenv", "GIT_DISCOVERY_ACROSS_FILESYSTEM", "1")
 	}
 	return append(args, "--setenv", "TMPDIR", "/tmp", "--chdir", dir, "--")
 }

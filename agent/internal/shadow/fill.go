@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"errors"
 	"fmt"
+	"io"
 	"io/fs"
 	"maps"
 	"math"
@@ -11,9 +12,8 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
-
-	"selfrepair/internal/config"
 )
 
 // fill writes what is missing. Every written file gets a fresh time, so that no
@@ -79,7 +79,7 @@ func (sy *syncer) place(name string, texts map[string]string, when time.Time) er
 	}
 	var err error
 	if f.Link != "" {
-		err = os.Symlink(sy.linkTarget(name, f.Link), abs)
+		err = os.Symlink(sy.linkTarget(filepath.Join(sy.shadow.root, name), f.Link, sy.shadow.root), abs)
 	} else if err = sy.write(name, f, texts); err == nil {
 		err = errors.Join(os.Chmod(abs, f.Mode), os.Chtimes(abs, when, when))
 	}
@@ -103,11 +103,18 @@ func (sy *syncer) write(name string, f File, texts map[string]string) (err error
 		return err
 	}
 	defer func() { err = errors.Join(err, out.Close()) }()
+	source := filepath.Join(sy.shadow.root, name)
+	var to io.Writer = holes{out}
+	if sy.rewrites(source, f.Size) {
+		var text strings.Builder
+		to = &text
+		defer func() { err = errors.Join(err, sy.writeRewritten(out, text.String())) }()
+	}
 	if text, ok := texts[name]; ok {
-		_, err = out.WriteString(text)
+		_, err = io.WriteString(to, text)
 		return err
 	}
-	hash, err := hashFile(filepath.Join(sy.shadow.root, name), out)
+	hash, err := hashFile(source, to)
 	if errors.Is(err, fs.ErrNotExist) || err == nil && hash != f.Hash {
 		// A log that never rests must not hold up every check.
 		if f.Ignored {
@@ -118,21 +125,4 @@ func (sy *syncer) write(name string, f File, texts map[string]string) (err error
 		return fmt.Errorf("%s: %w", name, ErrStale)
 	}
 	return err
-}
-
-// linkTarget keeps a link that leads into the project inside the copy, and one
-// that leads out of it at its real target.
-func (sy *syncer) linkTarget(name, target string) string {
-	root := sy.shadow.root
-	from := filepath.Dir(filepath.Join(root, name))
-	if !filepath.IsAbs(target) {
-		if config.Within(root, filepath.Join(from, target)) {
-			return target
-		}
-		target = filepath.Join(from, target)
-	}
-	if resolved := config.Canonical(target); config.Within(root, resolved) {
-		target, _ = filepath.Rel(from, resolved)
-	}
-	return target
 }

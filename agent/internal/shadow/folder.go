@@ -32,6 +32,9 @@ type folder struct {
 	key, names Hash
 	// extensions are those of its source files.
 	extensions []string
+	// links are the names of its symbolic links, and size the sum of its files' sizes.
+	links []string
+	size  int64
 }
 
 // A place is how git treats a folder and its entries.
@@ -51,7 +54,11 @@ func (h *Hash) mix(other Hash) { subtle.XORBytes(h[:], h[:], other[:]) }
 func (f *folder) seal(dir string) *folder {
 	text := fmt.Appendf(nil, "%q %q %t %t %x %s", dir, f.dependencies, f.repository, f.ignored, f.rules.Sum(), strings.Join(f.subfolders, "\x00"))
 	f.key, f.names, f.extensions = sha256.Sum256(text), Hash{}, nil
+	f.links, f.size = nil, 0
 	for name, file := range f.files {
+		if f.size += file.Size; file.Link != "" {
+			f.links = append(f.links, name)
+		}
 		if text = append(append(append(text[:0], dir...), '/'), name...); file.source() {
 			f.names.mix(sha256.Sum256(text))
 			f.extensions = append(f.extensions, path.Ext(name))

@@ -6,9 +6,9 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 
 	"selfrepair/agent/internal/git"
-	"selfrepair/internal/ignore"
 )
 
 // mirrorRepositories gives the copy a repository of its own wherever the project
@@ -16,16 +16,14 @@ import (
 // without the user's repository changing. It has copies of the references and the
 // index, and borrows the objects.
 func (c *Copy) mirrorRepositories() error {
-	root := c.shadow.root
-	tops := c.tree.Snapshot.repositories
-	if above, ok := ignore.Repository(root); ok && above != root && !c.shadow.options.Mounted {
-		rel, _ := filepath.Rel(root, above)
-		tops = append([]string{rel}, tops...)
+	tops := slices.Clone(c.repositories)
+	for _, dir := range c.tree.Snapshot.repositories {
+		tops = append(tops, filepath.Join(c.shadow.root, dir))
 	}
 	var err error
 	for _, top := range tops {
-		gitDir, common, _ := git.Dirs(filepath.Join(root, top))
-		err = errors.Join(err, c.mirrorRepository(gitDir, common, filepath.Join(c.Dir, top, ".git")))
+		gitDir, common, _ := git.Dirs(top)
+		err = errors.Join(err, c.mirrorRepository(gitDir, common, filepath.Join(c.shadow.inCopy(top), ".git")))
 	}
 	return err
 }
@@ -66,10 +64,7 @@ func (c *Copy) mirrorRepository(gitDir, common, mirror string) error {
 	if err != nil {
 		return err // a link that is still there would lead the writes below astray
 	}
-	objects := filepath.Join(common, "objects")
-	if rel, relErr := filepath.Rel(c.shadow.root, objects); relErr == nil && filepath.IsLocal(rel) {
-		objects = filepath.Join(c.Original, rel)
-	}
+	objects := c.OriginalOf(filepath.Join(common, "objects"))
 	err = errors.Join(os.MkdirAll(filepath.Join(mirror, "refs"), 0o755), writeFile(filepath.Join(mirror, "objects", "info", "alternates"), []byte(objects+"\n")))
 	for name, source := range sources {
 		info, statErr := os.Stat(source)

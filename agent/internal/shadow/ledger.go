@@ -13,7 +13,7 @@ import (
 )
 
 // cacheVersion changes whenever the shape of a cache does.
-const cacheVersion = "2"
+const cacheVersion = "3"
 
 func (s *Shadow) cache(name string) string { return filepath.Join(s.home, name+cacheVersion+".gob") }
 

@@ -168,7 +168,7 @@ func (p Passed) Changes(ctx context.Context) (changes []patch.Change) {
 
 // recall returns a content that passed. It is in the copy until a sync sets it aside.
 func (s *Shadow) recall(name string, hash Hash) (string, bool) {
-	for _, file := range []string{filepath.Join(s.copyDir(), name), s.blob(name, hash)} {
+	for _, file := range []string{filepath.Join(s.inCopy(s.root), name), s.blob(name, hash)} {
 		if data, err := safefile.Read(file); err == nil && sha256.Sum256(data) == hash {
 			return string(data), true
 		}

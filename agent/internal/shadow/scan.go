@@ -1,6 +1,7 @@
 package shadow
 
 import (
+	"cmp"
 	"context"
 	"crypto/sha256"
 	"errors"
@@ -27,6 +28,8 @@ const (
 	bytesPerIgnoredFile = 10 << 10
 	// A file this young may be written again without its times changing, so its hash is not reused.
 	settleTime = 2 * time.Second
+	// Before a scan hashes more than this, it measures the project, so that a refusal is quick.
+	measureFrom = 32 << 20
 )
 
 // maxFiles is the most files that a project may have.
@@ -53,6 +56,11 @@ type scanner struct {
 	now    time.Time
 	// newLink is set on meeting a new hard link, whose other name may be in a folder that is taken for clean.
 	newLink bool
+	// size is that of the folders so far, and hashed counts the bytes that were read for them.
+	size, hashed int64
+	// measuring is set for a scan that reads no file, and measured once such a one has run.
+	measuring, measured bool
+	refusal             error
 }
 
 func (s *Shadow) scan(ctx context.Context) (folders, error) {
@@ -68,8 +76,7 @@ func (s *Shadow) scan(ctx context.Context) (folders, error) {
 		sc.follower.suspect(name.(string))
 		return true
 	})
-	rules := ignore.At(s.root, s.root)
-	if err := sc.visit(".", place{rules: rules, inherited: rules.Sum()}); err != nil {
+	if err := sc.visitRoot(); err != nil {
 		return nil, err
 	}
 	if sc.follower.settle(nil); sc.newLink {
@@ -79,6 +86,21 @@ func (s *Shadow) scan(ctx context.Context) (folders, error) {
 	sc.hashes.keep(sc.found)
 	_ = sc.hashes.save() // only a cache
 	return sc.found, nil
+}
+
+func (sc *scanner) visitRoot() error {
+	rules := ignore.At(sc.shadow.root, sc.shadow.root)
+	return sc.visit(".", place{rules: rules, inherited: rules.Sum()})
+}
+
+// mayHash reports whether the scan goes on to read a file of some size.
+func (sc *scanner) mayHash(size int64) bool {
+	if sc.hashed += size; sc.hashed > measureFrom && !sc.measured {
+		dry := scanner{shadow: sc.shadow, ctx: sc.ctx, found: folders{}, measuring: true, measured: true}
+		dry.scanned = &scanned{hashes: &ledger[map[string]File]{}}
+		sc.measured, sc.refusal = true, dry.visitRoot()
+	}
+	return !sc.measuring && sc.refusal == nil
 }
 
 // visit scans a folder and those under it. at has the rules of the folder above, or for the root its own.
@@ -92,6 +114,10 @@ func (sc *scanner) visit(dir string, at place) (err error) {
 	sc.found[dir] = f
 	if sc.count += len(f.files); sc.count > maxFiles {
 		return sc.tooMany()
+	}
+	sc.size += f.size
+	if err := sc.shadow.checkSize(sc.size); err != nil {
+		return err
 	}
 	for _, sub := range f.subfolders {
 		below := place{rules: f.rules, inherited: f.rules.Sum()}
@@ -122,7 +148,7 @@ func (sc *scanner) read(dir string, at place) (*folder, error) {
 	if err := sc.ctx.Err(); err != nil {
 		return nil, err
 	}
-	if sc.follower == nil && sc.count >= followFrom {
+	if sc.follower == nil && sc.count >= followFrom && !sc.measuring {
 		sc.follower = newFollower(sc.shadow.root)
 	}
 	sc.follower.follow(dir)
@@ -140,7 +166,7 @@ func (sc *scanner) read(dir string, at place) (*folder, error) {
 		// One folder can hold any number of files, so neither the limit nor a cancellation waits for its end.
 		if sc.entry(f, dir, e); sc.count+len(f.files) > maxFiles {
 			return nil, sc.tooMany()
-		} else if err := sc.ctx.Err(); err != nil {
+		} else if err := cmp.Or(sc.ctx.Err(), sc.refusal); err != nil {
 			return nil, err
 		}
 	}
@@ -215,7 +241,7 @@ func (sc *scanner) file(in *folder, abs string, e fs.DirEntry, known map[string]
 		return fmt.Errorf("it is larger than %d GB", maxFileSize>>30)
 	case isKnown && old.Size == f.Size && old.Time == f.Time && old.Stamp == f.Stamp:
 		f.Hash = old.Hash
-	default:
+	case sc.mayHash(f.Size):
 		if f.Hash, err = hashFile(abs, io.Discard); err != nil {
 			return err
 		}

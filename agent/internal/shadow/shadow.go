@@ -8,8 +8,9 @@
 // A shadow's folder holds:
 //
 //	lock        taken, across processes, for one sync and check
-//	fs/…/NAME   the copy, among links to what surrounds the original
-//	original/   where a sandbox mounts the user's folder; fs/ is then the copy itself
+//	fs/PATH     the copy of each path of the user's: the project, and what it needs around it
+//	layers/     what checks wrote to the folders that a sandbox overlays
+//	original/   where a sandbox mounts the user's repository
 //	project     the project's path, and by its time the last use
 //	scratch/    build folders that outlive a check
 //	blobs/      the contents of files as they last passed
@@ -29,7 +30,9 @@ import (
 
 	"github.com/gofrs/flock"
 
+	"selfrepair/agent/internal/sandbox"
 	"selfrepair/internal/config"
+	"selfrepair/internal/ignore"
 )
 
 // Options say how a project is copied.
@@ -43,6 +46,12 @@ type Options struct {
 	Mounted bool
 	// CacheLimit is the size, in bytes, above which the least recently used shadows go.
 	CacheLimit int64
+	// SizeLimit is the most bytes that the copy may take from the user's files. Zero means no limit.
+	SizeLimit int64
+	// Requires lists the local projects that this one builds against. Optional.
+	Requires func() []string
+	// CanMount reports whether the sandbox can make some mounts. Without it, nothing is overlaid.
+	CanMount func([]sandbox.Mount) bool
 }
 
 // A Shadow is the copy of one project. It is safe for concurrent use.
@@ -64,7 +73,7 @@ type Shadow struct {
 
 // Open returns the shadow of the project at root, kept under cache. It writes nothing yet.
 func Open(cache, root string, options Options) *Shadow {
-	sum := sha256.Sum256(fmt.Append(nil, root, options.Mounted))
+	sum := sha256.Sum256(fmt.Append(nil, root, options.Mounted, cacheVersion))
 	// Tools that resolve links must print the same paths as those that do not.
 	home := filepath.Join(config.Canonical(cache), "shadows", fmt.Sprintf("%x", sum[:8]))
 	s := &Shadow{root: root, home: home, options: options}
@@ -80,14 +89,29 @@ type Copy struct {
 	Dir string
 	// Scratch is a folder for build outputs that lasts between checks.
 	Scratch string
-	// Visible is the path at which checks see the copy, and Original the one at
-	// which they can read the user's own folder.
-	Visible, Original string
+	// Visible is the path at which checks see the copy.
+	Visible string
+	// Top is the user's folder at which the copy is rooted.
+	Top string
+	// Mounts put the copy in the place of the user's folders, in a sandbox. The outer ones come first.
+	Mounts []sandbox.Mount
 
 	shadow *Shadow
 	tree   *Tree
 	want   folders
 	lock   *flock.Flock
+
+	// roots are Top and those of the required folders that lie outside it. repository is the nearest one.
+	roots, required []string
+	repository      string
+	// tripwires are the paths that have one, and leftOut those that would if they worked.
+	tripwires, leftOut []string
+	missed             bool
+	// repositories are the copied folders outside the project that have a .git.
+	repositories []string
+
+	noting  sync.Mutex // guards reached while a mirror runs
+	reached places
 }
 
 // Checkout waits for the shadow's lock and brings the copy to tree. The caller
@@ -110,23 +134,36 @@ func (s *Shadow) Checkout(ctx context.Context, tree *Tree) (*Copy, error) {
 	return c, nil
 }
 
-func (c *Copy) update(ctx context.Context) (err error) {
+func (c *Copy) update(ctx context.Context) error {
 	s := c.shadow
-	c.Dir = s.copyDir()
+	c.Top, c.Dir, c.reached = Top(s.root), s.inCopy(s.root), s.reached()
+	c.Visible = c.Dir
+	c.repository, _ = ignore.Repository(s.root)
+	c.findRoots()
+	err := errors.Join(s.realFolders(c.Dir), realFolder(c.Scratch))
 	if s.options.Mounted {
-		c.Visible, c.Original = s.root, filepath.Join(s.home, "original")
-		err = realFolder(c.Original)
-	} else {
-		err = s.linkSiblings()
-		c.Visible, c.Original = c.Dir, s.root
+		c.Visible = s.root
+		err = errors.Join(err, realFolder(c.OriginalOf(c.Top)))
 	}
-	if err = errors.Join(err, realFolder(c.Scratch)); err == nil {
+	if err == nil {
 		err = c.sync(ctx)
+	}
+	if err == nil {
+		err = c.layer(ctx)
 	}
 	if err != nil {
 		return err
 	}
-	return errors.Join(c.linkDependencies(), c.mirrorRepositories())
+	return c.mirrorRepositories()
+}
+
+// checkSize refuses a copy of too many bytes.
+func (s *Shadow) checkSize(size int64) error {
+	if limit := s.options.SizeLimit; limit > 0 && size > limit {
+		return fmt.Errorf("the private copy of %s would take more than %d MB; "+
+			"raise repair.max_copy_mb, or have git ignore large files that no check needs", s.root, limit>>20)
+	}
+	return nil
 }
 
 // Lost reports whether the shadow's folder has been deleted since the checkout,

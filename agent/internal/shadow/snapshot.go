@@ -11,6 +11,7 @@ import (
 	"slices"
 	"sync"
 	"sync/atomic"
+	"time"
 
 	"selfrepair/agent/internal/git"
 	"selfrepair/internal/patch"
@@ -55,6 +56,8 @@ type Snapshot struct {
 	shadow  *Shadow
 	folders folders
 	buffers map[string]string
+	taken   time.Time
+	size    int64
 	// dependencies are the folders that are made reachable instead of copied.
 	dependencies []string
 	// repositories are the folders that have a .git: the root, and submodules.
@@ -73,11 +76,13 @@ type Snapshot struct {
 func (s *Shadow) Snapshot(ctx context.Context, buffers map[string]string) (*Snapshot, error) {
 	// The head is read first, so that files from before a pull are never taken for those after it.
 	heads := map[string]git.Head{".": git.ReadHead(s.root)}
+	taken := time.Now()
 	disk, err := s.scan(ctx)
 	if err != nil {
 		return nil, err
 	}
 	snap := &Snapshot{Root: s.root, Heads: heads, shadow: s, buffers: map[string]string{}, texts: map[string]string{}}
+	snap.taken = taken
 	unsaved := map[string]*File{}
 	for name, text := range buffers {
 		f, onDisk := disk.file(name)
@@ -96,7 +101,7 @@ func (s *Shadow) Snapshot(ctx context.Context, buffers map[string]string) (*Snap
 	snap.folders = disk.with(unsaved)
 	for dir, f := range disk {
 		snap.dependencies, snap.Warnings = append(snap.dependencies, f.dependencies...), append(snap.Warnings, f.warnings...)
-		if f.repository {
+		if snap.size += f.size; f.repository {
 			snap.repositories = append(snap.repositories, dir)
 		}
 		if f.repository && !f.ignored && dir != "." {

@@ -5,3 +5,5 @@ package shadow
 import "io/fs"
 
 func stamp(info fs.FileInfo) int64 { return info.ModTime().UnixNano() }
+
+func sparse(fs.FileInfo) bool { return false }

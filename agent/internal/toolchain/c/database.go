@@ -119,7 +119,7 @@ func inCopy(s *check.Session, path string) string {
 	case rel == "." || s.Tree.Has(filepath.ToSlash(rel)):
 		return s.Path(rel)
 	case s.Sandbox != nil:
-		return filepath.Join(s.Copy.Original, rel)
+		return s.Copy.OriginalOf(filepath.Join(s.Tree.Root(), rel))
 	}
 	return path
 }

@@ -64,7 +64,8 @@ func environment(s *check.Session) []string {
 		env = append(env, prepend("PATH", filepath.Dir(program)))
 	}
 	if s.Path("") != s.Tree.Root() {
-		env = append(env, prepend("PYTHONPATH", filepath.Dir(helper(s, "sitecustomize.py"))), "SELFREPAIR_ORIGINAL="+s.Tree.Root(), "SELFREPAIR_COPY="+s.Path(""))
+		env = append(env, prepend("PYTHONPATH", filepath.Dir(helper(s, "sitecustomize.py"))),
+			check.OriginalVariable+"="+s.Copy.Top, "SELFREPAIR_COPY="+s.Copy.ToCopyPaths(s.Copy.Top))
 	}
 	return env
 }
