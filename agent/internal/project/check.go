@@ -88,14 +88,33 @@ func (p *Project) InShadow(
 	return err
 }
 
+// untilSound is InShadow for a job that is run again if the copy lacked something that it reached for.
+func (p *Project) untilSound(
+	ctx context.Context, tree *shadow.Tree, scope check.Scope, job func(check.Session) error,
+) error {
+	for {
+		sound := true
+		err := p.InShadow(ctx, tree, scope, func(s check.Session) error {
+			err := job(s)
+			sound = s.Copy.Sound()
+			return err
+		})
+		if sound {
+			return err
+		}
+		if ctx.Err() != nil {
+			return ctx.Err()
+		}
+	}
+}
+
 // Pass is one run of the checks. after, if set, sees the copy as they left it.
 func (p *Project) Pass(
 	ctx context.Context, tree *shadow.Tree, scope check.Scope, after func(*check.Session, *problem.Report),
 ) (report *problem.Report, err error) {
-	missed := false
-	err = p.InShadow(ctx, tree, scope, func(s check.Session) error {
+	err = p.untilSound(ctx, tree, scope, func(s check.Session) error {
 		report, err = check.Pass(ctx, p.checks, s)
-		if missed = ctx.Err() == nil && s.Copy.Missed(); missed || err != nil {
+		if err != nil || !s.Copy.Sound() {
 			return err
 		}
 		report.Warnings = slices.Concat(p.settings.Warnings, tree.Snapshot.Warnings)
@@ -108,9 +127,6 @@ func (p *Project) Pass(
 		}
 		return nil
 	})
-	if missed {
-		return p.Pass(ctx, tree, scope, after)
-	}
 	return report, err
 }
 

@@ -12,7 +12,7 @@ func (p *Project) MissingTools(ctx context.Context) (reasons []string, err error
 	if err != nil {
 		return nil, err
 	}
-	err = p.InShadow(ctx, snap.With(nil), check.Scope{}, func(s check.Session) error {
+	err = p.untilSound(ctx, snap.With(nil), check.Scope{}, func(s check.Session) error {
 		reasons = check.Missing(ctx, p.checks, s)
 		return nil
 	})

@@ -50,7 +50,7 @@ func (p places) deepen(path string, to depth) {
 // copyAround copies the dependency folders, and of what surrounds the project as much as its
 // checks have ever reached for. Tripwires stand for the rest. Where those do not work, the
 // whole repository is copied, and the small files above it.
-func (c *Copy) copyAround(ctx context.Context, installed []string, sameState bool) error {
+func (c *Copy) copyAround(ctx context.Context, installed []string, sameState, wasQuiet bool) (quiet bool, err error) {
 	s := c.shadow
 	lazy := tripwiresWork(filepath.Join(s.home, "tripwire"))
 	if c.reached[c.Top] < opened && c.Top != s.root {
@@ -62,18 +62,26 @@ func (c *Copy) copyAround(ctx context.Context, installed []string, sameState boo
 		}
 	}
 	// A link in what is copied may lead to one more place.
+	quiet = wasQuiet || !sameState
+	var skipped []stop
 	for count := -1; count != len(c.reached); {
 		count = len(c.reached)
-		m := &mirror{Copy: c, ctx: ctx, places: c.wanted(lazy), lazy: lazy, keepInstalled: sameState}
+		m := &mirror{Copy: c, ctx: ctx, places: c.wanted(lazy), lazy: lazy, skipInstalled: sameState || wasQuiet}
 		if err := m.run(installed); err != nil {
-			return err
+			return false, err
 		}
+		skipped, quiet = m.skipped, quiet && !m.changedInstalled.Load()
 		c.tripwires, c.leftOut, c.repositories = m.tripwires, m.leftOut, m.repositories
 	}
-	if maps.Equal(s.reached(), c.reached) {
-		return nil
+	if !maps.Equal(s.reached(), c.reached) {
+		if err := store(s.cache("reached"), c.reached); err != nil {
+			return false, err
+		}
 	}
-	return store(s.cache("reached"), c.reached)
+	if !sameState && len(skipped) > 0 {
+		c.startAudit(ctx, skipped)
+	}
+	return quiet, nil
 }
 
 // reached returns the places that checks and links have led to, and that still exist.
@@ -168,6 +176,8 @@ func tripped(tripwire string) bool {
 // Missed reports whether a command has reached for something that was not copied yet.
 // What the checks found then means nothing. The next checkout has it.
 func (c *Copy) Missed() bool {
+	c.noting.Lock()
+	defer c.noting.Unlock()
 	s, before := c.shadow, len(c.tripwires)
 	c.tripwires = slices.DeleteFunc(c.tripwires, func(path string) bool {
 		if !tripped(s.inCopy(path)) {

@@ -39,6 +39,13 @@ func (c *Copy) findRoots() {
 	}
 }
 
+// A turn is what one checkout tells the next of the layers.
+type turn struct {
+	State string
+	// Quiet is set if the copied dependencies needed no change, and so probably need none next time.
+	Quiet bool
+}
+
 // layer gives the checks private versions of what the snapshot does not hold: the dependency folders and
 // all that is around the project. Those are overlays where the sandbox can mount them, and else copies.
 func (c *Copy) layer(ctx context.Context) (err error) {
@@ -57,23 +64,23 @@ func (c *Copy) layer(ctx context.Context) (err error) {
 		return err
 	}
 	// What a state's checks wrote among the dependencies stays until another state's turn.
-	var last string
-	state := fmt.Sprintf("%d %d %x", os.Getpid(), c.tree.Snapshot.taken.UnixNano(), c.want.key())
+	var last turn
+	now := turn{State: fmt.Sprintf("%d %d %x", os.Getpid(), c.tree.Snapshot.taken.UnixNano(), c.want.key())}
 	load(s.cache("state"), &last)
 	_ = os.Remove(s.cache("state")) // layers that are half made are no state's
 	if c.overlay(installed) {
-		err = c.clearOverlays(state == last)
+		err = c.clearOverlays(now.State == last.State)
 	} else {
 		c.Mounts = nil
 		for _, root := range c.roots {
 			c.Mounts = append(c.Mounts, sandbox.Mount{At: root, From: s.inCopy(root)})
 		}
-		err = c.copyAround(ctx, installed, state == last)
+		now.Quiet, err = c.copyAround(ctx, installed, now.State == last.State, last.Quiet)
 	}
 	if err != nil {
 		return err
 	}
-	return store(s.cache("state"), state)
+	return store(s.cache("state"), now)
 }
 
 // overlay plans the mounts that show the user's folders under a layer for writes, and reports whether they work.

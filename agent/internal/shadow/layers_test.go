@@ -37,6 +37,30 @@ func TestDependenciesLastForOneState(t *testing.T) {
 	}
 }
 
+func TestQuietDependenciesAreComparedDuringTheChecks(t *testing.T) {
+	const file = "node_modules/a/index.js"
+	s := open(t, map[string]string{file: "old"})
+	take := func() (text string, sound bool) {
+		c := must(s.Checkout(t.Context(), must(s.Snapshot(t.Context(), nil)).With(nil)))
+		defer c.Close()
+		return holds(c, file), c.Sound()
+	}
+	for _, dir := range []string{s.root, s.inCopy(s.root)} {
+		for range 3 {
+			if _, sound := take(); !sound {
+				t.Fatal("nothing has changed")
+			}
+		}
+		testkit.Write(t, dir, map[string]string{file: "from " + dir})
+		if _, sound := take(); sound {
+			t.Errorf("a write in %s went unseen", dir)
+		}
+		if text, sound := take(); !sound || text != "from "+s.root {
+			t.Errorf("after a write in %s: %q, %t", dir, text, sound)
+		}
+	}
+}
+
 func largeRepository(t *testing.T) *Shadow {
 	files := map[string]string{"repo/.git/HEAD": "", "repo/p/a": "", "repo/near/a": "near", "outside/a": "outside"}
 	for i := range smallFolder {

@@ -31,13 +31,17 @@ type mirror struct {
 	*Copy
 	ctx    context.Context
 	places places
-	// lazy is set where tripwires work, and keepInstalled while the dependencies are this state's.
-	lazy, keepInstalled bool
+	// lazy is set where tripwires work.
+	lazy bool
+	// skipInstalled leaves the dependency folders as they are, and auditing only compares them.
+	skipInstalled, auditing bool
+	changedInstalled        atomic.Bool
 
 	group errgroup.Group
 	size  atomic.Int64
 	// The copy's mutex guards these.
 	missing, tripwires, leftOut, repositories []string
+	skipped                                   []stop
 }
 
 // A stop is one folder on the mirror's way.
@@ -73,7 +77,13 @@ func (m *mirror) run(installed []string) error {
 }
 
 func (m *mirror) visit(at stop) error {
-	if at.dir == m.shadow.root || at.installed && m.keepInstalled {
+	if at.dir == m.shadow.root {
+		return nil
+	}
+	if at.installed && m.skipInstalled {
+		m.noting.Lock()
+		defer m.noting.Unlock()
+		m.skipped = append(m.skipped, at)
 		return nil
 	}
 	if err := errors.Join(m.ctx.Err(), m.shadow.checkSize(m.size.Load())); err != nil {
@@ -104,7 +114,7 @@ func (m *mirror) visit(at stop) error {
 	}
 	for name := range present {
 		if !m.staysPut(at, name) {
-			if err := remove(filepath.Join(copied, name)); err != nil {
+			if err := m.change(at, func() error { return remove(filepath.Join(copied, name)) }); err != nil {
 				return err
 			}
 		}
@@ -222,7 +232,7 @@ func (m *mirror) entry(at stop, e fs.DirEntry, copied string, have fs.FileInfo) 
 		return setTripwire(copied)
 	case e.IsDir():
 		if have == nil || !have.IsDir() || have.Mode()&0o700 != 0o700 {
-			if err := realFolder(copied); err != nil {
+			if err := m.change(at, func() error { return realFolder(copied) }); err != nil {
 				return err
 			}
 		}
@@ -232,19 +242,40 @@ func (m *mirror) entry(at stop, e fs.DirEntry, copied string, have fs.FileInfo) 
 		return m.visit(at)
 	case e.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0:
 		if target, err := os.Readlink(at.dir); err == nil {
-			return relink(m.linkTarget(at.dir, target, cmp.Or(at.within, at.dir)), copied)
+			target = m.linkTarget(at.dir, target, cmp.Or(at.within, at.dir))
+			if current, _ := os.Readlink(copied); current == target {
+				return nil
+			}
+			return m.change(at, func() error { return relink(target, copied) })
 		}
 	}
 	want, err := e.Info()
 	if err != nil || !want.Mode().IsRegular() {
-		return remove(copied)
+		if have == nil {
+			return nil
+		}
+		return m.change(at, func() error { return remove(copied) })
 	}
 	m.size.Add(want.Size())
 	if have == nil || have.Mode() != want.Mode() || !have.ModTime().Equal(want.ModTime()) ||
 		stamp(have) < stamp(want) || have.Size() != want.Size() && !m.rewrites(at.dir, want.Size()) {
-		m.note(&m.missing, at.dir)
+		return m.change(at, func() error {
+			m.note(&m.missing, at.dir)
+			return nil
+		})
 	}
 	return nil
+}
+
+// change makes a change to the copy, unless this is an audit.
+func (m *mirror) change(at stop, apply func() error) error {
+	if m.auditing {
+		return errDiffers
+	}
+	if at.installed {
+		m.changedInstalled.Store(true)
+	}
+	return apply()
 }
 
 func (m *mirror) note(list *[]string, path string) {

@@ -109,8 +109,9 @@ type Copy struct {
 	missed             bool
 	// repositories are the copied folders outside the project that have a .git.
 	repositories []string
+	audit        *audit
 
-	noting  sync.Mutex // guards reached while a mirror runs
+	noting  sync.Mutex // guards reached, and the lists of a mirror
 	reached places
 }
 
@@ -175,7 +176,10 @@ func (c *Copy) Lost() bool {
 }
 
 // Close releases the lock.
-func (c *Copy) Close() { _ = c.lock.Unlock() }
+func (c *Copy) Close() {
+	c.endAudit()
+	_ = c.lock.Unlock()
+}
 
 // Remove deletes a file or folder from the copy. The next sync restores it if the project has it.
 func (c *Copy) Remove(name string) error {
