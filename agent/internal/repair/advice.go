@@ -46,8 +46,8 @@ func (r *Run) waysAround(res *run.Result) (ways []string) {
 		if len(old) == len(res.Remaining) {
 			text = fmt.Sprintf("All that remains was there at %s.", res.Baseline)
 		}
-		if old[0].Path != "" {
-			text += fmt.Sprintf(" To have one fixed, name its file: --only %s.", old[0].Path)
+		if i := slices.IndexFunc(old, func(p problem.Problem) bool { return p.Path != "" && !p.Category.Outside() }); i >= 0 {
+			text += fmt.Sprintf(" To have one fixed, name its file: --only %s.", old[i].Path)
 		}
 		ways = append(ways, text+" "+leaveOut(old[0], res))
 	}
