@@ -10,6 +10,7 @@ import (
 	"path/filepath"
 	"slices"
 	"strings"
+	"sync"
 
 	"selfrepair/agent/internal/check"
 	"selfrepair/agent/internal/shadow"
@@ -30,6 +31,9 @@ const (
 
 // Secrets are the values and the files that a run withholds. They belong to the run's goroutine.
 type Secrets struct {
+	// mu keeps Notice and Redact apart, since a slow check is reported from a goroutine of its own.
+	mu sync.Mutex
+
 	known      secret.Known
 	toolchains toolchain.Set
 	checks     []check.Check
@@ -114,6 +118,8 @@ func (s *Secrets) Learn(tree *shadow.Tree) {
 
 // Notice prepares for the texts that come of a check: its log, and the diff of the patch that it checked.
 func (s *Secrets) Notice(checked patch.Patch, report *problem.Report) {
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	for _, c := range checked {
 		s.Study(c.Path)
 	}
@@ -146,11 +152,13 @@ func (s *Secrets) Known() *secret.Known {
 
 // Redact takes the secrets out of a log or a message, and what it repeats of files that are withheld.
 func (s *Secrets) Redact(text string) string {
-	if text == "" {
-		return ""
+	if s == nil || text == "" {
+		return secret.Redact(text)
 	}
+	s.mu.Lock()
+	defer s.mu.Unlock()
 	text = s.Known().Log(text)
-	if s == nil || s.project == nil {
+	if s.project == nil {
 		return text
 	}
 	return secret.Blank(text, s.data.quotations(text, s.public))
