@@ -12,9 +12,8 @@ import (
 	"selfrepair/internal/testkit"
 )
 
-// BenchmarkWarmCheck times `check` after a save, in a new process and with a command that does
-// nothing, so all that it measures is selfrepair's own. If SELFREPAIR_TEST_RELEASE names another
-// binary, the two take turns.
+// BenchmarkWarmCheck times `check` after a save, in a new process. Its command takes 500 ms, and
+// the rest is selfrepair's own. If SELFREPAIR_TEST_RELEASE names another binary, the two take turns.
 func BenchmarkWarmCheck(b *testing.B) {
 	binaries := map[string]string{"ms": filepath.Join(b.TempDir(), "selfrepair")}
 	if out, err := exec.Command("go", "build", "-o", binaries["ms"], ".").CombinedOutput(); err != nil {
@@ -44,7 +43,7 @@ func timeChecks(b *testing.B, binaries map[string]string, root string, env []str
 	for b.Loop() {
 		for unit, binary := range binaries {
 			testkit.Write(b, root, map[string]string{"a": time.Now().String()})
-			cmd := exec.Command(binary, "check", "--check", "true", root)
+			cmd := exec.Command(binary, "check", "--check", "sleep 0.5", root)
 			cmd.Env = env
 			began := time.Now()
 			if out, err := cmd.CombinedOutput(); err != nil {
