@@ -19,13 +19,14 @@ func TestNothingOfTheUsersChanges(t *testing.T) {
 	t.Parallel()
 	inherited := toolEnvironment(t)
 	bwrap, _ := exec.LookPath("bwrap")
+	noOverlays := fmt.Sprintf(`case "$*" in *--overlay*) exit 1;; esac; exec %q "$@"`, bwrap)
 	for _, mode := range []struct {
 		name, sandbox string
 		// bwrap is a script that stands in for bubblewrap.
 		bwrap string
 	}{
 		{name: "default", sandbox: "auto"},
-		{"bubblewrap-without-overlays", "auto", fmt.Sprintf(`case "$*" in *--overlay*) exit 1;; esac; exec %q "$@"`, bwrap)},
+		{"bubblewrap-without-overlays", "auto", noOverlays},
 		{"landlock", "auto", "exit 1"},
 		{name: "none", sandbox: "off"},
 	} {

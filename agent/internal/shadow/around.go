@@ -120,11 +120,12 @@ func (c *Copy) wanted(lazy bool) places {
 	return all
 }
 
-// mayHoldSettings reports whether a folder above a project looks like a part of it, and not like a user's or a shared one.
+// mayHoldSettings reports whether a folder above a project is small, and neither the home folder nor a shared one.
 func mayHoldSettings(dir string) bool {
 	home, _ := os.UserHomeDir()
 	entries, _ := os.ReadDir(dir)
-	return !under(dir, config.Canonical(home)) && !under(dir, config.Canonical(os.TempDir())) && len(entries) <= smallFolder
+	shared := under(dir, config.Canonical(home)) || under(dir, config.Canonical(os.TempDir()))
+	return !shared && len(entries) <= smallFolder
 }
 
 // depthFor is whole for a file, a small folder or installed packages, and else opened.

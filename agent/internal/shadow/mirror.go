@@ -17,6 +17,7 @@ import (
 
 	"selfrepair/internal/ignore"
 	"selfrepair/internal/safefile"
+	"selfrepair/internal/secret"
 )
 
 // smallFile is the size up to which a file of an opened folder is copied unasked.
@@ -61,7 +62,12 @@ func (m *mirror) run(installed []string) error {
 	m.group.SetLimit(runtime.GOMAXPROCS(0))
 	for dir, depth := range m.places {
 		if filepath.Dir(dir) == dir {
-			m.group.Go(func() error { return errors.Join(s.realFolders(s.inCopy(dir)), m.visit(stop{dir: dir, depth: depth})) })
+			m.group.Go(func() error {
+				if err := s.realFolders(s.inCopy(dir)); err != nil {
+					return err
+				}
+				return m.visit(stop{dir: dir, depth: depth})
+			})
 		}
 	}
 	for _, dir := range installed {
@@ -200,6 +206,8 @@ func (m *mirror) unasked(at stop, path string, e fs.DirEntry) depth {
 		return absent
 	case at.depth == listed:
 		return wired
+	case at.depth == opened && m.lazy && !under(m.Top, path) && secret.File(e.Name()):
+		return wired // such as the credentials beside ~/.cargo/config.toml
 	case !e.IsDir():
 		info, err := e.Info()
 		if err != nil || at.depth == opened && info.Size() > smallFile ||

@@ -44,7 +44,8 @@ func (c *Copy) ToUserPaths(text string) string {
 	}
 	volume := filepath.VolumeName(c.Top)
 	mirror := c.shadow.inCopy(volume)
-	return strings.NewReplacer(c.OriginalOf(c.Top), c.Top, mirror, volume, filepath.ToSlash(mirror), volume).Replace(text)
+	paths := strings.NewReplacer(c.OriginalOf(c.Top), c.Top, mirror, volume, filepath.ToSlash(mirror), volume)
+	return paths.Replace(text)
 }
 
 // pathStart finds where an absolute path may start in a variable, a setting or a script: also after a flag or in a URL.
