@@ -151,7 +151,7 @@ func (p *project) prepare(ctx context.Context, project *agent.Project, c checked
 		return problems
 	}
 	// A fix that leaves only old problems is offered as it is.
-	if fix.Result.Outcome == run.Partial && fix.Result.Sure() {
+	if fix.Result.Sound() {
 		return &prepared{fix, c, cured()}
 	}
 	request.Goal.Problems = cured()

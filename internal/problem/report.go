@@ -46,6 +46,8 @@ type CheckResult struct {
 	*TestCounts
 	// NotReached counts the packages left out because they do not compile.
 	NotReached int `json:"notReached,omitempty"`
+	// Blocked is set for a check that was left out because code does not compile.
+	Blocked bool `json:"-"`
 	// Cut is set when the tool stopped before it had listed all of its problems.
 	Cut bool `json:"-"`
 	// StillRunning is set for a program that had not failed when its time was up.

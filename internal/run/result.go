@@ -94,9 +94,12 @@ func (r *Result) Success() bool {
 
 // Sure reports whether the patch may be written without a person seeing it: it is a success,
 // or it has no doubts and all that remains was failing before or could not be checked.
-func (r *Result) Sure() bool {
+func (r *Result) Sure() bool { return r.Success() || r.Sound() && len(r.Doubts) == 0 }
+
+// Sound reports whether a partial patch has done all that the change called for.
+func (r *Result) Sound() bool {
 	unexcused := func(p problem.Problem) bool { return !p.Preexisting && !p.NotRun }
-	return r.Success() || r.Outcome == Partial && len(r.Doubts) == 0 && !slices.ContainsFunc(r.Remaining, unexcused)
+	return r.Outcome == Partial && !slices.ContainsFunc(r.Remaining, unexcused)
 }
 
 // Headline is the summary without its prefix.

@@ -55,6 +55,21 @@ func moves(p patch.Patch) map[string]string {
 	return moved
 }
 
+// InPlace is the patch as if each moved file had always been at its new path.
+func (c Change) InPlace() patch.Patch {
+	left := map[string]bool{}
+	for _, from := range c.Moved {
+		left[from] = true
+	}
+	p := slices.DeleteFunc(slices.Clone(c.Patch), func(one patch.Change) bool { return left[one.Path] })
+	for i, one := range p {
+		if from, moved := c.Patch.Find(c.Moved[one.Path]); moved {
+			p[i].Before, p[i].Created = from.Before, false
+		}
+	}
+	return patch.Of(p...)
+}
+
 type pair struct {
 	from, to string
 	likeness float64

@@ -102,6 +102,8 @@ type Scope struct {
 	Quick bool
 	// Eager runs tests on what compiles even while something else does not.
 	Eager bool
+	// Unblocked runs every check, whatever does not compile. It is for errors that are there to stay.
+	Unblocked bool
 	// Affected, when set, lets a test check leave out what these files cannot affect.
 	Affected []string
 	// Tests, when set, lets a test check run these alone, and afresh.
@@ -136,7 +138,8 @@ func Pass(ctx context.Context, checks []Check, s Session) (*problem.Report, erro
 			continue
 		}
 		result := problem.CheckResult{Name: c.Name, Stage: c.Stage, Status: problem.NotRun}
-		if s.Scope.Selects(c) && !blocked(c, checks, s.Scope, report) {
+		result.Blocked = s.Scope.Selects(c) && blocked(c, checks, s.Scope, report)
+		if s.Scope.Selects(c) && !result.Blocked {
 			s.Check = c
 			if s.Scope.Begins != nil {
 				s.Scope.Begins(c.Name)
@@ -169,7 +172,7 @@ func NoFurther(checks []Check, scope Scope, report *problem.Report) bool {
 // blocked reports whether code that does not compile makes a check pointless.
 // A detected check is not held up by another project or language beside it.
 func blocked(c Check, checks []Check, scope Scope, report *problem.Report) bool {
-	if c.Narrows && (c.Stage != problem.Test || scope.Eager) {
+	if scope.Unblocked || c.Narrows && (c.Stage != problem.Test || scope.Eager) {
 		return false
 	}
 	return slices.ContainsFunc(report.Checks, func(earlier problem.CheckResult) bool {

@@ -2,6 +2,7 @@
 package preexisting
 
 import (
+	"cmp"
 	"context"
 	"maps"
 	"regexp"
@@ -33,8 +34,7 @@ type Finder struct {
 func (f *Finder) Find(ctx context.Context, tree *shadow.Tree, report *problem.Report, exact bool) (map[problem.ID]bool, error) {
 	var static, tests []problem.Problem
 	for _, c := range report.Checks {
-		// What a cut list leaves out may be new.
-		if c.Cut || c.Status != problem.Failed {
+		if c.Status != problem.Failed {
 			continue
 		}
 		own := slices.DeleteFunc(slices.Clone(report.Problems), func(p problem.Problem) bool { return p.Check != c.Name })
@@ -64,9 +64,10 @@ func (f *Finder) findAmong(
 	if err != nil || passed || change.Baseline.Kind == run.BaselineNone {
 		return err
 	}
-	suspects, shifts := problems, change.Patch.Then(tree.Patch).Shifts()
+	edits := change.InPlace()
+	suspects, shifts := problems, edits.Then(tree.Patch).Shifts()
 	if !exact {
-		suspects = slices.DeleteFunc(slices.Clone(problems), explainedBy(change.Patch, shifts))
+		suspects = slices.DeleteFunc(slices.Clone(problems), explainedBy(edits, shifts))
 	}
 	if len(suspects) == 0 {
 		return nil
@@ -77,12 +78,44 @@ func (f *Finder) findAmong(
 	} else {
 		before, err = f.runStatic(ctx, change.Patch.Inverse())
 	}
+	if err != nil {
+		return err
+	}
+	before = atNewPaths(before, change.Moved)
 	for i, at := range problem.Follow(before, problems, shifts, nil) {
 		if at >= 0 && wording(before[i]) == wording(problems[at]) {
 			old[problems[at].ID()] = true
 		}
 	}
-	return err
+	// Where a linter did not get to see the baseline, a warning is as old as its file.
+	for _, p := range suspects {
+		_, touched := edits.Find(p.Path)
+		warning := p.Stage == problem.Lint && p.Path != "" && !p.Category.Unresolved()
+		if !areTests && warning && !touched && !sawAll(f.static, p.Check) {
+			old[p.ID()] = true
+		}
+	}
+	return nil
+}
+
+// atNewPaths places the baseline's problems in their files as those are named now.
+func atNewPaths(problems []problem.Problem, moved map[string]string) []problem.Problem {
+	now := map[string]string{}
+	for to, from := range moved {
+		now[from] = to
+	}
+	problems = slices.Clone(problems)
+	for i, p := range problems {
+		problems[i].Path = cmp.Or(now[p.Path], p.Path)
+	}
+	return problems
+}
+
+// sawAll reports whether a check ran on all of the project, and listed all that it found.
+func sawAll(report *problem.Report, check string) bool {
+	return slices.ContainsFunc(report.Checks, func(c problem.CheckResult) bool {
+		return c.Name == check && c.Status != problem.NotRun && c.NotReached == 0 && !c.Cut
+	})
 }
 
 // explainedBy returns a test for the problems that a change plainly explains: those in the lines written
@@ -150,8 +183,10 @@ func (f *Finder) runTests(ctx context.Context, back patch.Patch, failing []probl
 	return before, nil
 }
 
-// volatile matches what differs from run to run, or with the lines above: addresses, times, long ids and line numbers.
-var volatile = regexp.MustCompile(`0x[0-9a-f]+|\d+(\.\d+)? ?[nµm]?s\b|\d{5,}|pytest-\d+|(:|\bline )\d+`)
+// volatile matches what differs from run to run, or with the lines above: addresses,
+// timings, the numbers in temporary names, ports and line numbers. It leaves a test's values.
+var volatile = regexp.MustCompile(`0x[0-9a-f]{6,}|\(\d+(\.\d+)? ?[nµm]?s\)|\b(in|after|took) \d+(\.\d+)? ?[nµm]?s\b|` +
+	`/[\w.-]*\d{5,}|pytest-\d+|(\.\w+|localhost)(:\d+)+|\bline \d+`)
 
 // wording is how a problem fails. A test that now gets another value fails in another way.
 func wording(p problem.Problem) string {

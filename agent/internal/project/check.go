@@ -163,7 +163,8 @@ type remembered struct {
 func (p *Project) remember(snap *shadow.Snapshot, report *problem.Report, scope check.Scope) {
 	// The environment can be mended without any file changing.
 	transient := func(one problem.Problem) bool { return one.Path == "" || one.Category.Outside() }
-	if scope.Quick && scope.Stage == "" && len(scope.Tests) == 0 && !slices.ContainsFunc(report.Problems, transient) {
+	whole := scope.Stage == "" && len(scope.Tests) == 0 && !scope.Unblocked
+	if scope.Quick && whole && !slices.ContainsFunc(report.Problems, transient) {
 		p.last.Store(&remembered{snap.Key(), report})
 	}
 }
@@ -171,7 +172,7 @@ func (p *Project) remember(snap *shadow.Snapshot, report *problem.Report, scope 
 // Recall returns the last background report, if it is what a pass over the snapshot would give, or else nil.
 func (p *Project) Recall(snap *shadow.Snapshot, scope check.Scope) *problem.Report {
 	last := p.last.Load()
-	if last == nil || scope.Stage != "" || len(scope.Tests) > 0 || last.key != snap.Key() {
+	if last == nil || scope.Stage != "" || len(scope.Tests) > 0 || scope.Unblocked || last.key != snap.Key() {
 		return nil
 	}
 	if !check.NoFurther(p.checks, scope, last.report) {

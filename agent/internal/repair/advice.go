@@ -12,7 +12,9 @@ import (
 // advice adds to a stop's own how the person can go on.
 func (r *Run) advice(stop *run.Stop, res *run.Result) string {
 	parts := []string{stop.Advice}
-	if stop.Outcome == run.GaveUp && stop.Reason != run.Changed && stop.Advice != "" {
+	if res.Sound() && stop.Reason == run.NoModel {
+		parts = nil // the change is mended, and a model is not what is missing
+	} else if stop.Outcome == run.GaveUp && stop.Reason != run.Changed && stop.Advice != "" {
 		parts[0] += r.afterGivingUp(stop.Reason)
 		if refusal := r.Recorder.Refusal(); refusal != "" {
 			parts = append(parts, "A patch was refused: "+refusal+".")

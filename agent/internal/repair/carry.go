@@ -57,11 +57,11 @@ func (s *search) findAgain(ctx context.Context, wiring Wiring, earlier *search) 
 	case earlier.best.ByModel:
 		return nil
 	}
-	s.Agenda.Admits = func(problem.Problem) bool { return true }
+	s.Agenda.Admits = earlier.Agenda.Admits
 	var tiers []propose.Proposer
 	for _, tier := range wiring.Tiers(ctx, s.Kit) {
 		if _, paid := tier.(propose.Learner); !paid {
-			tiers = append(tiers, sameFixes{tier, earlier.best.Titles})
+			tiers = append(tiers, sameFixes{tier, earlier.best})
 		}
 	}
 	err := s.loop.Run(ctx, s.best, tiers)
@@ -74,20 +74,25 @@ func (s *search) findAgain(ctx context.Context, wiring Wiring, earlier *search) 
 	return nil
 }
 
-// sameFixes is a proposer that offers only the fixes with certain titles.
+// sameFixes is a proposer that offers only the fixes that led to an earlier state, in the files that they touched.
 type sameFixes struct {
 	proposer propose.Proposer
-	titles   []string
+	earlier  *loop.State
 }
 
 func (f sameFixes) Propose(ctx context.Context, in propose.Input) ([]propose.Choice, error) {
 	made := map[string]bool{}
-	for _, title := range f.titles {
+	for _, title := range f.earlier.Titles {
 		made[title] = true
 	}
 	choices, err := f.proposer.Propose(ctx, in)
 	for i := range choices {
 		choices[i] = slices.DeleteFunc(choices[i], func(c propose.Candidate) bool {
+			for path := range c.Edits {
+				if _, touched := f.earlier.Patch.Find(path); !touched {
+					return true
+				}
+			}
 			return slices.ContainsFunc(c.Titles, func(title string) bool { return !made[title] })
 		})
 	}

@@ -8,7 +8,6 @@ import (
 	"selfrepair/agent/internal/deliver"
 	"selfrepair/agent/internal/git"
 	"selfrepair/agent/internal/project"
-	"selfrepair/agent/internal/shadow"
 	"selfrepair/internal/run"
 )
 
@@ -41,7 +40,7 @@ func (r *Run) offerUntilCurrent(ctx context.Context, end error, stale bool) erro
 	tolerated := project.Unchanged
 	for range project.MaxRestarts {
 		if stale {
-			if err := r.verifyAgain(ctx); errors.Is(err, shadow.ErrStale) {
+			if err := r.verifyAgain(ctx); r.mustBeginAgain(err) {
 				continue
 			} else if err != nil {
 				return err

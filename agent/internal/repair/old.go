@@ -14,6 +14,9 @@ import (
 	"selfrepair/internal/run"
 )
 
+// errBlocked starts a search again, with the checks that an old compile error has kept from running.
+var errBlocked = errors.New("an old compile error keeps checks from running")
+
 // weighRest finds out which of the best state's problems are old, and reports whether nothing else is wrong with it.
 // A patch is then as good as one that meets the goal, so it must pass the dependents and is shrunk.
 func (s *search) weighRest(ctx context.Context) (sound bool, err error) {
@@ -26,6 +29,9 @@ func (s *search) weighRest(ctx context.Context) (sound bool, err error) {
 		return false, err
 	}
 	sound = !slices.ContainsFunc(best.Open, func(p problem.Problem) bool { return !s.old[p.ID()] && !p.NotRun })
+	if sound && slices.ContainsFunc(best.Report.Checks, func(c problem.CheckResult) bool { return c.Blocked }) {
+		return false, errBlocked
+	}
 	if !sound || !patched {
 		return sound, nil
 	}
@@ -35,6 +41,12 @@ func (s *search) weighRest(ctx context.Context) (sound bool, err error) {
 	if s.best != best {
 		if s.old, err = s.Agenda.Find(ctx, s.loop.Snapshot.With(s.best.Patch), s.best.Report, true); err != nil {
 			return false, err
+		}
+	}
+	for _, c := range s.best.Report.Checks {
+		if c.Cut {
+			s.best.Doubts = append(s.best.Doubts, guard.Plain(
+				c.Name+" did not list all of its problems, so there may be new ones beside the old.")...)
 		}
 	}
 	err = s.Checker.DoubtDependents(ctx, s.best)

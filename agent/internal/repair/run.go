@@ -53,6 +53,8 @@ type Run struct {
 	// branch is what was checked out when the host asked.
 	branch   string
 	deadline time.Time
+	// unblocked is set once an old compile error has been found to keep checks from running.
+	unblocked bool
 	// search is that of the latest view.
 	search *search
 }
@@ -104,7 +106,7 @@ func (r *Run) searchAll(ctx context.Context) error {
 		if err == nil {
 			err = r.search.run(ctx, r.Wiring)
 		}
-		if !errors.Is(err, shadow.ErrStale) {
+		if !r.mustBeginAgain(err) {
 			return err
 		}
 		if err := r.sameBranch(); err != nil {
@@ -112,6 +114,12 @@ func (r *Run) searchAll(ctx context.Context) error {
 		}
 	}
 	return errRestless
+}
+
+// mustBeginAgain reports whether a search ended in a way that a new one gets past.
+func (r *Run) mustBeginAgain(end error) bool {
+	r.unblocked = r.unblocked || errors.Is(end, errBlocked)
+	return errors.Is(end, errBlocked) || errors.Is(end, shadow.ErrStale)
 }
 
 func (r *Run) copyArtifacts(ctx context.Context) {

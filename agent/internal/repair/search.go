@@ -78,7 +78,7 @@ func (r *Run) begin(ctx context.Context) error {
 		Checker: &verify.Checker{Project: r.Project, View: view, Buffers: buffers, Recorder: r.Recorder, Stash: r.Stash},
 		History: &baseline.History{Snapshot: view.Snapshot, Since: task.Since, Hidden: task.NoHistory}}
 	kit.Agenda = &preexisting.Agenda{Finder: preexisting.Finder{Checker: kit.Checker, History: kit.History}}
-	kit.Checker.Notice = r.Secrets.Notice
+	kit.Checker.Notice, kit.Checker.Unblocked = r.Secrets.Notice, r.unblocked
 	kit.Triage = &triage.Triage{Checker: kit.Checker}
 	if kit.HasModel() {
 		kit.Triage.Withheld = r.Secrets.Why

@@ -26,6 +26,8 @@ type Checker struct {
 	Recorder *recorder.Recorder
 	// Stash is nil unless the run wants the checks' artifacts.
 	Stash *Stash
+	// Unblocked is set once the code that does not compile is known to be there to stay.
+	Unblocked bool
 	// Unverified is the patch that was being checked when the run was cancelled.
 	Unverified patch.Patch
 	// Notice is told of each patch before it is checked, with an empty report, and then with its own. Optional.
@@ -38,8 +40,8 @@ type Checker struct {
 // Scope selects the checks that the goal needs.
 func (c *Checker) Scope() check.Scope {
 	task := c.Recorder.Task()
-	return check.Scope{Stage: task.Stage, Quick: task.Goal.Quick,
-		Eager: !task.Goal.Everything(), Background: c.Recorder.Background()}
+	return check.Scope{Stage: task.Stage, Quick: task.Goal.Quick, Unblocked: c.Unblocked,
+		Eager: !task.Goal.Everything() || c.Unblocked, Background: c.Recorder.Background()}
 }
 
 // Start checks a patch, which may be empty, and returns the state that a search begins at.
@@ -97,7 +99,8 @@ func (c *Checker) notice(p patch.Patch, report *problem.Report) {
 
 // CheckBaseline runs the quick checks on the baseline, which a patch leads back to. A server's next run gets the same report.
 func (c *Checker) CheckBaseline(ctx context.Context, back patch.Patch, scope check.Scope) (*problem.Report, error) {
-	return c.Project.Once(fmt.Sprint(c.View.NameWith(back), scope.Stage), func() (*problem.Report, error) {
+	name := fmt.Sprint(c.View.NameWith(back), scope.Stage, scope.Unblocked)
+	return c.Project.Once(name, func() (*problem.Report, error) {
 		return c.CheckIn(ctx, back, scope)
 	})
 }

@@ -90,8 +90,8 @@ func (f ruffFinding) problem(file, text string) problem.Problem {
 			fix.Doubt = "The fix deletes a statement: " + lines.Clip(old, 100)
 		}
 	}
-	if f.Code == "F841" && fix.Doubt == "" && f.Fix.Applicability == "unsafe" {
-		fix.Doubt = "The fix drops an assignment, whose name may only be misspelt."
+	if fix.Doubt == "" && f.Fix.Applicability == "unsafe" {
+		fix.Doubt = "Ruff calls its fix for " + f.Code + " unsafe: see that the code still does what was meant."
 	}
 	p.Fixes = []problem.Fix{fix}
 	return p
