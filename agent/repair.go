@@ -4,8 +4,8 @@ import (
 	"context"
 
 	"selfrepair/agent/internal/deliver"
+	"selfrepair/agent/internal/guard"
 	"selfrepair/agent/internal/llm"
-	"selfrepair/agent/internal/policy"
 	"selfrepair/agent/internal/repair"
 	"selfrepair/internal/run"
 )
@@ -59,8 +59,13 @@ func (p *Project) Prepare(ctx context.Context, request Request, buffers Buffers)
 	return &Prepared{r.Repair(ctx, Host{Buffers: buffers}), r}
 }
 
-// Unobtrusive reports whether the fix may be applied unasked.
-func (f *Prepared) Unobtrusive() bool { return policy.Unobtrusive(f.Result, finder.Toolchains) }
+// Unobtrusive reports whether the fix may be applied with nobody asking: a rule found it, nothing speaks
+// against it, nothing then fails that did not before, and it takes nothing away from work in progress.
+func (f *Prepared) Unobtrusive() bool {
+	r := f.Result
+	rest := r.Outcome == run.Partial || r.Outcome == run.Fixed && len(r.Remaining) == 0
+	return rest && r.Sure() && r.ByRules && !guard.Intrudes(r.Patch, finder.Toolchains)
+}
 
 // Deliver finishes the run. It verifies the fix again if any file has changed since, or if a model wrote it.
 func (f *Prepared) Deliver(ctx context.Context, host Host) run.Result {

@@ -16,7 +16,7 @@ var importRules = []struct{ why, from, to, except string }{
 	{"only its own door knows MCP", `.`, `^github\.com/modelcontextprotocol/`, `^server/mcp$`},
 	{"the agent knows no door", `^agent`, `^(server|cmd)`, ``},
 	{"the shared words know neither the agent nor a door", `^internal/`, `^(agent|server|cmd)`, ``},
-	{"plain values do no I/O", `^internal/(patch|problem|run|lines|memo|spell|secret)$`, `^(os|net$|net/http|io/fs|syscall)|^internal/(config|journal|ignore|safefile)`, ``},
+	{"plain values do no I/O", `^internal/(patch|policy|problem|run|lines|memo|spell|secret)$`, `^(os|net$|net/http|io/fs|syscall)|^internal/(config|journal|ignore|safefile)`, ``},
 	{"only the list names the toolchains", `.`, `^agent/internal/toolchain/[^a/][^/]*$`, `^agent/internal/toolchain/all$`},
 	{"the loop knows no proposer and no language", `^agent/internal/loop$`, `^agent/internal/(propose/|toolchain|lex|llm|generate)`, ``},
 	{"a proposer knows neither the loop nor the record", `^agent/internal/propose`, `^agent/internal/(loop|recorder|repair|verify)|^internal/journal`, ``},

@@ -10,6 +10,7 @@ import (
 
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
+	"selfrepair/internal/policy"
 )
 
 // A Stage says how far into the build a check belongs.
@@ -88,8 +89,8 @@ type Place struct {
 type Fix struct {
 	Title string
 	Edits patch.Edits
-	// Doubt, when set, is why a person should see the fix first.
-	Doubt string
+	// Concern is the worst that speaks against it, such as the tool's own grade.
+	Concern policy.Concern
 }
 
 // SetRange places p at a byte range of its file.

@@ -4,6 +4,7 @@ import (
 	"strings"
 
 	"selfrepair/internal/lines"
+	"selfrepair/internal/policy"
 	"selfrepair/internal/problem"
 )
 
@@ -57,8 +58,8 @@ func (f *Findings) AddOnce(p problem.Problem) {
 	}
 }
 
-// DeletionDoubt returns the doubt about a tool's fix that only deletes a statement, or "".
-func (s *Session) DeletionDoubt(fix problem.Fix) string {
+// DeletionDoubt returns the doubt about a tool's fix that only deletes a statement, if it does.
+func (s *Session) DeletionDoubt(fix problem.Fix) policy.Concern {
 	for file, edits := range fix.Edits {
 		text := s.Text(file)
 		for _, e := range edits {
@@ -69,9 +70,10 @@ func (s *Session) DeletionDoubt(fix problem.Fix) string {
 			line := strings.TrimSpace(lines.Text(text, lines.Of(text, e.Start)))
 			statement := strings.Contains(gone, ";") || gone == strings.TrimSuffix(line, ";")
 			if statement && strings.Trim(gone, ";{}() \t\r\n") != "" && !strings.HasPrefix(gone, "use ") {
-				return "The fix deletes " + lines.Clip(lines.First(gone), 60) + " from " + file + "; make sure that nothing needs it."
+				return policy.Removes.Says(
+					"The fix deletes %s from %s; make sure that nothing needs it.", lines.Clip(lines.First(gone), 60), file)
 			}
 		}
 	}
-	return ""
+	return policy.Concern{}
 }

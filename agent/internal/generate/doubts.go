@@ -5,11 +5,11 @@ import (
 	"slices"
 
 	"selfrepair/agent/internal/check"
-	"selfrepair/agent/internal/guard"
 	"selfrepair/agent/internal/loop"
 	"selfrepair/agent/internal/toolchain"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
+	"selfrepair/internal/policy"
 	"selfrepair/internal/problem"
 )
 
@@ -42,7 +42,8 @@ func (j Job) flagUncheckedFiles(ctx context.Context, best *loop.State) error {
 			}
 		}
 		if len(noticed) == 0 {
-			best.Doubts = append(best.Doubts, guard.Plain("No check reads "+file+", so nothing shows that it works.")...)
+			best.Concerns = append(best.Concerns,
+				policy.Unchecked.Says("No check reads %s, so nothing shows that it works.", file))
 		}
 	}
 	return nil
@@ -65,14 +66,14 @@ func (j Job) breakFiles(ctx context.Context, s *loop.State, files ...string) ([]
 	return slices.DeleteFunc(report.Problems, func(p problem.Problem) bool { return slices.Contains(had, p.ID()) }), nil
 }
 
-// Doubts are the reasons to look at generated code although its checks pass.
-func (j Job) Doubts(s *loop.State) (doubts []string) {
+// Concerns are the reasons to look at generated code although its checks pass.
+func (j Job) Concerns(s *loop.State) (doubts []policy.Concern) {
 	drafted, passed := j.Checker.Recorder.Drafted()
 	named := func(c patch.Change) bool { return c.Created || slices.Contains(drafted, c.Path) }
 	others := slices.DeleteFunc(slices.Clone(s.Patch), named)
 	if len(others) > 0 {
-		doubts = append(doubts, "To pass, the patch also changes "+
-			lines.Some(others.Paths(), ", ")+", which you did not name.")
+		doubts = append(doubts, policy.Unasked.Says(
+			"To pass, the patch also changes %s, which you did not name.", lines.Some(others.Paths(), ", ")))
 	}
 	p := j.Checker.Project
 	testsShouldRun := s.Solved() && len(p.Settings().Checks) == 0 &&
@@ -84,13 +85,13 @@ func (j Job) Doubts(s *loop.State) (doubts []string) {
 			return c.Name == smokeName(file) && c.Status == problem.Passed
 		})
 		if testsShouldRun && isTest && len(passed[file]) == 0 && !smoked {
-			doubts = append(doubts, "No test in "+file+" ran.")
+			doubts = append(doubts, policy.Unchecked.Says("No test in %s ran.", file))
 		}
 	}
 	for _, c := range s.Fullest.Checks {
 		if c.StillRunning {
-			doubts = append(doubts, "The "+c.Name+" was still running when it was stopped. "+
-				"That is right for a server, and otherwise means that it hangs.")
+			doubts = append(doubts, policy.Unchecked.Says("The %s was still running when it was stopped. "+
+				"That is right for a server, and otherwise means that it hangs.", c.Name))
 		}
 	}
 	return doubts

@@ -20,6 +20,7 @@ import (
 	"selfrepair/internal/journal"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
+	"selfrepair/internal/policy"
 	"selfrepair/internal/run"
 )
 
@@ -87,7 +88,7 @@ func (j Job) draft(ctx context.Context) (*loop.State, error) {
 		outcome.Verdict = run.Solved
 	}
 	// The draft must be on record before the reply that it came from is let go.
-	recorder.SetBest(s.Patch, journal.Best{Titles: s.Titles, Doubts: s.DoubtTexts()})
+	recorder.SetBest(s.Patch, journal.Best{Titles: s.Titles, Doubts: s.Doubts()})
 	j.Drafter.Learn(outcome)
 	return s, nil
 }
@@ -134,7 +135,7 @@ func (j Job) adopt(ctx context.Context, draft patch.Patch, titles, doubts []stri
 	if err != nil {
 		return nil, err
 	}
-	s.Titles, s.Doubts, s.ByModel = titles, guard.Plain(doubts...), true
+	s.Titles, s.Concerns, s.ByModel = titles, policy.Carried.Each(doubts...), true
 	if s.Solved() {
 		err = c.DoubtDependents(ctx, s)
 	}

@@ -9,12 +9,12 @@ import (
 	"cmp"
 	"fmt"
 	"slices"
-	"strings"
 	"sync"
 
 	"selfrepair/agent/internal/shadow"
 	"selfrepair/agent/internal/toolchain"
 	"selfrepair/internal/patch"
+	"selfrepair/internal/policy"
 	"selfrepair/internal/problem"
 )
 
@@ -32,23 +32,9 @@ type Guard struct {
 	Drafted  *Drafted
 }
 
-// A Doubt is a reason for a person to look before a patch is applied.
-type Doubt struct {
-	Path string
-	// Evidence is the added text that raised it, if there is one.
-	Evidence string
-	Text     string
-}
-
-// Holds reports whether a patch, perhaps a shrunk one, still has what raised the doubt.
-func (d Doubt) Holds(p patch.Patch) bool {
-	c, touched := p.Find(d.Path)
-	return d.Path == "" || touched && (d.Evidence == "" || strings.Count(c.After, d.Evidence) > strings.Count(c.Before, d.Evidence))
-}
-
 // Review returns the doubts about a patch, or an error if it is refused.
-func (g Guard) Review(step patch.Patch) ([]Doubt, error) {
-	var doubts []Doubt
+func (g Guard) Review(step patch.Patch) ([]policy.Concern, error) {
+	var doubts []policy.Concern
 	for _, r := range g.reviews(step) {
 		if err := g.Editable(r.Path); err != nil {
 			return nil, err
@@ -68,7 +54,7 @@ type review struct {
 	// here are the problems in the file, and balance is that of the whole patch.
 	here    []problem.Problem
 	balance func() balance
-	doubts  []Doubt
+	doubts  []policy.Concern
 }
 
 func (g Guard) reviews(step patch.Patch) (all []*review) {
@@ -87,7 +73,7 @@ func (g Guard) reviews(step patch.Patch) (all []*review) {
 }
 
 func (r *review) doubt(evidence, format string, args ...any) {
-	if d := (Doubt{r.Path, evidence, fmt.Sprintf(format, args...)}); !slices.Contains(r.doubts, d) {
+	if d := (policy.Concern{Kind: policy.Guess, Path: r.Path, Added: evidence, Text: fmt.Sprintf(format, args...)}); !slices.Contains(r.doubts, d) {
 		r.doubts = append(r.doubts, d)
 	}
 }

@@ -139,12 +139,3 @@ func TestSettings(t *testing.T) {
 		{name: "source named for the build", path: "build.go", text: "package q\n", from: "q", to: "p"},
 	})
 }
-
-func TestDoubtHoldsWhileItsEvidenceIsInThePatch(t *testing.T) {
-	doubt := guard.Doubt{Path: "a.go", Evidence: "42"}
-	for after, want := range map[string]bool{"return 42": true, "return n + 1": false, "return n": false} {
-		if got := doubt.Holds(patch.Of(patch.Change{Path: "a.go", Before: "return n", After: after})); got != want {
-			t.Errorf("Holds for %q = %t", after, got)
-		}
-	}
-}

@@ -11,6 +11,7 @@ import (
 
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
+	"selfrepair/internal/policy"
 	"selfrepair/internal/problem"
 	"selfrepair/internal/run"
 )
@@ -54,12 +55,12 @@ type Suspect struct {
 // maxDoubts is how many suspects a person is told of.
 const maxDoubts = 3
 
-// Doubts are the reasons that suspects give to look at a patch.
-func Doubts(suspects []Suspect) (doubts []string) {
+// Concerns are the reasons that suspects give to look at a patch.
+func Concerns(suspects []Suspect) (concerns []policy.Concern) {
 	for _, s := range suspects[:min(len(suspects), maxDoubts)] {
-		doubts = append(doubts, s.why+": "+s.String())
+		concerns = append(concerns, policy.Reveals.Says("%s: %s", s.why, s))
 	}
-	return doubts
+	return concerns
 }
 
 // Open returns the problems of a report that a goal covers by itself, which a

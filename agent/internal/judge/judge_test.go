@@ -86,8 +86,8 @@ func TestJudge(t *testing.T) {
 	} {
 		open := slices.Concat(c.goal.Problems, Open(c.goal, c.before))
 		j := Judge(Case{Goal: c.goal, Before: c.before, After: c.after, Open: open, Step: step, Recorded: units(c.recorded)})
-		if j.Verdict != c.verdict || !strings.Contains(j.Feedback, c.says) || len(Doubts(j.Suspects)) != c.doubts {
-			t.Errorf("%s: %s, %q, doubts %q; want %s, %q, %d doubts", c.name, j.Verdict, j.Feedback, Doubts(j.Suspects), c.verdict, c.says, c.doubts)
+		if j.Verdict != c.verdict || !strings.Contains(j.Feedback, c.says) || len(Concerns(j.Suspects)) != c.doubts {
+			t.Errorf("%s: %s, %q, doubts %v; want %s, %q, %d doubts", c.name, j.Verdict, j.Feedback, Concerns(j.Suspects), c.verdict, c.says, c.doubts)
 		}
 	}
 }
@@ -150,7 +150,7 @@ func TestASuspectIsADoubtOnlyWhileItRemains(t *testing.T) {
 	c := Case{Goal: run.Goal{Problems: []problem.Problem{given}}, Step: step,
 		Before: report("!a", given), After: report("!a", two, three), Open: []problem.Problem{given}}
 	c.Before, c.After, c.Open, c.Suspects = c.After, report("!a", three), nil, Judge(c).Suspects
-	if doubts := Doubts(Judge(c).Suspects); len(c.Suspects) != 2 || len(doubts) != 1 || !strings.HasSuffix(doubts[0], three.String()) {
-		t.Errorf("of %v there remain %q", c.Suspects, doubts)
+	if doubts := Concerns(Judge(c).Suspects); len(c.Suspects) != 2 || len(doubts) != 1 || !strings.HasSuffix(doubts[0].Text, three.String()) {
+		t.Errorf("of %v there remain %v", c.Suspects, doubts)
 	}
 }

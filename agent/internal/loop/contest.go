@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"maps"
 	"slices"
 
-	"selfrepair/agent/internal/guard"
 	"selfrepair/internal/lines"
+	"selfrepair/internal/policy"
 	"selfrepair/internal/problem"
 	"selfrepair/internal/run"
 )
@@ -54,18 +53,18 @@ func (r *round) contest(ctx context.Context, b *batch, state *State) (*State, er
 		return nil, nil
 	}
 	for _, d := range c.ties {
-		c.state.Doubts = append(c.state.Doubts, asGood(d.rival))
+		c.state.Concerns = append(c.state.Concerns, asGood(d.rival))
 		if c.tiedState != nil {
-			c.tiedState.Doubts = append(c.tiedState.Doubts, asGood(d.holder))
+			c.tiedState.Concerns = append(c.tiedState.Concerns, asGood(d.holder))
 		}
 	}
 	c.state.Rival = c.tiedState
 	return c.state, nil
 }
 
-func asGood(o *option) guard.Doubt {
-	return guard.Doubt{Text: fmt.Sprintf(
-		"Another fix is as good, and the checks cannot tell which was meant: %s.", lines.Some(o.Titles, ", "))}
+func asGood(o *option) policy.Concern {
+	return policy.Rival.Says(
+		"Another fix is as good, and the checks cannot tell which was meant: %s.", lines.Some(o.Titles, ", "))
 }
 
 // duels returns the next rival of each option that has one worth a check: one that is as likely, or any

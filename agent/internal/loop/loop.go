@@ -33,7 +33,7 @@ type Loop struct {
 	Deadline time.Time
 
 	Checker  Checker
-	Policy   Policy
+	Reviewer Reviewer
 	Observer Observer
 
 	// tried has the candidates that have had their turn.

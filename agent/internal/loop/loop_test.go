@@ -29,8 +29,8 @@ func TestManyErrorsCostFewChecks(t *testing.T) {
 		maps.Copy(d, c.except)
 		y := newToy(t, words...)
 		got, stop := y.run(t, d)
-		if got != strings.Join(fixed, " ") || stop != "" || y.checks > c.checks || len(y.best.Doubts) > 0 {
-			t.Errorf("%s: %d checks, stop %q, doubts %v: %s", name, y.checks, stop, y.best.Doubts, y.best)
+		if got != strings.Join(fixed, " ") || stop != "" || y.checks > c.checks || len(y.best.Concerns) > 0 {
+			t.Errorf("%s: %d checks, stop %q, doubts %v: %s", name, y.checks, stop, y.best.Concerns, y.best)
 		}
 	}
 }
@@ -72,8 +72,8 @@ func TestRounds(t *testing.T) {
 			tiers = append(tiers, model)
 		}
 		got, stop := y.run(t, tiers...)
-		if got != c.want || stop != c.stop || y.checks != c.checks || !slices.Equal(model.verdicts, c.verdicts) || len(y.best.Doubts) > 0 {
-			t.Errorf("%s: got %q, stop %q, %d checks, verdicts %v, doubts %v", name, got, stop, y.checks, model.verdicts, y.best.Doubts)
+		if got != c.want || stop != c.stop || y.checks != c.checks || !slices.Equal(model.verdicts, c.verdicts) || len(y.best.Concerns) > 0 {
+			t.Errorf("%s: got %q, stop %q, %d checks, verdicts %v, doubts %v", name, got, stop, y.checks, model.verdicts, y.best.Concerns)
 		}
 	}
 }
@@ -81,10 +81,10 @@ func TestRounds(t *testing.T) {
 func TestATieIsADoubtEvenBesideOneThatACheckSettles(t *testing.T) {
 	y := newToy(t, "?a", "?b")
 	got, _ := y.run(t, dictionary{"?a": "one=two", "?b": "b=harm"})
-	if doubts := y.best.DoubtTexts(); got != "one b" || len(doubts) != 1 || !strings.HasSuffix(doubts[0], "two.") {
+	if doubts := y.best.Doubts(); got != "one b" || len(doubts) != 1 || !strings.HasSuffix(doubts[0], "two.") {
 		t.Fatalf("got %q with %q", got, doubts)
 	}
-	if rival := y.best.Rival; rival == nil || rival.Patch[0].After != "two\nb\n" || len(rival.Doubts) != 1 {
+	if rival := y.best.Rival; rival == nil || rival.Patch[0].After != "two\nb\n" || len(rival.Concerns) != 1 {
 		t.Errorf("the rival is %+v", rival)
 	}
 }

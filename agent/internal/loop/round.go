@@ -155,7 +155,7 @@ func (r *round) try(ctx context.Context, b *batch) (_ *State, err error) {
 		return known, nil
 	}
 	if refusal == nil {
-		step.Doubts, refusal = r.Review(r.from, step.Patch, evidence...)
+		step.Concerns, refusal = r.Review(r.from, step.Patch, evidence...)
 	}
 	if refusal != nil {
 		r.Observer.Refused(refusal)

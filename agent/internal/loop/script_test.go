@@ -8,11 +8,11 @@ import (
 	"testing"
 	"time"
 
-	"selfrepair/agent/internal/guard"
 	"selfrepair/agent/internal/judge"
 	"selfrepair/agent/internal/propose"
 	"selfrepair/agent/internal/shadow"
 	"selfrepair/internal/patch"
+	"selfrepair/internal/policy"
 	"selfrepair/internal/problem"
 	"selfrepair/internal/run"
 	"selfrepair/internal/testkit"
@@ -38,7 +38,7 @@ func newToy(t *testing.T, words ...string) *toy {
 		t.Fatal(err)
 	}
 	y := &toy{}
-	y.Loop = &Loop{Snapshot: snap, Deadline: time.Now().Add(time.Hour), Checker: y, Policy: toyPolicy{}, Observer: y}
+	y.Loop = &Loop{Snapshot: snap, Deadline: time.Now().Add(time.Hour), Checker: y, Reviewer: toyPolicy{}, Observer: y}
 	return y
 }
 
@@ -94,11 +94,11 @@ func (y *toy) Keep(s *State)                       { y.best = s }
 
 type toyPolicy struct{}
 
-func (toyPolicy) Review(_ *shadow.Tree, _ []problem.Problem, step patch.Patch, _ []propose.Evidence) ([]guard.Doubt, error) {
+func (toyPolicy) Review(_ *shadow.Tree, _ []problem.Problem, step patch.Patch, _ []propose.Evidence) []policy.Concern {
 	if strings.Contains(step[0].After, "cheat") {
-		return nil, errors.New("it cheats")
+		return policy.Silences.Each("it cheats")
 	}
-	return nil, nil
+	return nil
 }
 
 // replacing offers to put a word in the place of a problem's own.

@@ -4,10 +4,10 @@ import (
 	"fmt"
 	"slices"
 
-	"selfrepair/agent/internal/guard"
 	"selfrepair/agent/internal/judge"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
+	"selfrepair/internal/policy"
 	"selfrepair/internal/problem"
 	"selfrepair/internal/run"
 )
@@ -25,8 +25,8 @@ type State struct {
 	Kin    []problem.Problem
 	causes map[problem.Cause]bool
 
-	Titles []string
-	Doubts []guard.Doubt
+	Titles   []string
+	Concerns []policy.Concern
 	// suspects are doubts too, for as long as they remain.
 	suspects []judge.Suspect
 	ByModel  bool
@@ -86,21 +86,15 @@ func (s *State) Improved() bool { return s.Verdict == run.Solved || s.Verdict ==
 
 // Weigh adds what a check beyond the goal's has found.
 func (s *State) Weigh(j judge.Judgement) {
-	s.Doubts = append(s.Doubts, guard.Plain(judge.Doubts(j.Suspects)...)...)
+	s.Concerns = append(s.Concerns, judge.Concerns(j.Suspects)...)
 	if j.Verdict == run.Regression {
 		s.Verdict, s.Feedback = j.Verdict, j.Feedback
 	}
 }
 
-// DoubtTexts are the doubts that the patch still gives rise to.
-func (s *State) DoubtTexts() []string {
-	texts, seen := []string{}, map[string]bool{}
-	for _, d := range slices.Concat(s.Doubts, guard.Plain(judge.Doubts(s.suspects)...)) {
-		if !seen[d.Text] && d.Holds(s.Patch) {
-			texts, seen[d.Text] = append(texts, d.Text), true
-		}
-	}
-	return texts
+// Doubts are those that the patch still gives rise to.
+func (s *State) Doubts() []string {
+	return policy.Doubts(slices.Concat(s.Concerns, judge.Concerns(s.suspects)), s.Patch)
 }
 
 // String says in a line where the state stands.

@@ -4,11 +4,11 @@ import (
 	"context"
 	"slices"
 
-	"selfrepair/agent/internal/guard"
 	"selfrepair/agent/internal/judge"
 	"selfrepair/agent/internal/propose"
 	"selfrepair/agent/internal/shadow"
 	"selfrepair/internal/patch"
+	"selfrepair/internal/policy"
 	"selfrepair/internal/problem"
 	"selfrepair/internal/run"
 )
@@ -23,9 +23,9 @@ type Checker interface {
 	Confirm(context.Context, *State) error
 }
 
-// A Policy returns the doubts about a step, or an error if the step is refused.
-type Policy interface {
-	Review(from *shadow.Tree, known []problem.Problem, step patch.Patch, of []propose.Evidence) ([]guard.Doubt, error)
+// A Reviewer says what speaks against a step from a tree with known problems.
+type Reviewer interface {
+	Review(from *shadow.Tree, known []problem.Problem, step patch.Patch, of []propose.Evidence) []policy.Concern
 }
 
 // An Observer is told what the loop does.
@@ -38,17 +38,23 @@ type Observer interface {
 
 // A Step leads on from some state.
 type Step struct {
-	Patch  patch.Patch
-	Titles []string
-	Doubts []guard.Doubt
+	Patch    patch.Patch
+	Titles   []string
+	Concerns []policy.Concern
 	// Claims are the problems that it is aimed at.
 	Claims  []problem.ID
 	ByModel bool
 }
 
-// Review has the policy look at a step from a state.
-func (l *Loop) Review(from *State, step patch.Patch, of ...propose.Evidence) ([]guard.Doubt, error) {
-	return l.Policy.Review(l.Snapshot.With(from.Patch), slices.Concat(from.Fullest.Problems, from.Unseen), step, of)
+// Review returns the concerns about a step from a state, and an error if the policy refuses it.
+func (l *Loop) Review(from *State, step patch.Patch, of ...propose.Evidence) ([]policy.Concern, error) {
+	known := slices.Concat(from.Fullest.Problems, from.Unseen)
+	concerns := l.Reviewer.Review(l.Snapshot.With(from.Patch), known, step, of)
+	for _, e := range of {
+		concerns = append(concerns, e.Concern)
+	}
+	concerns = slices.DeleteFunc(concerns, policy.Concern.Sure)
+	return concerns, policy.Refusal(concerns)
 }
 
 // Take checks a step that the policy allows, and judges it.
@@ -67,7 +73,7 @@ func (l *Loop) Take(ctx context.Context, from *State, step Step) (*State, error)
 	}
 	next.Report, next.Fullest, next.Open = report, report, j.Open
 	next.Verdict, next.Feedback, next.cured, next.caused = j.Verdict, j.Feedback, j.Cured, j.Caused
-	next.Doubts, next.suspects = slices.Concat(from.Doubts, step.Doubts), j.Suspects
+	next.Concerns, next.suspects = slices.Concat(from.Concerns, step.Concerns), j.Suspects
 	next.findKin()
 	next.weighOutsiders(from, step)
 	if next.Improved() {

@@ -2,6 +2,7 @@ package propose
 
 import (
 	"selfrepair/internal/patch"
+	"selfrepair/internal/policy"
 	"selfrepair/internal/problem"
 )
 
@@ -41,8 +42,8 @@ type Evidence struct {
 	Waits bool
 	// FromChange is set when it would not have been offered, or not first, without the user's change.
 	FromChange bool
-	// Doubts are reasons for a person to see it first.
-	Doubts []string
+	// Concern is the worst that speaks against it.
+	Concern policy.Concern
 }
 
 // Outranks reports whether a candidate is clearly likelier than its rival.

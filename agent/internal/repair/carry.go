@@ -4,10 +4,10 @@ import (
 	"context"
 	"slices"
 
-	"selfrepair/agent/internal/guard"
 	"selfrepair/agent/internal/loop"
 	"selfrepair/agent/internal/propose"
 	"selfrepair/internal/journal"
+	"selfrepair/internal/policy"
 	"selfrepair/internal/problem"
 )
 
@@ -25,7 +25,7 @@ func (s *search) carry(ctx context.Context, earlier *journal.Best) error {
 		s.Note("the earlier patch no longer fits %s", conflict)
 		return nil
 	}
-	step := loop.Step{Patch: whole.Since(s.start.Patch), Titles: earlier.Titles, Doubts: guard.Plain(earlier.Doubts...),
+	step := loop.Step{Patch: whole.Since(s.start.Patch), Titles: earlier.Titles, Concerns: policy.Carried.Each(earlier.Doubts...),
 		Claims: problem.IDs(s.start.Unseen), ByModel: !earlier.ByRules}
 	if len(step.Patch) == 0 {
 		return nil
@@ -69,7 +69,7 @@ func (s *search) findAgain(ctx context.Context, wiring Wiring, earlier *search) 
 		return err
 	}
 	// With its rivals left out, a fix would look surer than it was.
-	s.best.Doubts = append(s.best.Doubts, earlier.best.Doubts...)
+	s.best.Concerns = append(s.best.Concerns, earlier.best.Concerns...)
 	s.Keep(s.best)
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"selfrepair/agent/internal/shrink"
 	"selfrepair/agent/internal/verify"
 	"selfrepair/internal/patch"
+	"selfrepair/internal/policy"
 	"selfrepair/internal/problem"
 	"selfrepair/internal/run"
 )
@@ -22,8 +23,8 @@ type Job interface {
 	// Finish has the last word on a state that meets the goal, or has only old problems left.
 	// It gives the loop's observer any better one.
 	Finish(context.Context, *loop.Loop, *loop.State) error
-	// Doubts are the job's own about the state that a run ends at.
-	Doubts(*loop.State) []string
+	// Concerns are the job's own about the state that a run ends at.
+	Concerns(*loop.State) []policy.Concern
 	// Failure is the summary of a run that got no further than its start.
 	Failure(start *loop.State) string
 }
@@ -67,7 +68,7 @@ func (m *mending) Finish(ctx context.Context, l *loop.Loop, whole *loop.State) e
 		if err != nil || !asGood(next, whole) {
 			return false, err
 		}
-		next.Titles, next.Doubts = whole.Titles, append(next.Doubts, whole.Doubts...)
+		next.Titles, next.Concerns = whole.Titles, append(next.Concerns, whole.Concerns...)
 		l.Observer.Note("%d changed lines are enough", next.Patch.Size())
 		l.Observer.Keep(next)
 		return true, nil
@@ -82,6 +83,6 @@ func asGood(part, whole *loop.State) bool {
 	return part.Improved() && !slices.Contains(problem.Follow(part.Open, whole.Open, nil, nil), -1)
 }
 
-func (*mending) Doubts(*loop.State) []string { return nil }
+func (*mending) Concerns(*loop.State) []policy.Concern { return nil }
 
 func (*mending) Failure(start *loop.State) string { return "not repaired: " + start.String() }

@@ -4,12 +4,11 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"fmt"
 	"slices"
 
-	"selfrepair/agent/internal/guard"
 	"selfrepair/agent/internal/propose"
 	"selfrepair/agent/internal/shadow"
+	"selfrepair/internal/policy"
 	"selfrepair/internal/problem"
 	"selfrepair/internal/run"
 )
@@ -45,8 +44,8 @@ func (s *search) weighRest(ctx context.Context) (sound bool, err error) {
 	}
 	for _, c := range s.best.Report.Checks {
 		if c.Cut {
-			s.best.Doubts = append(s.best.Doubts, guard.Plain(
-				c.Name+" did not list all of its problems, so there may be new ones beside the old.")...)
+			s.best.Concerns = append(s.best.Concerns, policy.Unchecked.Says(
+				"%s did not list all of its problems, so there may be new ones beside the old.", c.Name))
 		}
 	}
 	err = s.Checker.DoubtDependents(ctx, s.best)
@@ -68,8 +67,8 @@ func (s *search) turnToOld(ctx context.Context, tiers []propose.Proposer, stop e
 	// A linter's fix may change what working code does, so one for an old warning is offered alone, for a person to see.
 	if isStop(stop) && len(s.best.Patch) == 0 && slices.ContainsFunc(s.best.Open, isWarning) {
 		if stop = s.admit(ctx, tiers, isWarning); len(s.best.Patch) > 0 {
-			s.best.Doubts = append(s.best.Doubts, guard.Plain(fmt.Sprintf(
-				"The patch is for warnings that were there at %s, in code that may work as it is.", s.History.Used()))...)
+			s.best.Concerns = append(s.best.Concerns, policy.Unasked.Says(
+				"The patch is for warnings that were there at %s, in code that may work as it is.", s.History.Used()))
 			s.Keep(s.best)
 		}
 	}
@@ -106,7 +105,7 @@ func (s *search) addOldTests(ctx context.Context, tiers []propose.Proposer) erro
 		end = onlyOld
 	case s.best != mended:
 		sound, err := s.weighRest(ctx)
-		if err != nil || sound && len(s.best.DoubtTexts()) <= len(mended.DoubtTexts()) {
+		if err != nil || sound && len(s.best.Doubts()) <= len(mended.Doubts()) {
 			return cmp.Or(err, end)
 		}
 	}

@@ -8,6 +8,7 @@ import (
 
 	"selfrepair/agent/internal/loop"
 	"selfrepair/internal/lines"
+	"selfrepair/internal/policy"
 	"selfrepair/internal/problem"
 	"selfrepair/internal/run"
 )
@@ -70,7 +71,7 @@ func (s *search) describeUnverified(res *run.Result) {
 func (s *search) describePatch(res *run.Result) {
 	best := s.best
 	res.Patch, res.Diff, res.ByRules = best.Patch, best.Patch.Diff(), !best.ByModel
-	res.Doubts = append(best.DoubtTexts(), s.job.Doubts(best)...)
+	res.Doubts = append(best.Doubts(), policy.Doubts(s.job.Concerns(best), best.Patch)...)
 	res.Title = lines.Some(slices.Compact(slices.Clone(best.Titles)), "; ")
 	res.Outcome, res.Summary = run.Fixed, lines.Some(best.Patch.Paths(), ", ")+": "+res.Title
 	switch {

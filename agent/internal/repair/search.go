@@ -9,7 +9,6 @@ import (
 	"selfrepair/agent/internal/baseline"
 	"selfrepair/agent/internal/guard"
 	"selfrepair/agent/internal/loop"
-	"selfrepair/agent/internal/policy"
 	"selfrepair/agent/internal/preexisting"
 	"selfrepair/agent/internal/propose"
 	"selfrepair/agent/internal/recorder"
@@ -106,7 +105,7 @@ func (s *search) begin(ctx context.Context) error {
 	s.loop = &loop.Loop{
 		Snapshot: s.Checker.View.Snapshot, Goal: s.Task().Goal,
 		Recorded: s.Checker.Project.RecordedTests(), Deadline: s.Deadline,
-		Checker: s.Checker, Policy: policy.Policy{Guard: s.Guard, Baseline: s.History.Used}, Observer: s,
+		Checker: s.Checker, Reviewer: reviewer{s.Guard, s.History.Used}, Observer: s,
 	}
 	s.Keep(start)
 	if earlier == nil || start.Solved() {
@@ -121,7 +120,7 @@ func (s *search) Keep(state *loop.State) {
 	s.job.Kept(state)
 	s.Stand(state.Solved(), state.String())
 	if len(state.Patch) > 0 {
-		s.SetBest(state.Patch, journal.Best{Titles: state.Titles, Doubts: state.DoubtTexts(),
+		s.SetBest(state.Patch, journal.Best{Titles: state.Titles, Doubts: state.Doubts(),
 			ByRules: !state.ByModel, Files: s.Checker.View.Name()})
 	}
 }

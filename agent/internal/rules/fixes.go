@@ -6,6 +6,7 @@ import (
 	"selfrepair/agent/internal/lex"
 	"selfrepair/agent/internal/shadow"
 	"selfrepair/internal/patch"
+	"selfrepair/internal/policy"
 	"selfrepair/internal/problem"
 	"selfrepair/internal/spell"
 )
@@ -22,7 +23,7 @@ func Suggested(p problem.Problem, read func(file string) string) (moves []Move) 
 
 // ToolMove makes a move of a tool's fix. It reports false for one that does not fit the files.
 func ToolMove(p problem.Problem, fix problem.Fix, rank int, read func(file string) string) (Move, bool) {
-	move := Move{Title: fix.Title, Edits: patch.Edits{}, Cost: ToolCost + rank, Doubt: fix.Doubt, FromTool: true}
+	move := Move{Title: fix.Title, Edits: patch.Edits{}, Cost: ToolCost + rank, Concern: fix.Concern, FromTool: true}
 	for file, edits := range fix.Edits {
 		text := read(file)
 		for _, e := range edits {
@@ -35,10 +36,11 @@ func ToolMove(p problem.Problem, fix problem.Fix, rank int, read func(file strin
 		}
 		move.Edits[file] = WithLineEnds(text, edits)
 	}
-	if move.Doubt == "" && move.Meant != "" && stranger(p.Symbol, move.Meant) {
-		move.Doubt = move.Meant + " is only the compiler's guess for " + p.Symbol + "; make sure that it was meant."
+	if move.Concern.Sure() && move.Meant != "" && stranger(p.Symbol, move.Meant) {
+		move.Concern = policy.Guess.Says(
+			"%s is only the compiler's guess for %s; make sure that it was meant.", move.Meant, p.Symbol)
 	}
-	if move.Doubt != "" {
+	if !move.Concern.Sure() {
 		move.Cost = DoubtedCost + rank
 	}
 	return move, len(move.Edits) > 0

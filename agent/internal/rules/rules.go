@@ -12,6 +12,7 @@ import (
 	"selfrepair/agent/internal/shadow"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
+	"selfrepair/internal/policy"
 	"selfrepair/internal/problem"
 )
 
@@ -111,8 +112,8 @@ type Move struct {
 	Left int
 	// Meant is the name that it puts in the place of another, and Module the one that it imports from.
 	Meant, Module string
-	// Doubt, when set, is why a person should see the move first.
-	Doubt string
+	// Concern is the worst that speaks against it.
+	Concern policy.Concern
 	// FromTool is set for a tool's own fix, and FromChange for a move that rests on the user's change.
 	FromTool, FromChange bool
 }
@@ -136,7 +137,7 @@ func Sort(moves []Move) []Move {
 
 // Evident reports whether the first of some sorted moves has neither a doubt nor an equal.
 func Evident(moves []Move) bool {
-	return len(moves) > 0 && moves[0].Doubt == "" &&
+	return len(moves) > 0 && moves[0].Concern.Sure() &&
 		(len(moves) == 1 || moves[1].Left > moves[0].Left || moves[1].Cost > moves[0].Cost)
 }
 
@@ -168,7 +169,7 @@ type Verdict struct {
 	Stop, Column int
 	// Faults counts those errors or, where there is none, any others that show at once.
 	Faults int
-	// Cost and Doubt are for what parses, but not as people write.
-	Cost  int
-	Doubt string
+	// Cost and Concern are for what parses, but not as people write.
+	Cost    int
+	Concern policy.Concern
 }

@@ -6,11 +6,11 @@ import (
 	"slices"
 
 	"selfrepair/agent/internal/check"
-	"selfrepair/agent/internal/guard"
 	"selfrepair/agent/internal/judge"
 	"selfrepair/agent/internal/loop"
 	"selfrepair/agent/internal/project"
 	"selfrepair/internal/patch"
+	"selfrepair/internal/policy"
 	"selfrepair/internal/problem"
 	"selfrepair/internal/run"
 )
@@ -53,7 +53,8 @@ func (c *Checker) DoubtDependents(ctx context.Context, s *loop.State) error {
 	verdict := s.Verdict
 	err := c.checkDependents(ctx, s)
 	if s.Verdict == run.Regression {
-		s.Verdict, s.Doubts = verdict, append(s.Doubts, guard.Plain("In a project that depends on this one, "+s.Feedback)...)
+		s.Verdict, s.Concerns = verdict, append(s.Concerns,
+			policy.Reveals.Says("In a project that depends on this one, %s", s.Feedback))
 	}
 	return err
 }
@@ -76,7 +77,7 @@ func (c *Checker) checkDependents(ctx context.Context, s *loop.State) (err error
 		c.dependents = &dependents{Dependents: c.Project.Dependents()}
 	}
 	d := c.dependents
-	s.Doubts = append(s.Doubts, guard.Plain(d.Skipped...)...)
+	s.Concerns = append(s.Concerns, policy.Unchecked.Each(d.Skipped...)...)
 	if d.All == nil {
 		return nil
 	}

@@ -20,9 +20,7 @@ func (Proposer) Propose(ctx context.Context, in propose.Input) (choices []propos
 		for _, move := range rules.Sort(rules.Suggested(p.Problem, read)) {
 			c := propose.Candidate{Edits: move.Edits, Titles: []string{move.Title}, Origin: propose.Tool}
 			c.Claims, c.Cost, c.Waits = []problem.ID{p.ID()}, move.Cost, p.MayCascade
-			if move.Doubt != "" {
-				c.Doubts = []string{move.Doubt}
-			}
+			c.Concern = move.Concern
 			choice = append(choice, c)
 		}
 		if len(choice) > 0 {

@@ -38,7 +38,7 @@ func TestAFixWaitsIsDoubtedOrIsLeftOut(t *testing.T) {
 	choices, err := Proposer{}.Propose(t.Context(), in)
 	got := ""
 	for _, choice := range choices {
-		got += fmt.Sprintln(choice[0].Titles[0], choice[0].Waits, len(choice[0].Doubts))
+		got += fmt.Sprintln(choice[0].Titles[0], choice[0].Waits, int(choice[0].Concern.Grade()))
 	}
 	if want := "b.c:totla false 0\na.c:spare true 0\na.c:totla false 0\na.c:cost false 1\n"; err != nil || got != want {
 		t.Errorf("got %v and\n%swant\n%s", err, got, want)

@@ -1,13 +1,13 @@
 package typo
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"selfrepair/agent/internal/lex"
 	"selfrepair/agent/internal/rules"
 	"selfrepair/internal/lines"
+	"selfrepair/internal/policy"
 	"selfrepair/internal/problem"
 	"selfrepair/internal/spell"
 )
@@ -60,10 +60,11 @@ func (j *job) declarationFixes(s *site, moves []rules.Move, h history) (found ru
 		case on == onDeclaration:
 			found = o.respell(used)
 			if j.CaseExports && !o.local && strings.EqualFold(used, use.Meant) && used[0] != use.Meant[0] {
-				found.Doubt = "The patch takes " + use.Meant +
-					" for a slip; you may instead have meant to change whether it is exported."
+				found.Concern = policy.Guess.Says(
+					"The patch takes %s for a slip; you may instead have meant to change whether it is exported.", use.Meant)
 			} else if i > 0 && !o.agreed && s.Scope != nil {
-				found.Doubt = "Another fix is as likely: " + likes[0].Title + "."
+				found.Concern = policy.Rival.Says(
+					"Another fix is as likely: %s.", likes[0].Title)
 			}
 			return found, on
 		case verdict != onNeither:
@@ -73,13 +74,14 @@ func (j *job) declarationFixes(s *site, moves []rules.Move, h history) (found ru
 		case extends(use.Meant, used) && plural:
 		case extends(use.Meant, used):
 			found, verdict = use, on
-			found.Doubt = used + " may be left over from a rename to " + use.Meant + ", but that is only a guess."
+			found.Concern = policy.Guess.Says(
+				"%s may be left over from a rename to %s, but that is only a guess.", used, use.Meant)
 		default:
 			found, verdict = use, on
 			if o.agreed {
 				found = o.respell(used)
 			}
-			found.Doubt = fmt.Sprintf(
+			found.Concern = policy.Rival.Says(
 				"Nothing shows which spelling was meant: %s, as it is used, or %s, as it is declared.", used, use.Meant)
 		}
 	}
@@ -130,7 +132,7 @@ func (j *job) shadowing(s *site) []rules.Move {
 			o := orphan{s.File, v.at, true, v.uses, v.uses > 1}
 			move := o.respell(used.Text)
 			if j.corpus().blame(used.Text, o, history{}) != onDeclaration {
-				move.Doubt = fmt.Sprintf("Nothing uses %s, and it is only a guess that it was to shadow %s.",
+				move.Concern = policy.Guess.Says("Nothing uses %s, and it is only a guess that it was to shadow %s.",
 					name, used.Text)
 			}
 			return putFirst(s.Moves, move)

@@ -49,7 +49,7 @@ func TestAnUnknownNameIsCuredAtTheRightEnd(t *testing.T) {
 				After: c.text})
 		}
 		first := p.candidates()[0]
-		if c.want != "" && first.Titles[0] != c.want || len(first.Doubts) > 0 != c.doubted ||
+		if c.want != "" && first.Titles[0] != c.want || !first.Concern.Sure() != c.doubted ||
 			first.FromChange != (c.was != "") {
 			t.Errorf("%s: got %q, with %+v", name, first.Titles, first.Evidence)
 		}
@@ -75,7 +75,7 @@ func TestTheChangeSaysWhichEndWasMisspelt(t *testing.T) {
 			p.report("a.ts", at, at+len(unknown), "Cannot find name '"+unknown+"'.")
 		}
 		first := p.candidates()[0]
-		if p.after(first, "a.ts") != meant || len(first.Claims) != sites || len(first.Doubts) > 0 {
+		if p.after(first, "a.ts") != meant || len(first.Claims) != sites || !first.Concern.Sure() {
 			t.Errorf("for %s: got %q for %d sites, with %+v", unknown, first.Titles, len(first.Claims), first.Evidence)
 		}
 		if unknown == "trial" && !first.FromChange {

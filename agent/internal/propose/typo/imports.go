@@ -87,7 +87,7 @@ func (j *job) nearLocal(s *site, moves []rules.Move) int {
 		return -1
 	}
 	return slices.IndexFunc(moves, func(m rules.Move) bool {
-		if !s.respells(m) || m.Doubt != "" {
+		if !s.respells(m) || !m.Concern.Sure() {
 			return false
 		}
 		_, declared := j.local(s.File, s.Name, m.Meant)

@@ -124,7 +124,7 @@ func (j *job) newSlip(site *rules.Site, crowded bool) *slip {
 	}
 	if j.Moves != nil {
 		for _, m := range j.Moves(site) {
-			s.own = append(s.own, guess{m.Edits[site.Path][0], m.Title, m.Cost, m.Doubt})
+			s.own = append(s.own, guess{m.Edits[site.Path][0], m.Title, m.Cost, m.Concern})
 		}
 	}
 	s.partial = j.Parses == nil && len(s.own) == 0 && (crowded || len(site.Text) > maxScreenedFile)
@@ -239,7 +239,7 @@ func (s *slip) keep(g guess, v rules.Verdict) {
 			s.kept = nil
 		}
 	}
-	g.cost, g.doubt = g.cost+v.Cost, cmp.Or(g.doubt, v.Doubt)
+	g.cost, g.concern = g.cost+v.Cost, cmp.Or(g.concern, v.Concern)
 	s.kept, s.verdicts[g.Edit] = append(s.kept, g), v
 }
 
@@ -263,7 +263,7 @@ func (j *job) margin(s *slip) int {
 }
 
 func (j *job) clear(s *slip) bool {
-	return len(s.kept) > 0 && s.kept[0].doubt == "" && (len(s.kept) == 1 || s.kept[1].cost > s.kept[0].cost+j.margin(s))
+	return len(s.kept) > 0 && s.kept[0].concern.Sure() && (len(s.kept) == 1 || s.kept[1].cost > s.kept[0].cost+j.margin(s))
 }
 
 func (s *slip) move(g guess) rules.Move {
@@ -272,7 +272,7 @@ func (s *slip) move(g guess) rules.Move {
 	if strings.HasSuffix(g.title, " line") {
 		move.Title = fmt.Sprint(g.title, " ", lines.Of(s.Text, e.Start))
 	}
-	move.Doubt = g.doubt
+	move.Concern = g.concern
 	return move
 }
 

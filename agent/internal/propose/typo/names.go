@@ -8,6 +8,7 @@ import (
 	"selfrepair/agent/internal/rules"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
+	"selfrepair/internal/policy"
 	"selfrepair/internal/problem"
 )
 
@@ -30,7 +31,7 @@ func (j *job) nameMoves(c *cause, s *site) (moves []rules.Move) {
 	for _, m := range s.Moves {
 		if m.FromTool && s.respells(m) {
 			further := s.Respell(typed, s.Name.Start, m.Meant)
-			further.Cost, further.Doubt = m.Cost-1, m.Doubt
+			further.Cost, further.Concern = m.Cost-1, m.Concern
 			moves = append(moves, further)
 		}
 	}
@@ -119,7 +120,7 @@ func (j *job) decide(s *site) []rules.Move {
 	if len(informed) == 0 {
 		return nil
 	}
-	if len(plain) == 0 || plain[0].Title != informed[0].Title || plain[0].Doubt != informed[0].Doubt ||
+	if len(plain) == 0 || plain[0].Title != informed[0].Title || plain[0].Concern != informed[0].Concern ||
 		rules.Evident(plain) != rules.Evident(informed) {
 		informed[0].FromChange = true
 		return informed
@@ -161,7 +162,7 @@ func (j *job) order(s *site, h history) []rules.Move {
 	case verdict == onDeclaration:
 		return putFirst(moves, move)
 	case shown >= 0 && verdict != onEither:
-		moves[shown].Doubt = ""
+		moves[shown].Concern = policy.Concern{}
 		return putFirst(moves, moves[shown])
 	case documented >= 0:
 		return putFirst(moves, moves[documented])
@@ -181,10 +182,10 @@ func putFirst(moves []rules.Move, move rules.Move) []rules.Move {
 	}
 	move.Cost = lowest - 1
 	same := func(m rules.Move) bool { return m.Title == move.Title }
-	if slices.ContainsFunc(moves, same) && move.Doubt != "" {
+	if slices.ContainsFunc(moves, same) && !move.Concern.Sure() {
 		for i, m := range moves {
 			if m.Cost == was && m.Meant != "" {
-				moves[i].Cost, moves[i].Doubt = move.Cost, move.Doubt
+				moves[i].Cost, moves[i].Concern = move.Cost, move.Concern
 			}
 		}
 	}

@@ -26,7 +26,7 @@ func offer(sites []*site) (choices []propose.Choice) {
 			// A tool's fix for a few sites would keep a candidate for all of them out of the first check.
 			key := fmt.Sprint(s.mayCascade, len(s.Problem.Fixes))
 			for _, m := range s.Moves {
-				key += fmt.Sprint(m.Title, m.Cost, m.Doubt)
+				key += fmt.Sprint(m.Title, m.Cost, m.Concern)
 			}
 			if alike[key] == nil && len(s.Moves) > 0 {
 				keys = append(keys, key)
@@ -63,12 +63,9 @@ func choiceFor(sites []*site) (choice propose.Choice) {
 
 func candidate(m rules.Move) propose.Candidate {
 	c := propose.Candidate{Edits: m.Edits, Titles: strings.Split(m.Title, "\n")}
-	c.Cost, c.FromChange = m.Cost, m.FromChange
+	c.Cost, c.FromChange, c.Concern = m.Cost, m.FromChange, m.Concern
 	if m.FromTool {
 		c.Origin = propose.Tool
-	}
-	if m.Doubt != "" {
-		c.Doubts = []string{m.Doubt}
 	}
 	return c
 }

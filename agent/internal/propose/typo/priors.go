@@ -7,6 +7,7 @@ import (
 	"selfrepair/agent/internal/lex"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
+	"selfrepair/internal/policy"
 )
 
 const (
@@ -36,7 +37,8 @@ func (s *search) reweigh(g *guess) {
 	case !strings.HasPrefix(after, mark) && !strings.HasSuffix(before, mark):
 		g.cost += strayCost
 		if closerOf[mark] != "" {
-			g.doubt = "The patch removes a " + mark + " whose partner may be what is missing."
+			g.concern = policy.Guess.Says(
+				"The patch removes a %s whose partner may be what is missing.", mark)
 		}
 	case mark == "(" && lead != "" && !named(lead, len(lead)-1):
 		g.cost += doubledGain // groups within groups begin with two brackets on purpose
@@ -44,7 +46,7 @@ func (s *search) reweigh(g *guess) {
 		g.cost -= doubledGain
 	}
 	if g.New == "," && strings.HasPrefix(after, "  ") && named(after, 2) {
-		g.doubt = "The gap where the patch adds a comma may have held an operator."
+		g.concern = policy.Guess.Says("The gap where the patch adds a comma may have held an operator.")
 	}
 	if len(g.New) == 1 && g.Start == oddSpace(s.text, strings.LastIndexByte(before, '\n')+1) {
 		g.cost -= alignedGain

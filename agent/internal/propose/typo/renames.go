@@ -11,6 +11,7 @@ import (
 	"selfrepair/agent/internal/rules"
 	"selfrepair/agent/internal/toolchain"
 	"selfrepair/internal/patch"
+	"selfrepair/internal/policy"
 	"selfrepair/internal/spell"
 )
 
@@ -93,7 +94,8 @@ func (j *job) renameMoves(c *cause, s *site) (moves []rules.Move) {
 			move.Cost, move.FromChange = renameCost, true
 		case likely && (typed || guesses < maxGuesses):
 			move.Cost, guesses = guessCost, guesses+1
-			move.Doubt = old + " may be left over from a rename to " + r.name + ", but that is only a guess."
+			move.Concern = policy.Guess.Says(
+				"%s may be left over from a rename to %s, but that is only a guess.", old, r.name)
 		default:
 			continue
 		}
@@ -163,7 +165,7 @@ func (j *job) guessesFirst(s *site, moves []rules.Move) []rules.Move {
 		return moves
 	}
 	for i, m := range moves {
-		if m.Cost == guessCost && m.Doubt != "" && !m.FromTool && m.Left == best.Left {
+		if m.Cost == guessCost && !m.Concern.Sure() && !m.FromTool && m.Left == best.Left {
 			moves[i].Cost = min(best.Cost, rules.ToolCost) - 1
 		}
 	}

@@ -7,6 +7,7 @@ import (
 	"selfrepair/agent/internal/lex"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
+	"selfrepair/internal/policy"
 	"selfrepair/internal/spell"
 )
 
@@ -40,9 +41,9 @@ type search struct {
 type guess struct {
 	patch.Edit
 	// title lacks the number of the line, with which it ends.
-	title string
-	cost  int
-	doubt string
+	title   string
+	cost    int
+	concern policy.Concern
 }
 
 // guesses returns the edits worth trying, in no order and with no costs.

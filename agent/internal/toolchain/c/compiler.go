@@ -193,7 +193,7 @@ func (c *compiler) addFixIt(m []string) {
 	}
 	fix.Edits[file] = append(fix.Edits[file], patch.Edit{New: replacement,
 		Start: lines.Offset(text, number(m[2]), number(m[3]), lines.Bytes), End: lines.Offset(text, number(m[4]), number(m[5]), lines.Bytes)})
-	fix.Doubt = c.session.DeletionDoubt(*fix)
+	fix.Concern = c.session.DeletionDoubt(*fix)
 }
 
 // addUnlinked places a linker's error at a use of its symbol. In C, a misspelt

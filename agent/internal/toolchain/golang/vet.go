@@ -12,6 +12,7 @@ import (
 	"selfrepair/agent/internal/check"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
+	"selfrepair/internal/policy"
 	"selfrepair/internal/problem"
 )
 
@@ -119,10 +120,12 @@ func readVet(s *check.Session, g *graph, object string, found *check.Findings) {
 				p := f.problem(s)
 				p.Code, p.Unit = analyzer, g.owner(p.Path)
 				if analyzer == "unreachable" && len(p.Fixes) > 0 {
-					p.Fixes[0].Doubt = "The patch deletes unreachable code in " + p.Path + "; the slip may be the statement that makes it unreachable."
+					p.Fixes[0].Concern = policy.Removes.Says(
+						"The patch deletes unreachable code in %s; the slip may be the statement that makes it unreachable.", p.Path)
 				}
 				if analyzer == "assign" && len(p.Fixes) > 0 {
-					p.Fixes[0].Doubt = "The patch deletes an assignment of a name to itself in " + p.Path + "; one side of it may be the slip."
+					p.Fixes[0].Concern = policy.Removes.Says(
+						"The patch deletes an assignment of a name to itself in %s; one side of it may be the slip.", p.Path)
 				}
 				found.Record(problem.Lint, p.Unit, "", problem.Failed)
 				found.Add(p)

@@ -9,6 +9,7 @@ import (
 	"selfrepair/agent/internal/rules"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
+	"selfrepair/internal/policy"
 	"selfrepair/internal/problem"
 )
 
@@ -136,18 +137,18 @@ func startsCall(code []lex.Token) bool {
 
 // awaitDoubt objects to awaiting a bracketed whole, or one use of a variable that the file
 // assigns: more often a call was meant.
-func awaitDoubt(f *rules.File, edits []patch.Edit) string {
+func awaitDoubt(f *rules.File, edits []patch.Edit) policy.Concern {
 	for _, e := range edits {
 		_, rest, awaits := strings.Cut(e.New, "await ")
 		rest += lines.Text(f.Text[e.End:], 1) + "\n"
 		if awaits && strings.HasPrefix(rest, "(") {
-			return "The await may have been meant inside the brackets."
+			return policy.Guess.Says("The await may have been meant inside the brackets.")
 		}
 		if m := bareName.FindStringSubmatch(rest); awaits && m != nil && lastAssignment(f.Tokens, m[1]) >= 0 {
-			return "The await may have been meant where " + m[1] + " gets its value."
+			return policy.Guess.Says("The await may have been meant where %s gets its value.", m[1])
 		}
 	}
-	return ""
+	return policy.Concern{}
 }
 
 // bareName matches a variable, and not a call or a member.

@@ -57,8 +57,8 @@ func TestMembersFollowTheirDependencies(t *testing.T) {
 
 func TestDeletingAStatementIsDoubted(t *testing.T) {
 	for text, doubted := range map[string]bool{"const a = send();": true, "send();": true, ";": false, ", unused": false} {
-		if fix := (eslintFix{Range: [2]int{0, len(text)}}).fix("", "a.js", text); (fix.Doubt != "") != doubted {
-			t.Errorf("deleting %q has the doubt %q", text, fix.Doubt)
+		if fix := (eslintFix{Range: [2]int{0, len(text)}}).fix("", "a.js", text); fix.Concern.Sure() == doubted {
+			t.Errorf("deleting %q has the doubt %q", text, fix.Concern.Text)
 		}
 	}
 }

@@ -11,6 +11,7 @@ import (
 	"selfrepair/agent/internal/rules"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
+	"selfrepair/internal/policy"
 	"selfrepair/internal/problem"
 )
 
@@ -90,11 +91,12 @@ func (f eslintFix) fix(title, file, text string) problem.Fix {
 	edit := patch.Edit{Start: lines.Index(text, f.Range[0], lines.UTF16), End: lines.Index(text, max(f.Range[0], f.Range[1]), lines.UTF16), New: f.Text}
 	fix := problem.Fix{Title: title, Edits: map[string][]patch.Edit{file: {edit}}}
 	if old := text[edit.Start:edit.End]; strings.TrimSpace(f.Text) == "" && statement.MatchString(old) {
-		fix.Doubt = "The fix deletes a statement: " + lines.Clip(lines.First(old), 100)
+		fix.Concern = policy.Removes.Says(
+			"The fix deletes a statement: %s", lines.Clip(lines.First(old), 100))
 	} else if strings.Count(f.Text, "void ") > strings.Count(old, "void ") {
-		fix.Doubt = "The fix discards a value with void, where an await may have been meant."
+		fix.Concern = policy.Guess.Says("The fix discards a value with void, where an await may have been meant.")
 	} else if strings.Count(f.Text, "async") < strings.Count(old, "async") {
-		fix.Doubt = "The fix removes async, where an await may have been meant."
+		fix.Concern = policy.Guess.Says("The fix removes async, where an await may have been meant.")
 	}
 	return fix
 }

@@ -116,7 +116,7 @@ func (fix codeFix) move(s *check.Session, site *rules.Site) (rules.Move, bool) {
 		move.Module = importedFrom(site, own[len(own)-1])
 		move.Cost -= evidence(site, move.Module)
 	} else if strings.HasPrefix(fix.FixName, "addMissingAwait") {
-		move.Doubt = awaitDoubt(site.File, own)
+		move.Concern = awaitDoubt(site.File, own)
 	}
 	return move, ok && rank >= 0
 }

@@ -28,7 +28,7 @@ func TestUnusedImportsGoAndNothingElse(t *testing.T) {
 		got := "left"
 		for _, m := range unusedMoves(&rules.Site{Problem: p, File: rules.NewFile("a.ts", before, syntax)}) {
 			got, _ = patch.Apply(before, m.Edits["a.ts"])
-			if m.Doubt != "" {
+			if !m.Concern.Sure() {
 				got = "doubted"
 			}
 		}
@@ -68,8 +68,8 @@ func TestAwaitingOneUseOfAVariableIsDoubted(t *testing.T) {
 		doubted      bool
 	}{{"a.b", "(await a)", true}, {"f()", "await (", true}, {"h()", "await ", false}} {
 		e := patch.Edit{Start: strings.Index(before, c.at), End: strings.Index(before, c.at), New: c.inserted}
-		if doubt := awaitDoubt(rules.NewFile("a.ts", before, syntax), []patch.Edit{e}); (doubt != "") != c.doubted {
-			t.Errorf("%s: %q", c.inserted, doubt)
+		if doubt := awaitDoubt(rules.NewFile("a.ts", before, syntax), []patch.Edit{e}); doubt.Sure() == c.doubted {
+			t.Errorf("%s: %q", c.inserted, doubt.Text)
 		}
 	}
 }
@@ -77,8 +77,8 @@ func TestAwaitingOneUseOfAVariableIsDoubted(t *testing.T) {
 func TestESLintFixesThatHideALostAwaitAreDoubted(t *testing.T) {
 	const text = "async () => { f() }"
 	for fix, doubted := range map[eslintFix]bool{{[2]int{14, 14}, "void "}: true, {[2]int{0, 6}, ""}: true, {[2]int{14, 14}, "await "}: false} {
-		if doubt := fix.fix("", "a.ts", text).Doubt; (doubt != "") != doubted {
-			t.Errorf("%v: %q", fix, doubt)
+		if doubt := fix.fix("", "a.ts", text).Concern; doubt.Sure() == doubted {
+			t.Errorf("%v: %q", fix, doubt.Text)
 		}
 	}
 }

@@ -7,6 +7,7 @@ import (
 
 	"selfrepair/agent/internal/lex"
 	"selfrepair/agent/internal/rules"
+	"selfrepair/internal/policy"
 	"selfrepair/internal/problem"
 )
 
@@ -45,7 +46,8 @@ func unusedMoves(site *rules.Site) []rules.Move {
 			move = site.Replace("remove the unused import of "+name, m[4]+start, m[4]+end, "")
 		}
 		if name != "" && lookalikeUsed(site.Tokens[site.Index(m[1]):], name) {
-			move.Doubt = "The file uses a name that differs from " + name + " only in case, which may be a slip for it."
+			move.Concern = policy.Guess.Says(
+				"The file uses a name that differs from %s only in case, which may be a slip for it.", name)
 		}
 		return []rules.Move{move}
 	}

@@ -9,6 +9,7 @@ import (
 	"selfrepair/agent/internal/check"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
+	"selfrepair/internal/policy"
 	"selfrepair/internal/problem"
 )
 
@@ -87,11 +88,13 @@ func (f ruffFinding) problem(file, text string) problem.Problem {
 		old, now := lines.First(text[edit.Start:max(edit.Start, edit.End)]), strings.TrimSpace(e.Content)
 		whole := old != "" && old == strings.TrimSpace(lines.Text(text[first:], 1))
 		if whole && (now == "" || now == "pass") && !strings.HasPrefix(old, "import ") && !strings.HasPrefix(old, "from ") && old != "pass" {
-			fix.Doubt = "The fix deletes a statement: " + lines.Clip(old, 100)
+			fix.Concern = policy.Removes.Says(
+				"The fix deletes a statement: %s", lines.Clip(old, 100))
 		}
 	}
-	if fix.Doubt == "" && f.Fix.Applicability == "unsafe" {
-		fix.Doubt = "Ruff calls its fix for " + f.Code + " unsafe: see that the code still does what was meant."
+	if fix.Concern.Sure() && f.Fix.Applicability == "unsafe" {
+		fix.Concern = policy.Unsure.Says(
+			"Ruff calls its fix for %s unsafe: see that the code still does what was meant.", f.Code)
 	}
 	p.Fixes = []problem.Fix{fix}
 	return p

@@ -8,6 +8,7 @@ import (
 	"selfrepair/agent/internal/rules"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
+	"selfrepair/internal/policy"
 	"selfrepair/internal/problem"
 )
 
@@ -71,13 +72,13 @@ func weighBorrows(site *rules.Site, moves []rules.Move) []rules.Move {
 		grew, added := growth(site.Text, edits)
 		mutable := slices.ContainsFunc(edits, func(e patch.Edit) bool { return strings.Contains(e.New, "&mut ") })
 		switch {
-		case m.Doubt != "":
+		case !m.Concern.Sure():
 		case added > 0 && grew > added, added > 1 && !mutable:
 			moves[i].Cost = workaroundCost
-			moves[i].Doubt = "The patch does more than add a &, * or mut; the slip may be a smaller one elsewhere."
+			moves[i].Concern = policy.Guess.Says("The patch does more than add a &, * or mut; the slip may be a smaller one elsewhere.")
 		case added < 0:
 			moves[i].Cost = rules.ToolCost
-			moves[i].Doubt = "The patch takes a &, * or mut away; the slip may instead be one missing elsewhere."
+			moves[i].Concern = policy.Guess.Says("The patch takes a &, * or mut away; the slip may instead be one missing elsewhere.")
 		case m.FromTool && (added > 0 || len(edits) == 0):
 			moves[i].Cost = rules.ToolCost
 		}

@@ -11,6 +11,7 @@ import (
 	"selfrepair/internal/lines"
 	"selfrepair/internal/memo"
 	"selfrepair/internal/patch"
+	"selfrepair/internal/policy"
 	"selfrepair/internal/problem"
 )
 
@@ -77,7 +78,7 @@ func (d diagnostic) problem(s *check.Session) problem.Problem {
 	if len(p.Fixes) > 0 && rules.Unparsed(p) {
 		if hasRunawayString(s.Text(p.Path)) || aboutQuotes.MatchString(d.Message) {
 			for i := range p.Fixes {
-				p.Fixes[i].Doubt = cmp.Or(p.Fixes[i].Doubt, oddQuoteDoubt)
+				p.Fixes[i].Concern = cmp.Or(p.Fixes[i].Concern, oddQuoteDoubt)
 			}
 		}
 	}
@@ -116,7 +117,7 @@ func (d diagnostic) fixes(s *check.Session) []problem.Fix {
 				fix.Title += ": " + lines.Clip(lines.First(shown), 60)
 			}
 			if usable {
-				fix.Doubt = cmp.Or(s.DeletionDoubt(fix), d.workaroundDoubt(child.Message, parts))
+				fix.Concern = cmp.Or(s.DeletionDoubt(fix), d.workaroundDoubt(child.Message, parts))
 				ranked[rank] = append(ranked[rank], fix)
 			}
 		}
@@ -130,13 +131,13 @@ var (
 )
 
 // workaroundDoubt is set for a suggestion that makes the code fit an error which may well be a slip elsewhere.
-func (d diagnostic) workaroundDoubt(advice string, parts []span) string {
+func (d diagnostic) workaroundDoubt(advice string, parts []span) policy.Concern {
 	if strings.HasPrefix(d.Code.Code, "E") && (reshaping.MatchString(advice) || slices.ContainsFunc(parts, func(part span) bool {
 		return converting.MatchString(*part.Replacement) && !strings.Contains(*part.Replacement, "use ")
 	})) {
-		return "rustc's suggestion may only work around the error: " + lines.First(advice) + "."
+		return policy.Unsure.Says("rustc's suggestion may only work around the error: %s.", lines.First(advice))
 	}
-	return ""
+	return policy.Concern{}
 }
 
 // alternatives groups the replacements of one suggestion. rustc lists rival

@@ -54,12 +54,12 @@ func binds(body []lex.Token, i int) bool {
 
 // tieRespellings makes the names that are as near as the first its equals. rustc names only one of them.
 func tieRespellings(site *rules.Site, moves []rules.Move) []rules.Move {
-	if len(moves) == 0 || moves[0].Meant == "" || moves[0].Doubt != "" {
+	if len(moves) == 0 || moves[0].Meant == "" || !moves[0].Concern.Sure() {
 		return moves
 	}
 	best := spell.Cost(site.Name.Text, moves[0].Meant)
 	for i, m := range moves {
-		if cost, near := spell.Near(site.Name.Text, m.Meant); near && cost <= best+1 && m.Doubt == "" &&
+		if cost, near := spell.Near(site.Name.Text, m.Meant); near && cost <= best+1 && m.Concern.Sure() &&
 			moves[0].FromTool {
 			moves[i].Cost = moves[0].Cost
 		}

@@ -6,6 +6,7 @@ import (
 	"strings"
 
 	"selfrepair/agent/internal/rules"
+	"selfrepair/internal/policy"
 	"selfrepair/internal/problem"
 )
 
@@ -58,7 +59,7 @@ func rewindQuotes(_ context.Context, _ *rules.Project, sites []*rules.Site) (sif
 	return func() {}
 }
 
-const oddQuoteDoubt = "A quote seems to be missing, and nothing shows just where."
+var oddQuoteDoubt = policy.Guess.Says("A quote seems to be missing, and nothing shows just where.")
 
 // maxTied is how many equal candidates a repair checks.
 const maxTied = 3
@@ -78,14 +79,14 @@ func weigh(site *rules.Site, moves []rules.Move) []rules.Move {
 		moves = weighBorrows(site, moves)
 	}
 	// Where more tie than are checked, none can be shown to be the only one.
-	if len(moves) > maxTied && moves[maxTied].Cost == moves[0].Cost && moves[maxTied].Doubt == "" {
-		doubtAll(moves, "Several other fixes are as likely.")
+	if len(moves) > maxTied && moves[maxTied].Cost == moves[0].Cost && moves[maxTied].Concern.Sure() {
+		doubtAll(moves, policy.Rival.Says("Several other fixes are as likely."))
 	}
 	return moves
 }
 
-func doubtAll(moves []rules.Move, doubt string) {
+func doubtAll(moves []rules.Move, doubt policy.Concern) {
 	for i := range moves {
-		moves[i].Doubt = doubt
+		moves[i].Concern = doubt
 	}
 }

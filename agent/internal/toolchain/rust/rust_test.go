@@ -68,7 +68,7 @@ func TestSuggestions(t *testing.T) {
 	}}
 	var got []string
 	for _, fix := range d.fixes(s) {
-		got = append(got, fix.Title+strings.Repeat("+", len(fix.Edits["a.rs"]))+strings.Repeat("?", min(len(fix.Doubt), 1)))
+		got = append(got, fix.Title+strings.Repeat("+", len(fix.Edits["a.rs"]))+strings.Repeat("?", int(fix.Concern.Grade())))
 	}
 	if want := []string{"wrap++", "import: use a::X;+", "import: use b::X;+", "remove+?"}; !slices.Equal(got, want) {
 		t.Errorf("fixes = %q, want %q", got, want)

@@ -6,6 +6,7 @@ import (
 
 	"selfrepair/agent/internal/check"
 	"selfrepair/internal/patch"
+	"selfrepair/internal/policy"
 	"selfrepair/internal/problem"
 )
 
@@ -32,7 +33,7 @@ func (d diagnostic) signatureFixes(s *check.Session, message string) (fixes []pr
 			if strings.Contains(note.Message, "takes ownership of the receiver") &&
 				byValue.MatchString(text[at.Start:at.End]) {
 				add(at.Start-len(regexp.MustCompile(`(mut )?$`).FindString(text[max(at.Start-4, 0):at.Start])), "&")
-				fixes[len(fixes)-1].Doubt = "The method may be meant to take ownership, and the slip be in its caller."
+				fixes[len(fixes)-1].Concern = policy.Guess.Says("The method may be meant to take ownership, and the slip be in its caller.")
 			} else if m := parameter.FindStringSubmatch(text[at.Start:at.End]); m != nil && m[1] == "" &&
 				strings.HasSuffix(note.Message, "defined here") && strings.Contains(message, "found `&") {
 				add(at.Start+len(m[0]), "&")

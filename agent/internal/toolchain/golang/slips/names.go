@@ -40,7 +40,7 @@ func (s *suspect) nameMoves() []rules.Move {
 func (s *suspect) spareRecursion() {
 	fn, ok := s.in.declaration(s.offset).(*ast.FuncDecl)
 	for i, m := range s.Moves {
-		if ok && m.Meant == fn.Name.Name && m.Doubt == "" {
+		if ok && m.Meant == fn.Name.Name && m.Concern.Sure() {
 			s.Moves[i].Cost += recursionCost
 		}
 	}

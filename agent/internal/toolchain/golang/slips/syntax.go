@@ -15,6 +15,7 @@ import (
 	"selfrepair/agent/internal/rules"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
+	"selfrepair/internal/policy"
 )
 
 // Syntax is how Go is cut into tokens.
@@ -65,7 +66,7 @@ func screen(ctx context.Context, project *rules.Project, trials []rules.Trial) [
 			}
 		}
 		if untidy > 2 && v.Faults > 0 {
-			v.Doubt = "The code parses with the patch, but its indentation suggests that something else was meant."
+			v.Concern = policy.Guess.Says("The code parses with the patch, but its indentation suggests that something else was meant.")
 		}
 	}
 	return verdicts

@@ -12,6 +12,7 @@ import (
 
 	"selfrepair/agent/internal/rules"
 	"selfrepair/internal/lines"
+	"selfrepair/internal/policy"
 )
 
 // operatorCost is below that of a respelling: `total = 0` with no total in sight
@@ -93,7 +94,8 @@ func (v *version) pointerMoves(e fault, repeated bool) (moves []rules.Move) {
 		start, source := v.offset(expr.Pos()), types.ExprString(expr)
 		if unary, ok := expr.(*ast.UnaryExpr); ok && unary.Op == token.AND || isStar(expr) {
 			move := v.Replace("remove "+source[:1]+" from "+source, start, start+1, "")
-			move.Cost, move.Doubt = pointerCost, "The patch removes "+source[:1]+" from "+source+instead
+			move.Cost, move.Concern = pointerCost, policy.Guess.Says(
+				"The patch removes %s from %s%s", source[:1], source, instead)
 			moves = append(moves, move)
 			continue
 		}
@@ -105,7 +107,8 @@ func (v *version) pointerMoves(e fault, repeated bool) (moves []rules.Move) {
 		}
 		move := v.mark("add * to "+lines.Clip(source, 30), "*", expr)
 		if _, copies := deref(t).Underlying().(*types.Struct); copies {
-			move.Doubt = "The patch copies what " + source + " points to" + instead
+			move.Concern = policy.Guess.Says(
+				"The patch copies what %s points to%s", source, instead)
 		}
 		moves = append(moves, move)
 	}

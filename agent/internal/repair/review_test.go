@@ -1,4 +1,4 @@
-package policy
+package repair
 
 import (
 	"testing"
@@ -15,12 +15,12 @@ func TestWhatRestsOnAGuessedBaselineIsDoubted(t *testing.T) {
 		fromChange bool
 		doubts     int
 	}{{run.BaselineParent, true, 1}, {run.BaselineParent, false, 0}, {run.BaselineHead, true, 0}} {
-		p := Policy{
-			Guard:    func(*shadow.Tree) guard.Guard { return guard.Guard{} },
-			Baseline: func() *run.Baseline { return &run.Baseline{Kind: c.kind} },
+		p := reviewer{
+			guard:    func(*shadow.Tree) guard.Guard { return guard.Guard{} },
+			baseline: func() *run.Baseline { return &run.Baseline{Kind: c.kind} },
 		}
-		if doubts, err := p.Review(nil, nil, nil, []propose.Evidence{{FromChange: c.fromChange}}); err != nil || len(doubts) != c.doubts {
-			t.Errorf("%+v: got %v, %v", c, doubts, err)
+		if doubts := p.Review(nil, nil, nil, []propose.Evidence{{FromChange: c.fromChange}}); len(doubts) != c.doubts {
+			t.Errorf("%+v: got %v", c, doubts)
 		}
 	}
 }

@@ -1,0 +1,85 @@
+package policy
+
+// A Grade says what may become of a patch.
+type Grade int
+
+// The grades. The worst of a patch's concerns decides.
+const (
+	Sure Grade = iota
+	Doubted
+	Refused
+)
+
+// A Kind is a row of the table.
+type Kind int
+
+// The kinds of concern, in the order of the table.
+const (
+	_ Kind = iota
+	Protected
+	Settings
+	Silences
+	Hollow
+	DropsError
+	DropsType
+	Constant
+	Deletes
+	WeakensTest
+	Undoes
+	Unfinished
+	CallsItself
+	Elsewhere
+	BreaksImport
+	Placeholder
+	Unsure
+	Guess
+	Rival
+	Removes
+	Loosens
+	Invents
+	PutsBack
+	EditsTest
+	ServesTest
+	Unchecked
+	Reveals
+	Unasked
+	Carried
+)
+
+type row struct {
+	// grade is the usual one, and explained the one where the user's change calls for it.
+	grade, explained Grade
+	// what completes "The patch", in docs/safety.md.
+	what string
+}
+
+var table = [...]row{
+	Protected:    {Refused, Refused, "edits generated, vendored, ignored or secret files"},
+	Settings:     {Refused, Doubted, "changes a manifest, or what the checks do"},
+	Silences:     {Refused, Refused, "turns a check off, or lets a test run end without testing"},
+	Hollow:       {Refused, Refused, "leaves a function that does nothing, or only fails"},
+	DropsError:   {Refused, Refused, "drops an error"},
+	DropsType:    {Refused, Doubted, "gives up a type for `any` or the like"},
+	Constant:     {Refused, Refused, "makes a condition or a comparison constant"},
+	Deletes:      {Refused, Doubted, "deletes the code that fails"},
+	WeakensTest:  {Refused, Doubted, "removes a test, changes what it asserts, or replaces its subject"},
+	Undoes:       {Refused, Refused, "gives back a name, a signature, a declaration or a version that you changed"},
+	Unfinished:   {Refused, Sure, "respells a name that reads like one, and so is not declared yet"},
+	CallsItself:  {Refused, Sure, "makes a function call itself in place of a missing one"},
+	Elsewhere:    {Refused, Refused, "respells or removes what another platform, feature or module has or needs"},
+	BreaksImport: {Refused, Refused, "leaves a name unbound, or a module that cannot load"},
+	Placeholder:  {Refused, Refused, "writes a tool's example value"},
+	Unsure:       {Doubted, Doubted, "is a fix that its own tool is unsure of"},
+	Guess:        {Doubted, Doubted, "compiles, but little else shows that it was meant"},
+	Rival:        {Doubted, Doubted, "has a rival that is as good and does something else"},
+	Removes:      {Doubted, Doubted, "takes away a statement that may have an effect"},
+	Loosens:      {Doubted, Sure, "widens a type, asserts one, or sets a value aside"},
+	Invents:      {Doubted, Sure, "writes a declaration that was missing"},
+	PutsBack:     {Doubted, Doubted, "puts back a function's body as it was"},
+	EditsTest:    {Doubted, Sure, "changes what a test calls or passes"},
+	ServesTest:   {Doubted, Doubted, "brings a failing test's values into the code, or redefines equality"},
+	Unchecked:    {Doubted, Doubted, "has a part that no check here can see"},
+	Reveals:      {Doubted, Doubted, "brings out a failure that cannot be compared with anything"},
+	Unasked:      {Doubted, Doubted, "is for an old warning, or in a file that you did not name"},
+	Carried:      {Doubted, Doubted, "had a doubt when an earlier run found it"},
+}
