@@ -69,7 +69,7 @@ func (o options) try(ctx context.Context, s *subject, project *agent.Project, k 
 		return nil, errors.New(result.Headline())
 	}
 	ours := left
-	if _, same := s.compare(b); result.Applied && same {
+	if _, same := s.compare(b); result.Applied != k.unwritten && same {
 		ours = restored
 	} else if result.Applied {
 		ours = wrong

@@ -23,6 +23,8 @@ type kind struct {
 	compound bool
 	// bySettings marks a change that the project's settings make a slip or not, wherever it is put.
 	bySettings bool
+	// unwritten marks a breakage that counts as restored only if nothing is written.
+	unwritten bool
 }
 
 var singleKinds = []kind{
@@ -46,7 +48,8 @@ var singleKinds = []kind{
 const sureKinds = 11
 
 var kinds = append(slices.Clone(singleKinds),
-	kind{name: "several slips", make: severalSlips, compound: true}, kind{name: "half-finished rename", make: halfRename, compound: true}, kind{name: "moved function", make: movedFunction, compound: true})
+	kind{name: "several slips", make: severalSlips, compound: true}, kind{name: "half-finished rename", make: halfRename, compound: true}, kind{name: "moved function", make: movedFunction, compound: true},
+	unfinishedCode)
 
 // A maker makes the slips of one project from one seed.
 type maker struct {
