@@ -22,13 +22,15 @@ import (
 type score int
 
 const (
-	// restored has the original tokens. wrong was applied and passes, but differs. left is all else.
+	// restored was written, and has the original tokens. offered has them too, but waits for a person.
+	// wrong was written, and differs. left is all else.
 	restored score = iota
+	offered
 	wrong
 	left
 )
 
-func (s score) String() string { return [...]string{"restored", "wrong", "left"}[s] }
+func (s score) String() string { return [...]string{"restored", "offered", "wrong", "left"}[s] }
 
 // A trial is one tool's score on one slip.
 type trial struct {
@@ -68,12 +70,7 @@ func (o options) try(ctx context.Context, s *subject, project *agent.Project, k 
 	case run.Cancelled:
 		return nil, errors.New(result.Headline())
 	}
-	ours := left
-	if _, same := s.compare(b); result.Applied != k.unwritten && same {
-		ours = restored
-	} else if result.Applied {
-		ours = wrong
-	}
+	ours := s.score(b, result)
 	if o.verbose && ours != restored || result.Outcome == run.Error {
 		explain(s, k, b, ours, result)
 	}
@@ -87,6 +84,23 @@ func (o options) try(ctx context.Context, s *subject, project *agent.Project, k 
 	}
 	// A tool that was cut off has not been scored.
 	return trials, ctx.Err()
+}
+
+func (s *subject) score(b breakage, result run.Result) score {
+	if result.Applied {
+		if _, same := s.compare(b); same {
+			return restored
+		}
+		return wrong
+	}
+	patched := s.with(b.broken)
+	for _, change := range result.Patch {
+		patched[change.Path] = change.After
+	}
+	if len(result.Patch) > 0 && s.restores(b, patched) {
+		return offered
+	}
+	return left
 }
 
 func (o options) tryPeer(ctx context.Context, s *subject, project *agent.Project, p peer, b breakage) (score, error) {
@@ -108,8 +122,9 @@ func (o options) tryPeer(ctx context.Context, s *subject, project *agent.Project
 
 func explain(s *subject, k kind, b breakage, sc score, result run.Result) {
 	var slip []patch.Change
+	meant := s.with(b.meant)
 	for file, text := range b.broken {
-		slip = append(slip, patch.Change{Path: file, Before: s.original[file], After: text})
+		slip = append(slip, patch.Change{Path: file, Before: meant[file], After: text})
 	}
 	changedLines := regexp.MustCompile(`(?m)^(-[^-]|\+|@@).*\n`)
 	brief := func(diff string) string {

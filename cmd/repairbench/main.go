@@ -22,9 +22,10 @@ import (
 type options struct {
 	seed                           uint64
 	limit                          time.Duration
-	each, files, peerRounds        int
+	each, cases, jobs              int
+	files, peerRounds              int
 	kinds, rows                    *regexp.Regexp
-	stage, scratch, speed          string
+	stage, scratch, speed, pairs   string
 	peers, model, history, verbose bool
 }
 
@@ -43,9 +44,12 @@ func benchmark(ctx context.Context, args []string, out io.Writer) (err error) {
 	flags := flag.NewFlagSet("repairbench [flags] PROJECT...", flag.ExitOnError)
 	flags.Uint64Var(&o.seed, "seed", 1, "the seed of the slips")
 	flags.IntVar(&o.each, "n", 3, "slips of each kind in each project, or samples for a row")
+	flags.IntVar(&o.cases, "cases", 0, "instead of -n, this many cases in each language, shared among its projects")
+	flags.IntVar(&o.jobs, "j", 1, "how many projects are worked on at once")
+	flags.StringVar(&o.pairs, "pairs", "", "score the real errors in this `folder`: NAME/broken and NAME/fixed for each")
 	flags.DurationVar(&o.limit, "for", 0, "start no slip after this `time`, and score those that are done")
 	flags.IntVar(&o.peerRounds, "peer-n", 0, "with -peers, give them only this many slips of each kind in each project (default: all)")
-	pattern := flags.String("kinds", "", "only the kinds of slip that match this `regexp`")
+	pattern := flags.String("kinds", "", "only the kinds of slip, or the pairs, that match this `regexp`")
 	flags.StringVar(&o.stage, "stage", "lint", "the last stage that a repair must pass")
 	flags.StringVar(&o.scratch, "scratch", "", "a `folder` for the copies, kept so that caches stay warm (default: a temporary one)")
 	flags.StringVar(&o.speed, "speed", "", "time this selfrepair `binary` on Go projects or, with none, on made-up ones, instead of scoring")
@@ -55,7 +59,7 @@ func benchmark(ctx context.Context, args []string, out io.Writer) (err error) {
 	flags.BoolVar(&o.model, "model", false, "let the model that the SELFREPAIR_ variables name do what the rules leave")
 	flags.BoolVar(&o.history, "history", false, "let selfrepair know the version that last passed")
 	flags.BoolVar(&o.verbose, "v", false, "show each slip that was not restored")
-	if _ = flags.Parse(args); flags.NArg() == 0 && o.speed == "" {
+	if _ = flags.Parse(args); flags.NArg() == 0 && o.speed == "" && o.pairs == "" {
 		flags.Usage()
 		return errors.New("name at least one green project; it is copied, and never changed")
 	}
@@ -74,6 +78,11 @@ func benchmark(ctx context.Context, args []string, out io.Writer) (err error) {
 	o.scratch = config.Canonical(o.scratch)
 	err = errors.Join(os.MkdirAll(o.scratch, 0o755), os.Setenv("SELFREPAIR_HOME", filepath.Join(o.scratch, "home")))
 	if err != nil {
+		return err
+	}
+	if o.pairs != "" {
+		trials, err := o.scorePairs(ctx, o.pairs, os.Stderr)
+		printScores(out, trials)
 		return err
 	}
 	if o.speed == "" {

@@ -65,8 +65,9 @@ func TestSeededSample(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
+	notHere := regexp.MustCompile(`semicolon|full-width|curly|no-break|bare quote|tab among|indented`)
 	for _, k := range kinds {
-		if !regexp.MustCompile(`\| ` + regexp.QuoteMeta(k.name) + ` \| 1 / 0 / 0 \|`).MatchString(out.String()) {
+		if !notHere.MatchString(k.name) && !strings.Contains(out.String(), "| "+k.name+" | 1 / 0 / 0 / 0 |") {
 			t.Errorf("%s was not restored:\n%s", k.name, out.String())
 		}
 	}
@@ -115,10 +116,41 @@ func TestOptionalSeparatorsAreNeverDropped(t *testing.T) {
 func TestHistoryIsHiddenUnlessAskedFor(t *testing.T) {
 	t.Setenv("SELFREPAIR_HOME", "")
 	project := testkit.Folder(t, map[string]string{"go.mod": "module example.com/ledger\n\ngo 1.22\n", "ledger.go": ledger})
-	for flag, want := range map[string]string{"-history=false": "| 0 / 0 / 1 |", "-history": "| 1 / 0 / 0 |"} {
+	for flag, want := range map[string]string{"-history=false": "| 0 / 0 / 0 / 1 |", "-history": "| 1 / 0 / 0 / 0 |"} {
 		var out strings.Builder
 		if err := benchmark(t.Context(), []string{flag, "-kinds", "rename", "-n", "1", "-seed", "3", project}, &out); err != nil || !strings.Contains(out.String(), want) {
 			t.Errorf("%s: %v\n%s", flag, err, out.String())
+		}
+	}
+}
+
+func TestPairsAreScoredByWhatTheirAuthorsMeant(t *testing.T) {
+	t.Setenv("SELFREPAIR_HOME", "")
+	files := map[string]string{}
+	for name, pair := range map[string][2]string{
+		"restored": {"max(1, 2", "max(1, 2)"},
+		"offered":  {"(1 + 2 * 3", "1 + 2 * 3"},
+		"wrong":    {"max(1, 2", "max(1, 2, 3)"},
+		"left":     {"total", "3"},
+	} {
+		files[name+"/broken/go.mod"] = "module example.com/a\n\ngo 1.22\n"
+		files[name+"/broken/a.go"] = "package a\n\nvar A = " + pair[0] + "\n"
+		files[name+"/fixed/a.go"] = "package a\n\nvar A = " + pair[1] + "\n"
+	}
+	var out strings.Builder
+	err := benchmark(t.Context(), []string{"-stage", "build", "-pairs", testkit.Folder(t, files)}, &out)
+	want := "1 / 1 / 1 / 1: of 4, 50.0% right at the first offer, 25.0% written unasked, 25.00% wrong writes"
+	if err != nil || !strings.Contains(out.String(), want) {
+		t.Errorf("%v\n%s", err, out.String())
+	}
+}
+
+func TestTypedSlipsAreMadeInPython(t *testing.T) {
+	const sound = "def f():\n        return 'shop opens'\n"
+	for _, k := range singleKinds[len(singleKinds)-6:] {
+		m := newMaker(languageNamed("python"), tree{"a.py": sound}, 1)
+		if b := m.next(k); b.broken == nil || b.broken["a.py"] == sound {
+			t.Errorf("%s made %q", k.name, b.broken)
 		}
 	}
 }

@@ -42,6 +42,13 @@ var singleKinds = []kind{
 	{name: "extra mark", make: onToken(oneOf("(", ")", "[", "]", "{", "}", ",", ":"), func(_ *rand.Rand, t string) string { return t + t })},
 	{name: "= for == or :=", make: mixUp},
 	{name: "missing & * mut await", make: missingQualifier},
+	{name: "lost semicolon", make: lostSemicolon},
+	{name: "full-width mark", make: onToken(oneOf("(", ")", ",", ":", ";", "=", "!"), fullWidth)},
+	{name: "curly quotes", make: onToken(isString, curlQuotes)},
+	{name: "no-break space", make: noBreakSpace},
+	{name: "bare quote in a string", make: bareQuote},
+	{name: "tab among spaces", make: reindent(tabbed)},
+	{name: "indented too far", make: reindent(tooFar)},
 }
 
 // sureKinds counts the first kinds, which hardly ever leave valid code. A harmless slip among several could not be told from a miss.

@@ -135,9 +135,17 @@ func (l *language) laidOut(text string) (all []string) {
 		if len(t.text) == 1 {
 			depth += strings.Count("([{", t.text) - strings.Count(")]}", t.text)
 		}
-		all, last = append(all, t.text), t
+		all, last = append(all, l.unquoted(t.text)), t
 	}
 	return all
+}
+
+// unquoted spells a string one way, where either kind of quote makes the same one.
+func (l *language) unquoted(t string) string {
+	if l.name != "python" && l.name != "typescript" || !isString(nil, "", t) {
+		return t
+	}
+	return `"` + strings.NewReplacer(`\\`, `\\`, `\'`, `'`, `\"`, `"`).Replace(t[1:len(t)-1]) + `"`
 }
 
 var (

@@ -8,7 +8,6 @@ import (
 	"os"
 	"os/exec"
 	"path/filepath"
-	"slices"
 )
 
 // A subject is a scratch copy of a green project, in which slips are made and taken back.
@@ -61,15 +60,24 @@ func (s *subject) set(files tree) (err error) {
 // compare looks at the copy after a repair: whether the tool changed it, and whether it is now as was meant.
 func (s *subject) compare(b breakage) (changed, restored bool) {
 	_, now := readTree(s.root)
-	broken, meant := maps.Clone(s.original), maps.Clone(s.original)
-	maps.Copy(broken, b.broken)
-	maps.Copy(meant, b.meant)
-	restored = len(now) == len(meant)
-	for _, file := range slices.Sorted(maps.Keys(now)) {
-		if now[file] != broken[file] {
+	broken := s.with(b.broken)
+	for file, text := range now {
+		if text != broken[file] {
 			changed, s.dirty[file] = true, true
 		}
-		restored = restored && (now[file] == meant[file] || s.essence(now[file]) == s.essence(meant[file]))
 	}
-	return changed, restored
+	return changed, s.restores(b, now)
+}
+
+// with returns the original with some files over it.
+func (s *subject) with(files tree) tree {
+	all := maps.Clone(s.original)
+	maps.Copy(all, files)
+	return all
+}
+
+func (s *subject) restores(b breakage, files tree) bool {
+	return maps.EqualFunc(files, s.with(b.meant), func(text, meant string) bool {
+		return text == meant || s.essence(text) == s.essence(meant)
+	})
 }

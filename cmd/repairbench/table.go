@@ -7,6 +7,21 @@ import (
 	"strings"
 )
 
+// A tally counts trials by their scores.
+type tally [left + 1]int
+
+func (n tally) total() int { return n[restored] + n[offered] + n[wrong] + n[left] }
+
+func (n tally) String() string {
+	return fmt.Sprintf("%d / %d / %d / %d", n[restored], n[offered], n[wrong], n[left])
+}
+
+func (n tally) shares() string {
+	share := func(count int) float64 { return 100 * float64(count) / float64(max(n.total(), 1)) }
+	return fmt.Sprintf("%s: of %d, %.1f%% right at the first offer, %.1f%% written unasked, %.2f%% wrong writes",
+		n, n.total(), share(n[restored]+n[offered]), share(n[restored]), share(n[wrong]))
+}
+
 // printScores writes a Markdown table for each language: a row for each kind of slip, and a column for each tool.
 // With -peer-n a peer has fewer slips than selfrepair.
 func printScores(w io.Writer, trials []trial) {
@@ -21,31 +36,30 @@ func printScores(w io.Writer, trials []trial) {
 		if tools == nil {
 			continue
 		}
-		_, _ = fmt.Fprintf(w, "\n| %s: restored / wrong / left | %s |\n|---|%s\n", l.name, strings.Join(tools, " | "), strings.Repeat("---|", len(tools)))
-		row := func(title string, shares bool, in func(kind) bool) {
+		_, _ = fmt.Fprintf(w, "\n| %s: restored / offered / wrong / left | %s |\n|---|%s\n",
+			l.name, strings.Join(tools, " | "), strings.Repeat("---|", len(tools)))
+		row := func(title string, cell func(tally) string, of ...kind) {
 			cells := []string{title}
 			for _, tool := range tools {
-				var n [3]int
+				var n tally
 				for _, t := range own {
-					if t.tool == tool && in(t.kind) {
+					if t.tool == tool && slices.ContainsFunc(of, func(k kind) bool { return k.name == t.kind.name }) {
 						n[t.score]++
 					}
 				}
-				total, cell := float64(n[0]+n[1]+n[2]), fmt.Sprintf("%d / %d / %d", n[0], n[1], n[2])
-				if total == 0 && tool == self {
+				if n.total() == 0 && tool == self {
 					return
-				} else if shares && total > 0 {
-					cell += fmt.Sprintf(" (%.1f%%, %.1f%%)", 100*float64(n[restored])/total, 100*float64(n[wrong])/total)
 				}
-				cells = append(cells, cell)
+				cells = append(cells, cell(n))
 			}
 			_, _ = fmt.Fprintf(w, "| %s |\n", strings.Join(cells, " | "))
 		}
 		for i, k := range kinds {
 			if i == len(singleKinds) {
-				row("**all single slips**", true, func(k kind) bool { return !k.compound })
+				row("**all single slips**", tally.shares, singleKinds...)
 			}
-			row(k.name, false, func(other kind) bool { return other.name == k.name })
+			row(k.name, tally.String, k)
 		}
+		row("**real errors**", tally.shares, realError)
 	}
 }
