@@ -137,12 +137,7 @@ func (p *Project) Undo(runID string, buffers Buffers, apply func(patch.Patch) er
 
 // Redactor returns a function that takes the project's secrets out of a text, for a door whose caller is a model.
 func (p *Project) Redactor(ctx context.Context) func(string) string {
-	secrets := p.secrets()
-	secrets.BeThorough()
-	if snap, err := p.inner.Snapshot(ctx, nil); err == nil {
-		secrets.Learn(snap.With(nil))
-	}
-	return secrets.Redact
+	return p.secretsForAnyText(ctx).Redact
 }
 
 // Ping sends the model one tiny streamed request, and returns its answer.

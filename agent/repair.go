@@ -41,7 +41,7 @@ func (p *Project) OnDisk(accept bool) Host {
 
 // Repair runs the loop. It always returns a result, which is also the last event.
 func (p *Project) Repair(ctx context.Context, request Request, host Host) run.Result {
-	return p.newRun(request, false).Repair(ctx, host)
+	return p.newRun(ctx, request, false).Repair(ctx, host)
 }
 
 // A Prepared fix is one that was found and verified before anybody asked for it. It can be delivered once.
@@ -55,7 +55,7 @@ type Prepared struct {
 // asked for, and without delivering. The run is recorded only once it spends tokens or is delivered.
 func (p *Project) Prepare(ctx context.Context, request Request, buffers Buffers) *Prepared {
 	request.Goal.Quick = true
-	r := p.newRun(request, true)
+	r := p.newRun(ctx, request, true)
 	return &Prepared{r.Repair(ctx, Host{Buffers: buffers}), r}
 }
 

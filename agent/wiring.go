@@ -33,8 +33,24 @@ func (p *Project) secrets() *redact.Secrets {
 	return redact.New(p.Root(), p.Settings(), p.inner.Checks(), p.inner.Toolchains)
 }
 
-func (p *Project) newRun(request Request, background bool) *repair.Run {
-	r := &repair.Run{Project: p.inner, Secrets: p.secrets(), Wiring: wiring{request}}
+// secretsForAnyText are ready at once for a text that may quote any file of the project.
+func (p *Project) secretsForAnyText(ctx context.Context) *redact.Secrets {
+	secrets := p.secrets()
+	secrets.BeThorough()
+	if snap, err := p.inner.Snapshot(ctx, nil); err == nil {
+		secrets.Learn(snap.With(nil))
+	}
+	return secrets
+}
+
+func (p *Project) newRun(ctx context.Context, request Request, background bool) *repair.Run {
+	r := &repair.Run{Project: p.inner, Wiring: wiring{request}}
+	// These are recorded before the run first looks at the project, and also if it is cancelled sooner.
+	if request.Goal.Log != "" || request.Intent != "" {
+		r.Secrets = p.secretsForAnyText(context.WithoutCancel(ctx))
+	} else {
+		r.Secrets = p.secrets()
+	}
 	if p.inner.Beyond(request.Goal.Only) == nil {
 		request.Member = p.inner.Member()
 	}
@@ -44,9 +60,6 @@ func (p *Project) newRun(request Request, background bool) *repair.Run {
 	// A resumed run checks what it did before.
 	if member := r.Recorder.Task().Member; member != p.inner.Member() {
 		r.Project = p.inner.From(filepath.Join(p.Root(), member))
-	}
-	if request.Goal.Log != "" {
-		r.Secrets.BeThorough()
 	}
 	if request.Artifacts {
 		r.Stash = &verify.Stash{}

@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"selfrepair/internal/problem"
+	"selfrepair/internal/run"
 )
 
 // maxRemaining is the most problems that a stored result lists.
@@ -12,28 +13,40 @@ const maxRemaining = 200
 // Redacted returns the record as it is stored, with redact applied to every text that may quote source or a log.
 // Sealed patches, flags and a requirement stay whole, since resuming and undoing need their very bytes.
 func (r *Record) Redacted(redact func(string) string) *Record {
-	texts := func(all []string) []string {
-		all = slices.Clone(all)
-		for i := range all {
-			all[i] = redact(all[i])
-		}
-		return all
-	}
-	problems := func(all []problem.Problem) []problem.Problem {
-		all = slices.Clone(all)
-		for i := range all {
-			all[i].Message, all[i].Test = redact(all[i].Message), redact(all[i].Test)
-		}
-		return all
-	}
 	out := *r
 	task, result := &out.Task, &out.Result
-	task.Intent, task.Goal.Log, task.Goal.Problems = redact(task.Intent), redact(task.Goal.Log), problems(task.Goal.Problems)
-	result.Summary, result.Advice, result.Diff = redact(result.Summary), redact(result.Advice), redact(result.Diff)
-	result.Doubts, result.Warnings, result.Remaining = texts(result.Doubts), texts(result.Warnings), problems(result.Remaining[:min(len(result.Remaining), maxRemaining)])
+	task.Intent, task.Goal.Log = redact(task.Intent), redact(task.Goal.Log)
+	task.Goal.Problems = redactProblems(task.Goal.Problems, redact)
+	result.Remaining = result.Remaining[:min(len(result.Remaining), maxRemaining)]
+	*result = RedactWords(*result, redact)
+	result.Diff = redact(result.Diff)
 	if r.Best != nil {
 		best := *r.Best
-		best.Titles, best.Doubts, out.Best = texts(best.Titles), texts(best.Doubts), &best
+		best.Titles, best.Doubts, out.Best = redactAll(best.Titles, redact), redactAll(best.Doubts, redact), &best
 	}
 	return &out
+}
+
+// RedactWords returns a result with redact applied to all but its diff, which must still apply.
+func RedactWords(result run.Result, redact func(string) string) run.Result {
+	result.Summary, result.Advice = redact(result.Summary), redact(result.Advice)
+	result.Doubts, result.Warnings = redactAll(result.Doubts, redact), redactAll(result.Warnings, redact)
+	result.Remaining = redactProblems(result.Remaining, redact)
+	return result
+}
+
+func redactAll(texts []string, redact func(string) string) []string {
+	texts = slices.Clone(texts)
+	for i := range texts {
+		texts[i] = redact(texts[i])
+	}
+	return texts
+}
+
+func redactProblems(all []problem.Problem, redact func(string) string) []problem.Problem {
+	all = slices.Clone(all)
+	for i := range all {
+		all[i].Message, all[i].Test = redact(all[i].Message), redact(all[i].Test)
+	}
+	return all
 }

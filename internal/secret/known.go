@@ -2,10 +2,13 @@ package secret
 
 import (
 	"net/url"
+	"path"
 	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
+
+	"selfrepair/internal/lines"
 )
 
 const (
@@ -56,6 +59,7 @@ func (k *Known) Add(lead, text string) {
 // AddPrivate learns the secrets in a text that no model sees, such as a dotenv file or an environment.
 func (k *Known) AddPrivate(text string) {
 	k.addPasswords(text, false)
+	k.addPaired(text, false)
 	for s := range settings(text, hinting, true) {
 		if found := text[s.Start:s.End]; HintOf(s.name) == Telling || !wordy(found) || endsVaguely(s.name) {
 			k.Add("", found)
@@ -81,16 +85,59 @@ func (k *Known) AddFile(text string) {
 	}
 }
 
+// AddUnnamed learns the secrets of a withheld file that no "=" or ":" binds: the lone word of a file with a
+// name such as db_password, the word after "password" in a .netrc, and the last field of a .pgpass.
+func (k *Known) AddUnnamed(file, text string) {
+	name, all := path.Base(file), strings.Fields(text)
+	switch {
+	case len(all) == 1 && hinting(name):
+		k.Add("", all[0])
+	case strings.HasSuffix(name, "netrc"):
+		for i := 1; i < len(all); i++ {
+			if all[i-1] == "password" {
+				k.Add("", all[i])
+			}
+		}
+	case strings.Contains(name, "pgpass"):
+		for line := range strings.Lines(text) {
+			if fields := strings.SplitN(strings.TrimSpace(line), ":", 5); len(fields) == 5 {
+				k.Add("", fields[4])
+			}
+		}
+	}
+}
+
 // AddShown learns the secrets in a text that may be shown and is no code: settings, or the inside of a string.
 func (k *Known) AddShown(text string) {
 	k.addPasswords(text, true)
+	k.addPaired(text, true)
 	for s := range settings(text, hinting, false) {
+		lead, found, hint := text[s.from:s.Start], text[s.Start:s.End], HintOf(s.name)
+		if strings.HasSuffix(text[:s.from], ";") && strings.EqualFold(s.name, "pwd") {
+			hint = Telling // in a connection string
+		}
 		// In prose, as in "wrong password: try again", a colon binds nothing.
-		lead := text[s.from:s.Start]
-		line := strings.TrimRight(text[:s.from], " \t-")
-		prose := !s.quoted && strings.Contains(lead, ":") && (line != "" && !strings.HasSuffix(line, "\n") ||
-			s.End < len(text) && text[s.End] == ' ')
-		if found := text[s.Start:s.End]; HintOf(s.name).Marks(found) && (!prose || Random(found)) {
+		line := strings.TrimRight(text[:s.from], " \t-"+lines.BOM)
+		after := strings.TrimLeft(text[s.End:], " ")
+		goesOn := strings.HasPrefix(text[s.End:], " ") && upTo(after[:min(len(after), 1)], "#\r\n") != ""
+		prose := !s.quoted && strings.Contains(lead, ":") && (line != "" && !strings.HasSuffix(line, "\n") || goesOn)
+		code := !s.quoted && strings.Contains(lead, " =") && call.MatchString(found)
+		if hint.Marks(found) && (!prose || Random(found)) && !code {
+			k.Add(lead, found)
+		}
+	}
+}
+
+// call is the start of a call or a lookup, in a language that is not known.
+var call = regexp.MustCompile(`^[A-Za-z_$@][A-Za-z_.:]*[(\[]`)
+
+func (k *Known) addPaired(text string, shown bool) {
+	for s := range paired(text) {
+		lead := ""
+		if shown {
+			lead = text[s.from:s.Start]
+		}
+		if found := strings.TrimSpace(text[s.Start:s.End]); HintOf(s.name).Marks(found) {
 			k.Add(lead, found)
 		}
 	}

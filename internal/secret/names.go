@@ -19,7 +19,9 @@ const (
 
 var (
 	tellingWords = strings.Fields("password passwd passphrase secret apikey apitoken secretkey privatekey accesskey " +
-		"authtoken accesstoken pgpassword dbpassword dbpass")
+		"authtoken accesstoken dbpass")
+	// variants may follow a name, and leave its meaning as it is.
+	variants = strings.Fields("prod production dev staging local test base value default old new")
 	// vagueWords have other meanings in code, unless one of the qualifiers comes before them.
 	vagueWords = strings.Fields("key token pass pwd pw salt credential credentials passwords secrets webhook dsn " +
 		"auth authorization")
@@ -33,14 +35,15 @@ var (
 // Words splits a name, in any style, into its words in lower case.
 func Words(name string) (words []string) {
 	for part := range strings.FieldsFuncSeq(name, func(r rune) bool { return !unicode.IsLetter(r) }) {
-		start, afterLower := 0, false
-		for i, r := range part {
-			if afterLower && unicode.IsUpper(r) {
-				words, start = append(words, strings.ToLower(part[start:i])), i
+		letters, start := []rune(part), 0
+		for i := 1; i < len(letters); i++ {
+			// The last capital of an acronym begins the next word, as in JWTSecret. A plural's "s" is none.
+			afterAcronym := i+2 < len(letters) && unicode.IsLower(letters[i+1])
+			if unicode.IsUpper(letters[i]) && (unicode.IsLower(letters[i-1]) || afterAcronym) {
+				words, start = append(words, strings.ToLower(string(letters[start:i]))), i
 			}
-			afterLower = unicode.IsLower(r)
 		}
-		words = append(words, strings.ToLower(part[start:]))
+		words = append(words, strings.ToLower(string(letters[start:])))
 	}
 	return words
 }
@@ -48,8 +51,12 @@ func Words(name string) (words []string) {
 // HintOf reads a name.
 func HintOf(name string) (hint Hint) {
 	words := Words(name)
+	for len(words) > 1 && slices.Contains(variants, words[len(words)-1]) {
+		words = words[:len(words)-1]
+	}
 	for i, word := range words {
-		telling, vague := slices.Contains(tellingWords, word), slices.Contains(vagueWords, word)
+		telling := slices.Contains(tellingWords, word) || strings.HasSuffix(word, "password")
+		vague := slices.Contains(vagueWords, word)
 		if i == len(words)-1 && (telling || vague && i > 0 && slices.Contains(qualifiers, words[i-1])) {
 			return Telling
 		}
@@ -82,8 +89,8 @@ const shortest = 4
 // harmless reports whether a value is no secret under any name: a switch, a port, a reference or a message.
 func harmless(value string) bool {
 	switch {
-	case len(value) < shortest, strings.Contains(value, Mark), reference.MatchString(value),
-		format.MatchString(value):
+	case len(value) < shortest, strings.Contains(value, Mark), format.MatchString(value),
+		reference.MatchString(value) && !encoded(value):
 		return true
 	case len(value) <= len("65535") && strings.Trim(value, "0123456789") == "":
 		return true
@@ -93,6 +100,17 @@ func harmless(value string) bool {
 	// It names a variable, or talks about a secret.
 	named := strings.Contains(value, " ") || value == strings.ToUpper(value)
 	return named && !strings.ContainsAny(value, "0123456789") && HintOf(value) != Silent
+}
+
+// encoded reports whether a value is base64, which may start with a slash as a path does.
+func encoded(value string) bool {
+	capitals := 0
+	for _, r := range value {
+		if unicode.IsUpper(r) {
+			capitals++
+		}
+	}
+	return len(value) >= 20 && value[0] == '/' && !strings.ContainsAny(value, "._-") && capitals > len(value)/4
 }
 
 // wordy reports whether other text may hold a value by chance.

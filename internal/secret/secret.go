@@ -16,7 +16,9 @@ var (
 	tokens = regexp.MustCompile(`\b(?:sk-[\w-]{20,}|[sr]k_live_\w{16,}|gh[pousr]_\w{30,}|github_pat_\w{30,}|` +
 		`glpat-[\w-]{20,}|xox[abprs]-[\w-]{10,}|(?:AKIA|ASIA)[A-Z0-9]{16}|AIza[\w-]{35}|hf_\w{30,}|npm_\w{30,}|` +
 		`eyJ[\w-]{10,}\.[\w-]{10,}\.[\w-]{10,})`)
-	bearer      = regexp.MustCompile(`Bearer ([\w.~+/-]{16,}=*)`)
+	// headers have a secret as their group.
+	headers = []*regexp.Regexp{regexp.MustCompile(`Bearer ([\w.~+/-]{16,}=*)`),
+		regexp.MustCompile(`Authorization\W{1,6}Basic ([A-Za-z0-9+/]{8,}=*)`)}
 	privateKey  = regexp.MustCompile(`(?s)-----BEGIN [A-Z ]*PRIVATE KEY-----.*?(-----END |\z)`)
 	keyMaterial = regexp.MustCompile(`[A-Za-z0-9+/=]{20,}`)
 )
@@ -59,8 +61,10 @@ func (k *Known) redact(text string, log bool) string {
 	for _, at := range tokens.FindAllStringIndex(text, -1) {
 		found = append(found, Span{at[0], at[1]})
 	}
-	for _, at := range bearer.FindAllStringSubmatchIndex(text, -1) {
-		found = append(found, Span{at[2], at[3]})
+	for _, header := range headers {
+		for _, at := range header.FindAllStringSubmatchIndex(text, -1) {
+			found = append(found, Span{at[2], at[3]})
+		}
 	}
 	return privateKey.ReplaceAllStringFunc(Blank(text, found), func(block string) string {
 		return keyMaterial.ReplaceAllString(block, Mark)

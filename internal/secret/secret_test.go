@@ -20,7 +20,8 @@ func TestFile(t *testing.T) {
 
 func TestRedact(t *testing.T) {
 	x := strings.Repeat("X", 36)
-	for _, form := range []string{"key sk-%", "ghp_%", `password := "%"`, `"apiKey": "%"`, "DB_PASSWORD=%", "Bearer %", "postgres://me:%@db/app",
+	for _, form := range []string{"key sk-%", "ghp_%", `password := "%"`, `"apiKey": "%"`, "DB_PASSWORD=%", "Bearer %",
+		`"Authorization": "Basic %"`, "http://a/b,redis://:%@db", "postgres://me:%@db/app",
 		"redis://:%@db", "amqp://me:a#%@db", "me:%@tcp(db)/app", "host=db password=% user=me", "https://db/?token=%&a=1",
 		"-----BEGIN RSA PRIVATE KEY-----\r\n%\r\n%\r\n-----END RSA PRIVATE KEY-----\n", "known %-known"} {
 		got := Redact(strings.ReplaceAll(form, "%", x), x+"-known")

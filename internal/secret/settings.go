@@ -3,6 +3,7 @@ package secret
 import (
 	"iter"
 	"net/url"
+	"regexp"
 	"strings"
 	"unicode"
 )
@@ -35,6 +36,19 @@ func upTo(text, stops string) string {
 	return text
 }
 
+// upToQuote is upTo for a quote that no backslash escapes.
+func upToQuote(text string, quote byte) string {
+	for i := 0; i < len(text); i++ {
+		if text[i] == quote {
+			return text[:i]
+		}
+		if text[i] == '\\' {
+			i++
+		}
+	}
+	return upTo(text, string(quote))
+}
+
 // settings yields those of a text whose names are wanted. A bare value ends with its word, or with
 // wholeLines, if its name begins the line, there too.
 func settings(text string, wanted func(name string) bool, wholeLines bool) iter.Seq[setting] {
@@ -50,6 +64,16 @@ func settings(text string, wanted func(name string) bool, wholeLines bool) iter.
 				continue
 			}
 			rest := text[at+1 : min(at+longest, len(text))]
+			// In ${NAME:-value}, the value is a default.
+			if strings.HasSuffix(indent, "${") {
+				value := strings.TrimLeft(rest, "-=")
+				s.Start, s.quoted = at+1+len(rest)-len(value), true
+				s.End = s.Start + len(upTo(value, "}\r\n"))
+				if !strings.HasPrefix(rest, "?") && !yield(s) {
+					return
+				}
+				continue
+			}
 			value := strings.TrimLeft(strings.TrimLeft(rest, "=>"), " \t")
 			s.Start = at + 1 + len(rest) - len(value)
 			s.quoted = value != "" && strings.Contains(quotes, value[:1])
@@ -57,7 +81,7 @@ func settings(text string, wanted func(name string) bool, wholeLines bool) iter.
 			switch {
 			case s.quoted:
 				s.Start++
-				value = upTo(value[1:], value[:1]+"\r\n")
+				value = upToQuote(upTo(value[1:], "\r\n"), value[0])
 			case wholeLines && (indent == "" || strings.HasSuffix(indent, "\n")):
 				value, _, _ = strings.Cut(upTo(value, "\r\n"), " #")
 				value = strings.TrimSpace(value)
@@ -72,6 +96,33 @@ func settings(text string, wanted func(name string) bool, wholeLines bool) iter.
 	}
 }
 
+// pairs are the ways to bind a value with no "=" or ":" between it and its name, each with those two as its groups.
+var pairs = []struct {
+	// Every match has the mark, which spares most texts the pattern.
+	mark    string
+	pattern *regexp.Regexp
+}{
+	{"</", regexp.MustCompile(`<([\w.-]+)>([^<\r\n]+)</`)},
+	{"value", regexp.MustCompile(`(?:name|key)"?[:=] ?"?([\w.-]+)"?,?\s+"?value"?[:=] ?["']?([^"'\r\n]+)`)},
+	{"ENV ", regexp.MustCompile(`(?m)^ENV (\w+) +["']?([^"'\s]+)`)},
+}
+
+// paired yields the settings of an XML element, of an entry with a name and a value, and of a Dockerfile.
+func paired(text string) iter.Seq[setting] {
+	return func(yield func(setting) bool) {
+		for _, pair := range pairs {
+			if !strings.Contains(text, pair.mark) {
+				continue
+			}
+			for _, at := range pair.pattern.FindAllStringSubmatchIndex(text, -1) {
+				if !yield(setting{name: text[at[2]:at[3]], from: at[2], Span: Span{at[4], at[5]}}) {
+					return
+				}
+			}
+		}
+	}
+}
+
 func hinting(name string) bool { return HintOf(name) != Silent }
 
 // passwords yields where the addresses in a text have their passwords.
@@ -79,7 +130,14 @@ func passwords(text string) iter.Seq[Span] {
 	const stops = " \t\r\n<>" + quotes
 	return func(yield func(Span) bool) {
 		for start := 0; start < len(text); {
-			word := upTo(text[start:], stops)
+			word := upTo(text[start:min(start+longest, len(text))], stops)
+			// Addresses may stand in a list.
+			if _, rest, _ := strings.Cut(word, "://"); strings.Contains(rest, "://") {
+				comma := strings.LastIndexAny(rest[:strings.Index(rest, "://")], ",;=")
+				if comma >= 0 {
+					word = word[:len(word)-len(rest)+comma]
+				}
+			}
 			if at, ok := password(word); ok && !yield(Span{start + at.Start, start + at.End}) {
 				return
 			}

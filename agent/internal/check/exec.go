@@ -135,7 +135,7 @@ func (s *Session) command(ctx context.Context, c Cmd) (*exec.Cmd, error) {
 	}
 	var cmd *exec.Cmd
 	if c.Shell != "" {
-		cmd = shell(ctx, c.Shell)
+		cmd = shell(ctx, s.Copy.ToCopyCommand(c.Shell))
 	} else if cmd = exec.CommandContext(ctx, c.Args[0], c.Args[1:]...); cmd.Err != nil {
 		return nil, &NotInstalled{fmt.Sprintf("%s was not found; install it, or start your editor with it on PATH", c.Args[0])}
 	}

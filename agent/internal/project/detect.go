@@ -19,7 +19,7 @@ func (f Finder) detect(root string) []check.Check {
 	var checks []check.Check
 	var loose toolchain.Set
 	ignore.Walk(root, ignore.At(root, root), func(dir string, files []string) bool {
-		if dir != root && notProjects(dir) {
+		if notProjects(root, dir) {
 			return false
 		}
 		found := f.toolchainsIn(dir)

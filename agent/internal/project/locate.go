@@ -94,7 +94,7 @@ func (f Finder) Projects(folder string) []string {
 	var roots []string
 	marks := append(f.manifests(), config.ProjectFile)
 	ignore.Walk(folder, ignore.At(folder, folder), func(dir string, files []string) bool {
-		if dir != folder && notProjects(dir) {
+		if notProjects(folder, dir) {
 			return false
 		}
 		if dir == folder || slices.ContainsFunc(files, func(name string) bool { return slices.Contains(marks, name) }) {
@@ -108,9 +108,8 @@ func (f Finder) Projects(folder string) []string {
 }
 
 // notProjects reports whether the manifests under dir are somebody else's, or test data.
-func notProjects(dir string) bool {
-	name := filepath.Base(dir)
-	return name[0] == '.' || slices.Contains([]string{"vendor", "third_party", "testdata", "fixtures"}, name)
+func notProjects(root, dir string) bool {
+	return dir != root && filepath.Base(dir)[0] == '.' || toolchain.Foreign(root, dir)
 }
 
 func (f Finder) manifests() []string {

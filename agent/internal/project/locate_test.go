@@ -17,6 +17,8 @@ func TestProjectsAreFoundByTheirNearestManifest(t *testing.T) {
 		".git/HEAD": "", "m/go.mod": "", "m/nested/go.mod": "", "m/testdata/go.mod": "", "m/clone/.git/HEAD": "",
 		"w/go.work": "use ./used", "w/used/go.mod": "", "w/unused/go.mod": "",
 		"own/.selfrepair.toml": "[[check]]\ncommand = 'make'", "own/sub/go.mod": "",
+		"x/fixtures/go.mod": "", "y/tests/fixtures/a/go.mod": "",
+		"z/fixtures/a/go.mod": "", "z/a_test.go": `"fixtures/a"`,
 	})
 	for file, want := range map[string]string{
 		"m/pkg/unsaved.go": "m", "m/nested/a.go": "m/nested", "m/clone/a.go": "", "a.go": "",
@@ -27,7 +29,7 @@ func TestProjectsAreFoundByTheirNearestManifest(t *testing.T) {
 		}
 	}
 	var want []string
-	for _, root := range []string{"m", "m/nested", "own", "w", "w/unused"} {
+	for _, root := range []string{"m", "m/nested", "own", "w", "w/unused", "x/fixtures"} {
 		want = append(want, filepath.Join(dir, root))
 	}
 	if got := finder.Projects(dir); !slices.Equal(got, want) {

@@ -103,7 +103,11 @@ func (r *Recorder) WantTests() { r.record.Task.Goal.Quick = false }
 // Open marks the run as running, and sends its events to events, which may be nil. Its caller must call finish.
 func (r *Recorder) Open(events func(run.Event)) (finish func(), err error) {
 	r.events = events
-	done := func() { r.emit(run.Done{Result: r.record.Result, Success: r.record.Result.Success()}) }
+	done := func() {
+		if events != nil {
+			events(run.Done{Result: journal.RedactWords(r.record.Result, r.redact), Success: r.record.Result.Success()})
+		}
+	}
 	if r.unopened != nil {
 		return done, r.unopened
 	}

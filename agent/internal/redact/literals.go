@@ -72,11 +72,16 @@ func (s source) startsLine(i int) bool {
 
 // follow finds what is bound to the name at a token.
 func (s source) follow(name int, hint secret.Hint) {
+	if at, ok := s.inList(name); ok {
+		s.take(at, name, hint)
+		return
+	}
 	next := name + 1
 	if s.isString(name) && s.is(next, "]", ")") {
 		next++ // the name is a key that is looked up
 	}
-	if assigned, ok := s.assignment(next); ok {
+	// A string has no type. What follows one, as in type="password" name="login", is another attribute.
+	if assigned, ok := s.assignment(next); ok && (assigned == next+1 || !s.isString(name)) {
 		s.value(assigned, name, hint)
 		return
 	}
@@ -111,6 +116,26 @@ func (s source) assignment(from int) (int, bool) {
 	return 0, false
 }
 
+// inList returns the string that a name gets in a line such as: user, password = "me", "tulip".
+func (s source) inList(name int) (int, bool) {
+	first, last := name, name
+	for first >= 2 && name-first < maxType && s.is(first-1, ",") && !s.startsLine(first) {
+		first -= 2
+	}
+	for last-name < maxType && s.is(last+1, ",") {
+		last += 2
+	}
+	if first == last || !s.is(last+1, "=", ":=") {
+		return 0, false
+	}
+	for i := 0; i <= last-first; i += 2 {
+		if !s.isString(last+2+i) || i > 0 && !s.is(last+1+i, ",") {
+			return 0, false
+		}
+	}
+	return last + 2 + name - first, true
+}
+
 // A bracket is one that is open in a value.
 type bracket struct {
 	// first and later say whether its first argument, and the others, may become the value.
@@ -137,9 +162,10 @@ func (s source) value(from, name int, hint secret.Hint) {
 		case s.is(i, ","):
 			open[len(open)-1].pastFirst = true
 		case s.isString(i):
+			isDefault := s.is(i-1, "=") && s.is(i-2, "default")
 			aside := s.is(i-1, "==", "===", "!=", "!==", "return", "in") || s.is(i+1, ".") && s.is(i+2, "join") ||
 				i == from && s.startsLine(i) && strings.HasPrefix(s.tokens[i].Text, `"""`) && s.is(i-1, ":") ||
-				slices.ContainsFunc(open, bracket.consumes)
+				slices.ContainsFunc(open, bracket.consumes) && !isDefault
 			if aside {
 				s.take(i, name, min(hint, secret.Vague))
 			} else {
@@ -167,10 +193,11 @@ func (s source) bracket(i int) bracket {
 	has := func(some ...string) bool {
 		return slices.ContainsFunc(words, func(word string) bool { return slices.Contains(some, word) })
 	}
-	if has("get", "getenv", "env", "lookup", "var", "config") {
+	if has("get", "getenv", "fetch", "env", "lookup", "var", "config") {
 		return bracket{later: true}
 	}
-	converts := has("from", "byte", "some", "strdup") || has("str", "string") && unicode.IsUpper(rune(callee[0]))
+	converts := has("from", "byte", "some", "strdup") || callee == "Field" ||
+		has("str", "string") && unicode.IsUpper(rune(callee[0]))
 	return bracket{first: converts || has("or", "set", "with"), later: has("or")}
 }
 

@@ -6,6 +6,7 @@ import (
 	"slices"
 	"strings"
 
+	"selfrepair/agent/internal/lex"
 	"selfrepair/agent/internal/shadow"
 )
 
@@ -23,6 +24,8 @@ type project struct {
 	// shown are the files that a model may see. Their words, and data, are nil until they are needed.
 	shown            []string
 	shownWords, data vocabulary
+	// neighbours are the source files in the rest of the repository that no text has named yet, by their own names.
+	neighbours map[string][]string
 }
 
 // Study learns the secrets that are written in a file of the project.
@@ -31,9 +34,22 @@ func (s *Secrets) Study(file string) {
 		return
 	}
 	s.studied[file] = true
-	switch text, _ := s.tree.Read(file); {
+	text, _ := s.tree.Read(file)
+	s.learnFile(file, text)
+}
+
+// otherCode are the extensions of code that no toolchain knows, and anyCode reads it well enough to find its strings.
+var (
+	otherCode = strings.Fields(".rb .php .kt .kts .cs .swift .scala .groovy .gradle .dart .lua .ex .exs .vue .svelte")
+	anyCode   = lex.Syntax{LineComment: "//", Quotes: `"'`}
+)
+
+func (s *Secrets) learnFile(file, text string) {
+	switch {
 	case s.toolchains.IsSource(file):
 		learnLiterals(&s.known, s.toolchains.Language(file).Syntax, text)
+	case slices.Contains(otherCode, path.Ext(file)):
+		learnLiterals(&s.known, anyCode, text)
 	case !strings.Contains(text, "\x00"):
 		s.known.AddShown(text)
 	}
@@ -82,14 +98,30 @@ func (s *Secrets) survey() {
 			continue
 		}
 		room -= e.Size
-		isSource := s.toolchains.IsSource(e.name)
-		if isSource && e.Size <= maxSecretSize {
-			s.Study(e.name) // local settings are often code
-		}
-		if text, _ := s.tree.Read(e.name); e.rank == 0 || !isSource && !namesAny(text, sources) {
-			s.data.addPhrases(text)
-		}
+		text, _ := s.tree.Read(e.name)
+		s.learnWithheld(e.name, text, e.rank == 0, sources)
 	}
+	s.surveyAround(sources)
+}
+
+// tables are the extensions of files that are data, whatever they name.
+var tables = strings.Fields(".csv .tsv .sql .db .sqlite .sqlite3")
+
+// learnWithheld reads a file that no model sees: on purpose, or else because git ignores it.
+func (s *Secrets) learnWithheld(file, text string, onPurpose bool, sources map[string]bool) {
+	isSource := s.toolchains.IsSource(file)
+	if onPurpose || !isSource && (slices.Contains(tables, path.Ext(file)) || !namesAny(text, sources)) {
+		s.data.addPhrases(text)
+	}
+	if len(text) > maxSecretSize || strings.Contains(text, "\x00") {
+		return
+	}
+	if isSource {
+		s.learnFile(file, text) // local settings are often code
+		return
+	}
+	s.known.AddShown(text)
+	s.known.AddUnnamed(file, text)
 }
 
 // namesAny reports whether a text names one of some files. An ignored file that names source is a

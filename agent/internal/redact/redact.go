@@ -25,7 +25,7 @@ import (
 
 // maxSecretFiles and maxSecretSize bound the reading of secret files for their values.
 const (
-	maxSecretFiles = 100
+	maxSecretFiles = 1000
 	maxSecretSize  = 64 << 10
 )
 
@@ -124,6 +124,10 @@ func (s *Secrets) Notice(checked patch.Patch, report *problem.Report) {
 		s.Study(c.Path)
 	}
 	for _, p := range report.Problems {
+		// A compiler names a file. What names none may come from a script of the build, which can print anything.
+		if p.Path == "" && !p.NotRun {
+			s.BeThorough()
+		}
 		s.Study(p.Path)
 		for _, place := range p.Related {
 			s.Study(place.Path)
@@ -157,7 +161,9 @@ func (s *Secrets) Redact(text string) string {
 	}
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	text = s.Known().Log(text)
+	known := s.Known()
+	s.studyNeighbours(text)
+	text = known.Log(text)
 	if s.project == nil {
 		return text
 	}

@@ -2,6 +2,7 @@ package redact
 
 import (
 	"fmt"
+	"path/filepath"
 	"strings"
 	"testing"
 
@@ -40,6 +41,39 @@ func TestALogKeepsItsErrorAndLosesTheData(t *testing.T) {
 		"['Ada Mad...-3456', '12.50']":              "['# #...-#', '#']",
 		"bank.py: ValueError: 'not priced'":         "bank.py: ValueError: 'not priced'",
 		"assert 1 == 2":                             "assert 1 == 2",
+	} {
+		if got := strings.ReplaceAll(s.Redact(log), "[redacted]", "#"); got != want {
+			t.Errorf("%s became %s", log, got)
+		}
+	}
+}
+
+func TestWhatACheckCanReadOfTheRepositoryIsRedacted(t *testing.T) {
+	repository := testkit.Folder(t, map[string]string{
+		".git/HEAD": "", ".gitignore": "*.csv\nlocal.yml\nmounted/\n*.log\n", "apps/web/app.py": "",
+		"backend/.env":                 "DB_PASS=poppy\nAWS_SECRET=/Kq8ZxT2mLw9RvB4nYc7HdJ1",
+		"backend/db.py":                `connect(password="aster")`,
+		"backend/old.log":              "db.py: ValueError: 'not priced'",
+		"local.yml":                    "password: daisy",
+		"data/people.csv":              "Ada Madeup,000-12-3456",
+		"apps/web/uploads.csv":         "app.py,000-65-4321",
+		"apps/web/mounted/db_password": "tulip\n",
+		"apps/web/.pgpass":             "db:5432:shop:app:lupin\n",
+		"apps/web/.netrc":              "machine db login app password peony\n",
+	})
+	options := shadow.Options{IgnoredLimit: 1 << 20}
+	snap, err := shadow.Open(t.TempDir(), filepath.Join(repository, "apps", "web"), options).Snapshot(t.Context(), nil)
+	if err != nil {
+		t.Fatal(err)
+	}
+	s := secretsOf(snap.With(nil))
+	s.Notice(nil, &problem.Report{Problems: []problem.Problem{{Message: "the build failed"}}})
+	for log, want := range map[string]string{
+		"poppy tulip lupin peony /Kq8ZxT2mLw9RvB4nYc7HdJ1": "# # # # #",
+		"password: daisy":                                  "password: #",
+		"000-12-3456 and 000-65-4321":                      "# and #",
+		`../../backend/db.py:1: connect(password="aster")`: `../../backend/db.py:1: connect(password="#")`,
+		"ValueError: 'not priced'":                         "ValueError: 'not priced'",
 	} {
 		if got := strings.ReplaceAll(s.Redact(log), "[redacted]", "#"); got != want {
 			t.Errorf("%s became %s", log, got)

@@ -7,6 +7,7 @@ import (
 	"fmt"
 	"os"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"time"
 
@@ -87,7 +88,9 @@ func (c *Copy) layer(ctx context.Context) (err error) {
 func (c *Copy) overlay(installed []string) bool {
 	s := c.shadow
 	around := slices.DeleteFunc(slices.Clone(c.roots), func(dir string) bool { return dir == s.root })
-	if !s.options.Mounted || inAny(around, s.home) {
+	var renames bool
+	load(s.cache("renames"), &renames)
+	if !s.options.Mounted || renames || inAny(around, s.home) {
 		return false
 	}
 	add := func(kind string, dirs []string) {
@@ -114,6 +117,20 @@ func (c *Copy) overlay(installed []string) bool {
 		_ = store(s.cache("overlays"), tried)
 	}
 	return tried.Work
+}
+
+// crossDevice is how programs say that a rename was refused between two mounts, or of a folder in an overlay.
+var crossDevice = regexp.MustCompile(`(?i)\bEXDEV\b|cross-device link`)
+
+// giveUpOverlays has copies take their place from now on, if a failed command may have stumbled over them.
+func (c *Copy) giveUpOverlays(log string) {
+	isOverlay := func(m sandbox.Mount) bool { return m.Work != "" }
+	if slices.ContainsFunc(c.Mounts, isOverlay) && crossDevice.MatchString(log) {
+		c.noting.Lock()
+		defer c.noting.Unlock()
+		_ = os.Remove(c.shadow.cache("state"))
+		c.missed = store(c.shadow.cache("renames"), true) == nil
+	}
 }
 
 // clearOverlays throws away what checks wrote, except among the dependencies of the same state.

@@ -76,6 +76,14 @@ func (c *Copy) ToCopyPaths(text string) string {
 	return out.String() + text[done:]
 }
 
+// ToCopyCommand is ToCopyPaths for a shell's text, which stays as it is if the copy's path would need quotes.
+func (c *Copy) ToCopyCommand(text string) string {
+	if strings.ContainsAny(c.shadow.home, " \t\n\"'`$%^&|;<>()[]{}*?#!") {
+		return text
+	}
+	return c.ToCopyPaths(text)
+}
+
 // ownPath returns the copied path with which text starts, and the length of its spelling there, or 0.
 func (c *Copy) ownPath(text string) (path string, length int) {
 	startsWith := func(dir string) bool {

@@ -19,6 +19,7 @@ func TestDetection(t *testing.T) {
 	root := testkit.Folder(t, map[string]string{
 		"CMakeLists.txt": "project(a)\nadd_subdirectory(libs/b)\n", "libs/b/CMakeLists.txt": "project(b)", "libs/b/t/CMakeLists.txt": "", "demo/CMakeLists.txt": "project(demo)",
 		"tasks/Makefile": "", "tasks/go/go.mod": "", "tasks/go/cgo.c": "", "native/src/a.cpp": "",
+		"lamps/fixtures/a.c": "", "parser/fixtures/a.c": "", "parser/test_a.py": "open('fixtures/a.c')",
 	})
 	for dir, want := range map[string]string{"libs/b": ".", "libs/b/t": ".", "demo": "demo"} {
 		if got := cmakeRoot(filepath.Join(root, dir)); got != filepath.Join(root, want) {
@@ -27,6 +28,9 @@ func TestDetection(t *testing.T) {
 	}
 	if hasSources(filepath.Join(root, "tasks")) || !hasSources(filepath.Join(root, "native")) {
 		t.Error("a Makefile must count with sources of its own, and only then")
+	}
+	if hasSources(filepath.Join(root, "parser")) || !hasSources(filepath.Join(root, "lamps")) {
+		t.Error("fixtures are source, unless a test opens them")
 	}
 }
 

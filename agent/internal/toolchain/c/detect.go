@@ -26,8 +26,8 @@ var otherManifests = []string{"CMakeLists.txt", "Cargo.toml", "go.mod", "package
 // hasSources reports whether there is C or C++ under root that belongs to no other project.
 func hasSources(root string) (found bool) {
 	ignore.Walk(root, ignore.At(root, root), func(dir string, files []string) bool {
-		foreign := dir != root && (slices.Contains([]string{"vendor", "third_party", "testdata", "fixtures"}, filepath.Base(dir)) ||
-			slices.ContainsFunc(files, func(name string) bool { return slices.Contains(otherManifests, name) }))
+		isManifest := func(name string) bool { return slices.Contains(otherManifests, name) }
+		foreign := toolchain.Foreign(root, dir) || dir != root && slices.ContainsFunc(files, isManifest)
 		found = found || !foreign && slices.ContainsFunc(files, isSource)
 		return !found && !foreign
 	})
