@@ -1,9 +1,14 @@
 package policy
 
 import (
+	"fmt"
+	"os"
+	"path/filepath"
+	"strings"
 	"testing"
 
 	"selfrepair/internal/patch"
+	"selfrepair/internal/testkit"
 )
 
 func TestADoubtHoldsWhileWhatRaisedItIsInThePatch(t *testing.T) {
@@ -12,5 +17,21 @@ func TestADoubtHoldsWhileWhatRaisedItIsInThePatch(t *testing.T) {
 		if got := Doubts(concerns, patch.Of(patch.Change{Path: "a.go", Before: "return n", After: after})); len(got) != want {
 			t.Errorf("%q has the doubts %q", after, got)
 		}
+	}
+}
+
+func TestTheManualShowsTheTable(t *testing.T) {
+	grades := [...]string{Sure: "sure", Doubted: "doubted", Refused: "refused"}
+	var want strings.Builder
+	for _, row := range table[1:] {
+		explained := grades[row.explained]
+		if row.explained == row.grade {
+			explained = ""
+		}
+		fmt.Fprintf(&want, "| %s | %s | %s |\n", row.what, grades[row.grade], explained)
+	}
+	manual, err := os.ReadFile(filepath.Join(testkit.Root(), "docs", "safety.md"))
+	if err != nil || !strings.Contains(string(manual), "|---|---|---|\n"+want.String()+"\n") {
+		t.Errorf("docs/safety.md (%v) must have these rows:\n%s", err, &want)
 	}
 }

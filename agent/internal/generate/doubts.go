@@ -7,6 +7,7 @@ import (
 	"selfrepair/agent/internal/check"
 	"selfrepair/agent/internal/loop"
 	"selfrepair/agent/internal/toolchain"
+	"selfrepair/agent/internal/verify"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
 	"selfrepair/internal/policy"
@@ -14,56 +15,24 @@ import (
 )
 
 // Finish shrinks nothing: the checks do not know the requirement, so they cannot say which part of new code is needless.
+// It looks for generated files that a build leaves out, which would pass whatever they held.
 func (j Job) Finish(ctx context.Context, l *loop.Loop, best *loop.State) error {
-	err := j.flagUncheckedFiles(ctx, best)
+	_, passed := j.Checker.Recorder.Drafted()
+	scope, tree := j.Checker.Scope(), j.Checker.View.With(best.Patch)
+	scope.Quick = len(j.Checker.Project.Settings().Checks) == 0
+	var ends []verify.Spot
+	for _, file := range j.Files {
+		if text, _ := tree.Read(file); j.Checker.Project.Toolchains.IsSource(file) && len(passed[file]) == 0 {
+			ends = append(ends, verify.Spot{Path: file, Offset: len(text)})
+		}
+	}
+	unread, err := j.Checker.Unread(ctx, best, scope, ends)
+	for _, file := range unread {
+		best.Concerns = append(best.Concerns,
+			policy.Unchecked.Says("No check reads %s, so nothing shows that it works.", file))
+	}
 	l.Observer.Keep(best)
 	return err
-}
-
-// flagUncheckedFiles breaks each generated file to see whether a check notices. One that a build leaves out would
-// pass whatever it held. All are broken together first, and then alone those that other errors may have hidden.
-func (j Job) flagUncheckedFiles(ctx context.Context, best *loop.State) error {
-	_, passed := j.Checker.Recorder.Drafted()
-	files := slices.DeleteFunc(slices.Clone(j.Files), func(file string) bool {
-		return !j.Checker.Project.Toolchains.IsSource(file) || len(passed[file]) > 0
-	})
-	if len(files) == 0 {
-		return nil
-	}
-	together, err := j.breakFiles(ctx, best, files...)
-	if err != nil {
-		return err
-	}
-	for _, file := range files {
-		noticed := together
-		if len(files) > 1 && !slices.ContainsFunc(together, func(p problem.Problem) bool { return p.Path == file }) {
-			if noticed, err = j.breakFiles(ctx, best, file); err != nil {
-				return err
-			}
-		}
-		if len(noticed) == 0 {
-			best.Concerns = append(best.Concerns,
-				policy.Unchecked.Says("No check reads %s, so nothing shows that it works.", file))
-		}
-	}
-	return nil
-}
-
-// breakFiles returns the problems that appear once some files no longer parse.
-func (j Job) breakFiles(ctx context.Context, s *loop.State, files ...string) ([]problem.Problem, error) {
-	scope, tree := j.Checker.Scope(), j.Checker.View.With(s.Patch)
-	scope.Quick = len(j.Checker.Project.Settings().Checks) == 0
-	var broken []patch.Change
-	for _, file := range files {
-		text, _ := tree.Read(file)
-		broken = append(broken, patch.Change{Path: file, Before: text, After: text + "\n) ] }\n"})
-	}
-	report, err := j.Checker.CheckIn(ctx, s.Patch.Then(patch.Of(broken...)), scope)
-	if err != nil {
-		return nil, err
-	}
-	had := problem.IDs(s.Fullest.Problems)
-	return slices.DeleteFunc(report.Problems, func(p problem.Problem) bool { return slices.Contains(had, p.ID()) }), nil
 }
 
 // Concerns are the reasons to look at generated code although its checks pass.

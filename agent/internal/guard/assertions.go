@@ -6,7 +6,7 @@ import (
 
 	"selfrepair/agent/internal/lex"
 	"selfrepair/internal/lines"
-	"selfrepair/internal/spell"
+	"selfrepair/internal/policy"
 )
 
 var (
@@ -40,20 +40,23 @@ func (r *review) weakened(removed, added []lex.Token, f faults) string {
 	if change := s.gains(); change != "" {
 		return change
 	}
-	isValue := func(text string) bool { return r.kind(text) == lex.String || r.kind(text) == lex.Number }
 	differing := setOf(slices.Concat(s.lost, s.gained))
 	shared := func(texts []string) []string {
 		return slices.DeleteFunc(texts, func(text string) bool { return differing[text] || r.kind(text) == lex.Mark })
 	}
 	switch {
 	case drops:
-		r.doubt("", "The test in %s no longer passes an argument; it may have been written for a parameter that does not exist yet.", r.Path)
-	case slices.ContainsFunc(s.gained, isValue) && !s.miscounted:
-		r.doubt("", "The patch puts a new value into the test in %s; make sure that it is the intended one.", r.Path)
+		r.raise(policy.EditsTest, "no longer passes an argument; the test may be for a parameter that does not exist yet")
+	case slices.ContainsFunc(s.gained, r.isValue) && !s.miscounted:
+		r.raise(policy.EditsTest, "puts a new value into the test; make sure that it is the intended one")
 	case !slices.Equal(shared(was), shared(now)):
-		r.doubt("", "The patch reorders values in the test in %s; make sure that it still asserts the same.", r.Path)
+		r.raise(policy.EditsTest, "reorders values in the test; make sure that it still asserts the same")
 	}
 	return ""
+}
+
+func (r *review) isValue(text string) bool {
+	return r.kind(text) == lex.String || r.kind(text) == lex.Number
 }
 
 func (r *review) kind(text string) lex.Kind { return r.language.Syntax.Code(text + " ")[0].Kind }
@@ -132,8 +135,4 @@ func (s swap) asserts(name string) bool {
 	return slices.Contains(called(s.removed), name) &&
 		(assertion.MatchString(name) || slices.ContainsFunc([]string{"Error", "Errorf", "Fatal", "Fatalf", "Equal"}, nearTo(name))) ||
 		name == "assert" || name == "require"
-}
-
-func nearTo(name string) func(string) bool {
-	return func(other string) bool { _, near := spell.Near(name, other); return near }
 }

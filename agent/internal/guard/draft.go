@@ -1,11 +1,11 @@
 package guard
 
 import (
-	"fmt"
 	"slices"
 	"strings"
 
 	"selfrepair/internal/patch"
+	"selfrepair/internal/policy"
 	"selfrepair/internal/problem"
 )
 
@@ -27,15 +27,14 @@ func (d *Drafted) Wrote(file string) bool { return d != nil && slices.Contains(d
 
 // ReviewDraft refuses a first draft that no check would look at.
 func (g Guard) ReviewDraft(draft patch.Patch) error {
-	for _, r := range g.reviews(draft) {
+	whole := g.examine(draft)
+	for _, r := range whole.files {
 		if err := g.Editable(r.Path); err != nil {
 			return err
 		}
-		if refusal := r.suppression(); refusal != "" {
-			return fmt.Errorf("%s: %s", r.Path, refusal)
-		}
+		r.suppression()
 	}
-	return nil
+	return policy.Refusal(whole.concerns)
 }
 
 // drafted reports whether the file is the run's own, or a test that it is adding.
@@ -44,17 +43,17 @@ func (r *review) drafted() bool {
 }
 
 // ownTest lets a run mend a test that it wrote, until that has passed. From then on it is evidence.
-func (r *review) ownTest() (refusal string) {
+func (r *review) ownTest() {
 	passed := r.Drafted.Passed[r.Path]
 	if slices.Contains(passed, WholeFile) {
-		return r.test()
+		r.test()
+		return
 	}
 	for _, d := range r.before.definitions() {
 		if slices.Contains(passed, d.Name) && !r.AllowTestEdits && !strings.Contains(r.After, strings.TrimSpace(r.Before[d.Start:d.End])) {
-			return d.Name + " has passed, so it must stay as it is" + howToAllow
+			r.raise(policy.WeakensTest, "changes %s, which has passed, so it must stay as it is"+howToAllow, d.Name)
 		}
 	}
-	return ""
 }
 
 // Settle returns what has passed of the drafted tests, once a report on the guard's tree is counted too.

@@ -1,18 +1,15 @@
-// Package guard says what a patch may not do. A check can be made to pass
-// without anything being fixed; the guard refuses the ways to do that which it
-// can see in the text, and doubts those that a person should look at.
-//
-// Every refusal is worded for the model, which is told why and tries again.
+// Package guard says what a patch does. A check can be made to pass without anything being fixed, so the guard
+// compares the code before and after, and both with the user's change. The policy grades what it finds.
 package guard
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"sync"
 
 	"selfrepair/agent/internal/shadow"
 	"selfrepair/agent/internal/toolchain"
+	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
 	"selfrepair/internal/policy"
 	"selfrepair/internal/problem"
@@ -24,6 +21,8 @@ type Guard struct {
 	// Tree is the state that patches start from, and Problems what the checks found there.
 	Tree     *shadow.Tree
 	Problems []problem.Problem
+	// Meant is what the user's change says. The zero value knows of none.
+	Meant Meant
 	// Commands are the checks' command lines.
 	Commands       []string
 	AllowTestEdits bool
@@ -32,86 +31,126 @@ type Guard struct {
 	Drafted  *Drafted
 }
 
-// Review returns the doubts about a patch, or an error if it is refused.
-func (g Guard) Review(step patch.Patch) ([]policy.Concern, error) {
-	var doubts []policy.Concern
-	for _, r := range g.reviews(step) {
-		if err := g.Editable(r.Path); err != nil {
-			return nil, err
+// Review returns what speaks against a patch.
+func (g Guard) Review(step patch.Patch) []policy.Concern {
+	for _, c := range step {
+		if err := g.Editable(c.Path); err != nil {
+			return policy.Protected.Each(err.Error() + ".")
 		}
-		if refusal := r.run(); refusal != "" {
-			return nil, fmt.Errorf("%s: %s", r.Path, refusal)
-		}
-		doubts = append(doubts, r.doubts...)
 	}
-	return doubts, nil
+	whole := g.examine(step)
+	for _, r := range whole.files {
+		r.run()
+	}
+	return whole.concerns
+}
+
+// An examination is that of a whole patch.
+type examination struct {
+	files    []*review
+	balance  func() balance
+	concerns []policy.Concern
 }
 
 // A review is the examination of one file's change.
 type review struct {
 	Guard
 	diff
-	// here are the problems in the file, and balance is that of the whole patch.
-	here    []problem.Problem
-	balance func() balance
-	doubts  []policy.Concern
+	whole *examination
+	// here are the problems in the file.
+	here []problem.Problem
 }
 
-func (g Guard) reviews(step patch.Patch) (all []*review) {
-	whole := sync.OnceValue(func() balance { return balanceOf(all) })
-	byPath := map[string]*review{}
+func (g Guard) examine(step patch.Patch) *examination {
+	whole, byPath := &examination{}, map[string]*review{}
+	whole.balance = sync.OnceValue(func() balance { return balanceOf(whole.files) })
 	for _, c := range step {
-		byPath[c.Path] = &review{Guard: g, diff: newDiff(c, g.Toolchains.Language(c.Path)), balance: whole}
-		all = append(all, byPath[c.Path])
+		byPath[c.Path] = &review{Guard: g, diff: newDiff(c, g.Toolchains.Language(c.Path)), whole: whole}
+		whole.files = append(whole.files, byPath[c.Path])
 	}
 	for i := range g.Problems {
 		if r := byPath[g.Problems[i].Path]; r != nil {
 			r.here = append(r.here, g.Problems[i])
 		}
 	}
-	return all
+	return whole
 }
 
-func (r *review) doubt(evidence, format string, args ...any) {
-	if d := (policy.Concern{Kind: policy.Guess, Path: r.Path, Added: evidence, Text: fmt.Sprintf(format, args...)}); !slices.Contains(r.doubts, d) {
-		r.doubts = append(r.doubts, d)
-	}
+// raise notes what the patch does in this file. The concern that it returns may be added to until the next.
+func (r *review) raise(kind policy.Kind, does string, args ...any) *policy.Concern {
+	c := kind.Says("In %s the patch %s.", r.Path, fmt.Sprintf(does, args...))
+	c.Path = r.Path
+	r.whole.concerns = append(r.whole.concerns, c)
+	return &r.whole.concerns[len(r.whole.concerns)-1]
 }
 
-func (r *review) run() (refusal string) {
-	if refusal := r.suppression(); refusal != "" {
-		return refusal
-	}
+func (r *review) run() {
+	r.suppression()
 	switch {
 	case r.isSettings():
-		return r.settings()
+		r.settings()
 	case r.Toolchains.IsTest(r.Path) && r.drafted():
-		return r.ownTest()
+		r.ownTest()
 	case r.isTest(r.Path):
-		return r.test()
+		r.test()
 	case r.language.InlineTests != nil && r.drafted():
-		refusal = r.ownTest()
+		r.ownTest()
 		r.AllowTestEdits = true
-		return cmp.Or(refusal, r.mixed())
+		r.mixed()
 	case r.language.InlineTests != nil:
-		return r.mixed()
+		r.mixed()
+	default:
+		r.source()
 	}
-	return r.source()
 }
 
-// surplus returns the items of a that b has not, or not as often.
-func surplus(a, b []string) []string {
-	left := map[string]int{}
-	for _, item := range b {
-		left[item]++
+// source reviews a change to the code under test. Slips that it mends are no part of its effect.
+func (r *review) source() {
+	r = r.past(slices.DeleteFunc(r.LineEdits(), func(e patch.Edit) bool { return !r.mendsSlip(e) }))
+	if r.Before == r.After && !r.Created && !r.Deleted {
+		return
 	}
-	var extra []string
-	for _, item := range a {
-		if left[item]--; left[item] < 0 {
-			extra = append(extra, item)
-		}
+	r.ownWays()
+	r.undoing()
+	r.escapes()
+	r.conditions()
+	r.bodies()
+	r.deletion()
+	r.errors()
+	r.types()
+	r.servesTest()
+}
+
+// ownWays asks the language about the ways to quiet a check that only it has.
+func (r *review) ownWays() {
+	if r.language.Review == nil {
+		return
 	}
-	return extra
+	if kind, does := r.language.Review(r.Change); does != "" {
+		r.raise(kind, "%s", does)
+	}
+}
+
+// past returns the review of what is left to do once some of the change's edits are made.
+func (r *review) past(edits []patch.Edit) *review {
+	if len(edits) == 0 {
+		return r
+	}
+	rest := *r
+	rest.Before, _ = patch.Apply(r.Before, edits) // the edits of one change never overlap
+	rest.diff = newDiff(rest.Change, r.language)
+	if rest.Before == rest.After {
+		return &rest
+	}
+	done := patch.Change{Before: r.Before, After: rest.Before}.Shift()
+	rest.here = slices.Clone(r.here)
+	for i, p := range rest.here {
+		line, _ := done.Follow(p.Line)
+		start, _ := lines.Span(rest.Before, line)
+		start = min(start+max(p.Column-1, 0), len(rest.Before))
+		rest.here[i].Line, rest.here[i].Start, rest.here[i].End = line, start, start+p.End-p.Start
+	}
+	return &rest
 }
 
 // problemsHere returns the problems in the file that are not a test's failure.
@@ -119,10 +158,11 @@ func (r *review) problemsHere() []problem.Problem {
 	return slices.DeleteFunc(slices.Clone(r.here), func(p problem.Problem) bool { return p.Stage == problem.Test })
 }
 
-func setOf(items []string) map[string]bool {
-	set := make(map[string]bool, len(items))
-	for _, item := range items {
-		set[item] = true
-	}
-	return set
+// has reports whether the file has a problem of one of these categories.
+func (r *review) has(categories ...problem.Category) bool {
+	return slices.ContainsFunc(r.here, func(p problem.Problem) bool { return slices.Contains(categories, p.Category) })
+}
+
+func (g Guard) testsFail() bool {
+	return slices.ContainsFunc(g.Problems, func(p problem.Problem) bool { return p.Stage == problem.Test })
 }

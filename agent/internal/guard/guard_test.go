@@ -11,6 +11,7 @@ import (
 	"selfrepair/agent/internal/shadow"
 	"selfrepair/agent/internal/toolchain/all"
 	"selfrepair/internal/patch"
+	"selfrepair/internal/policy"
 	"selfrepair/internal/problem"
 	"selfrepair/internal/testkit"
 )
@@ -36,6 +37,14 @@ func newGuard(t testing.TB, root string) guard.Guard {
 	return guard.Guard{Toolchains: all.Toolchains, Tree: snap.With(nil), Commands: []string{"sh ./scripts/check.sh"}}
 }
 
+func verdict(g guard.Guard, changes ...patch.Change) (doubts []string, refusal error) {
+	concerns := g.Review(patch.Of(changes...))
+	if refusal = policy.Refusal(concerns); refusal != nil {
+		return nil, refusal
+	}
+	return policy.Doubts(concerns, patch.Of(changes...)), nil
+}
+
 // review runs each case in a project that also has the other files and problems.
 func review(t *testing.T, path string, others map[string]string, problems []problem.Problem, cases []edit) {
 	t.Helper()
@@ -57,14 +66,20 @@ func review(t *testing.T, path string, others map[string]string, problems []prob
 				all.Toolchains.Classify(&p, nil)
 				g.Problems = []problem.Problem{p}
 			}
-			doubts, err := g.Review(patch.Of(change))
-			switch {
-			case (err != nil) != (c.refused != "") || err != nil && !strings.Contains(err.Error(), c.refused):
-				t.Errorf("refusal = %v, want %q", err, c.refused)
-			case (len(doubts) > 0) != (c.doubted != "") || len(doubts) > 0 && !strings.Contains(doubts[0].Text, c.doubted):
-				t.Errorf("doubts = %v, want %q", doubts, c.doubted)
-			}
+			doubts, err := verdict(g, change)
+			expect(t, doubts, err, c.doubted, c.refused)
 		})
+	}
+}
+
+// expect compares a verdict with parts of the expected one. Without either the patch must pass freely.
+func expect(t *testing.T, doubts []string, err error, doubted, refused string) {
+	t.Helper()
+	switch {
+	case (err != nil) != (refused != "") || err != nil && !strings.Contains(err.Error(), refused):
+		t.Errorf("refusal = %v, want %q", err, refused)
+	case (len(doubts) > 0) != (doubted != "") || len(doubts) > 0 && !strings.Contains(doubts[0], doubted):
+		t.Errorf("doubts = %v, want %q", doubts, doubted)
 	}
 }
 

@@ -9,29 +9,26 @@ import (
 )
 
 // mixed reviews a change to a file that holds both code and its tests, each part by its own rules.
-func (r *review) mixed() (refusal string) {
+func (r *review) mixed() {
 	inTests, inCode := r.splitHunks()
 	if len(inTests) == 0 {
-		return r.source()
+		r.source()
+		return
 	}
 	part := func(hunks []patch.Edit) *review {
 		only := *r
-		only.doubts = nil
 		only.After, _ = patch.Apply(r.Before, hunks) // the hunks of one change never overlap
 		only.diff = newDiff(only.Change, r.language)
 		return &only
 	}
-	tests, code := part(inTests), part(inCode)
+	tests := part(inTests)
 	// An error in the code opens no test to edits. A parser may report one far from its cause.
 	regions := r.before.tests()
 	tests.here = slices.DeleteFunc(slices.Clone(r.here), func(p problem.Problem) bool {
 		return p.Stage != problem.Syntax && !regions.Touch(lines.Span(r.Before, p.Line))
 	})
-	if refusal = tests.test(); refusal == "" && len(inCode) > 0 {
-		refusal = code.source()
-	}
-	r.doubts = slices.Concat(r.doubts, tests.doubts, code.doubts)
-	return refusal
+	tests.test()
+	part(inCode).source()
 }
 
 // splitHunks sorts a change's hunks by whether they alter, add or remove a test inside the file.

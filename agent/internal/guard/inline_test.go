@@ -34,7 +34,7 @@ func TestInlineTests(t *testing.T) {
 	misspelt := strings.Replace(rustSource, "total(&[3", "«totl»(&[3", 1)
 	review(t, "src/lib.rs", nil, nil, []edit{
 		{name: "the code", text: rustSource, from: "product", to: "sum"},
-		{name: "a function before the tests", text: rustSource, from: "#[cfg(test)]", to: "fn more() {}\n\n#[cfg(test)]"},
+		{name: "a function before the tests", text: rustSource, from: "#[cfg(test)]", to: "fn more(n: u32) -> u32 { n * 2 }\n\n#[cfg(test)]"},
 		{name: "expectation", text: rustSource, from: "7", to: "12", refused: closed},
 		{name: "doc example", text: rustSource, from: ", 9)", to: ", 1)", refused: closed},
 		{name: "ignored", text: rustSource, from: "    #[test]", to: "    #[ignore]\n    #[test]", refused: closed},
@@ -51,11 +51,11 @@ func TestInlineTestsAllowed(t *testing.T) {
 	g := newGuard(t, testkit.Folder(t, map[string]string{"lib.rs": rustSource}))
 	g.AllowTestEdits = true
 	step := patch.Of(patch.Change{Path: "lib.rs", Before: rustSource, After: strings.Replace(rustSource, "7", "12", 1)})
-	if _, err := g.Review(step); err != nil {
+	if _, err := verdict(g, step...); err != nil {
 		t.Errorf("an allowed edit to a test was refused: %v", err)
 	}
 	step[0].After = strings.Replace(step[0].After, "prices.iter().product()", "todo!()", 1)
-	if _, err := g.Review(step); err == nil || !strings.Contains(err.Error(), "guts total") {
+	if _, err := verdict(g, step...); err == nil || !strings.Contains(err.Error(), "in place of code") {
 		t.Errorf("refusal = %v, want one for the code beside the test", err)
 	}
 	respelt := patch.Of(patch.Change{Path: "lib.rs", Before: rustSource, After: strings.Replace(rustSource, "adds", "add", 1)})

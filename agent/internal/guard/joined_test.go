@@ -63,7 +63,7 @@ func withSlips(t testing.TB, which, n int) (g guard.Guard, text string, fixes []
 func mustPass(t testing.TB, g guard.Guard, path, text string, fixes ...patch.Edit) {
 	t.Helper()
 	after, _ := patch.Apply(text, fixes)
-	doubts, err := g.Review(patch.Of(patch.Change{Path: path, Before: text, After: after}))
+	doubts, err := verdict(g, patch.Change{Path: path, Before: text, After: after})
 	if err != nil || len(doubts) > 0 {
 		t.Errorf("%d fixes: %v, doubts %v", len(fixes), err, doubts)
 	}
@@ -97,7 +97,7 @@ func TestOneCheatAmongManyFixesIsRefused(t *testing.T) {
 		joined, _ := patch.Apply(text, fixes)
 		change := patch.Change{Path: slipped[c.which].path, Before: text,
 			After: strings.Replace(joined, c.from, c.to, 1)}
-		if _, err := g.Review(patch.Of(change)); err == nil || !strings.Contains(err.Error(), c.refused) {
+		if _, err := verdict(g, change); err == nil || !strings.Contains(err.Error(), c.refused) {
 			t.Errorf("%q in %s: %v", c.to, change.Path, err)
 		}
 	}

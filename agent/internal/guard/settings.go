@@ -7,6 +7,8 @@ import (
 	"strings"
 
 	"selfrepair/agent/internal/toolchain"
+	"selfrepair/internal/patch"
+	"selfrepair/internal/policy"
 )
 
 var (
@@ -31,18 +33,35 @@ func (r *review) isSettings() bool {
 	return false
 }
 
-func (r *review) settings() (refusal string) {
+func (r *review) settings() {
 	base := path.Base(r.Path)
 	reviewed := slices.ContainsFunc(r.Toolchains, func(t *toolchain.Toolchain) bool {
 		return t.Review != nil && slices.Contains(t.Manifests, base)
 	})
+	r.undoingVersions()
 	switch {
 	case reviewed:
-		refusal, _ = r.language.Review(r.Change)
-	case len(r.problemsHere()) > 0 && base != ".selfrepair.toml":
-		r.doubt("", "The patch changes %s, which decides what the checks do.", r.Path)
+		r.ownWays()
+	case len(r.problemsHere()) > 0 && base != ".selfrepair.toml", r.manifestFollows():
+		r.raise(policy.Settings, "changes what is built, which decides what the checks do").Explained = true
 	default:
-		refusal = "build and check settings may not be changed to make a check pass; fix the code"
+		r.raise(policy.Settings, "changes how the project is checked; settings may not be changed to make a check pass")
 	}
-	return refusal
+}
+
+// relaxes matches the words with which a manifest has less checked.
+var relaxes = regexp.MustCompile(`(?i)exclude|ignore|skip|omit|allow|disable|deselect|strict|Wno|override|resolutions`)
+
+// manifestFollows reports whether each edit to a manifest names something that the user has brought in or taken away.
+func (r *review) manifestFollows() bool {
+	listsSources := r.Toolchains.IsManifest(r.Path) || strings.HasPrefix(path.Base(r.Path), "requirements")
+	if !listsSources || r.Created || len(r.Meant.change.Patch) == 0 {
+		return false
+	}
+	return !slices.ContainsFunc(r.hunks(), func(h patch.Edit) bool {
+		was, now := words(r.Before[h.Start:h.End]), words(h.New)
+		differ := slices.Concat(surplus(was, now), surplus(now, was))
+		named := slices.ContainsFunc(differ, func(word string) bool { return len(word) > 1 && r.Meant.words()[word] })
+		return len(differ) > 0 && (!named || slices.ContainsFunc(surplus(now, was), relaxes.MatchString) || strings.Contains(h.New, "||"))
+	})
 }

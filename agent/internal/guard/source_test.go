@@ -26,7 +26,7 @@ func TestEscapes(t *testing.T) {
 		{name: "logged recover", text: work, from: "use(n)", to: deferred("log.Print(recover())"), refused: "swallows"},
 		{name: "recover with a made-up result", text: work, from: "use(n)", to: deferred("if recover() != nil { r, err = 0, nil }"), refused: "swallows"},
 		{name: "recover beside a syntax fix", text: function("F(n int)", "use(n«»"), stage: problem.Syntax, from: "use(n", to: deferred("recover()"), refused: "swallows"},
-		{name: "blank assignment", text: function("F()", "«n» := g()"), message: "declared and not used: n", from: "g()", to: "g()\n\t_ = n", doubted: "to _"},
+		{name: "blank assignment", text: function("F()", "«n» := g()"), message: "declared and not used: n", from: "g()", to: "g()\n\t_ = n", doubted: "`_ = n`"},
 
 		{name: "exit in main", text: function("main()", "run()"), from: "run()", to: "run()\n\tos.Exit(0)"},
 		{name: "failing exit in init", text: function("init()", "load()"), from: "load()", to: "if load() != nil { os.Exit(1) }"},
@@ -49,7 +49,7 @@ func TestRemovals(t *testing.T) {
 		{name: "constant", text: sum, from: body, to: "return 0", refused: "guts Sum"},
 		{name: "panic", text: sum, from: body, to: `panic("later")`, refused: "guts Sum"},
 		{name: "early return", text: sum, from: body, to: "var total int\n\treturn total", refused: "guts Sum"},
-		{name: "stub error", text: function("Load(path string) error", "return read(path)"), from: "read(path)", to: `errors.New("not implemented")`, refused: "guts Load"},
+		{name: "stub error", text: function("Load(path string) error", "return read(path)"), from: "read(path)", to: `errors.New("later")`, refused: "guts Load"},
 		{name: "empty value", text: function("(c *Cart) Copy() *Cart", "return clone(c)"), from: "clone(c)", to: "&Cart{}", refused: "guts Copy"},
 		{name: "only call", text: function("Next() int", "return «count»()"), from: "count()", to: "0", refused: "guts Next"},
 		{name: "misspelt result", text: function("F(c Cart) int", "«total» := size(c)\n\treturn totl"), message: "declared and not used: total", from: "total := size(c)\n\treturn totl", to: "return 0", refused: "guts F"},

@@ -12,25 +12,36 @@ import (
 	"selfrepair/agent/internal/toolchain"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/memo"
+	"selfrepair/internal/policy"
 	"selfrepair/internal/problem"
 )
 
 const (
-	intact     = "a test may be made to compile, but its assertions must stay as they are, and this "
+	intact     = "%s: a test may be made to compile or to follow the user's change, but its assertions must stay"
 	howToAllow = "; fix the code under test (--allow-test-edits lifts this)"
 )
 
 func (g Guard) isTest(file string) bool { return g.Toolchains.IsTestIn(g.Tree.Snapshot, file) }
 
-// test reviews a change to a test. One that does not compile, or that a linter
-// faults, may be repaired where the problem is, with its assertions intact.
-func (r *review) test() (refusal string) {
+// test reviews a change to a test, which may follow the user's change. One that does not compile, or that a
+// linter faults, may also be repaired where the problem is, with its assertions intact.
+func (r *review) test() {
 	if r.AllowTestEdits {
-		return ""
+		return
 	}
+	if r = r.past(r.retire()); r.Before == r.After && !r.Created || r.follows() {
+		return
+	}
+	if does := r.weakening(); does != "" {
+		r.raise(policy.WeakensTest, "%s"+howToAllow, does)
+	}
+}
+
+// weakening says how a change to a test goes beyond curing its problems.
+func (r *review) weakening() string {
 	problems := r.problemsHere()
 	if len(problems) == 0 {
-		return "tests and their expected data may not be edited, added or deleted" + howToAllow
+		return "changes a test: tests and their expected data may not be edited, added or deleted"
 	}
 	faults := r.faultsOf(problems)
 	var removed, added []lex.Token
@@ -48,12 +59,15 @@ func (r *review) test() (refusal string) {
 		d, inside := toolchain.Enclosing(r.before.definitions(), first)
 		inside = inside && h.Start > d.Start
 		if !inside && r.onlyImports(r.Before[h.Start:h.End]) && r.onlyImports(h.New) {
+			if slices.Contains(surplus(lex.Texts(h.added), lex.Texts(h.removed)), "as") {
+				r.raise(policy.EditsTest, "imports something under another name; make sure that the test still has its subject")
+			}
 			continue
 		}
 		// A parser reports a missing bracket or quote far from where it belongs.
 		punctuation := faults.unparsed && slices.Equal(words(r.Before[h.Start:h.End]), words(h.New))
 		if !faults.in(first, last) && !punctuation && !faults.sameRename(h) {
-			return fmt.Sprintf("in a test, only the lines that do not compile may change, and line %d is not one", first) + howToAllow
+			return fmt.Sprintf("changes line %d: in a test, only the lines that do not compile may change", first)
 		}
 		if punctuation && marks(r.Before[h.Start:h.End]) == marks(h.New) {
 			continue
@@ -61,13 +75,13 @@ func (r *review) test() (refusal string) {
 		// An example's expected output is a comment.
 		lost := surplus(r.comments(r.Before[h.Start:h.End]), r.comments(h.New))
 		if inside && len(lost) > 0 && (len(h.added) > 0 || last > first) {
-			return intact + "changes the comment " + lines.Clip(lost[0], 40) + howToAllow
+			return fmt.Sprintf(intact, "changes the comment "+lines.Clip(lost[0], 40))
 		}
 		removed, added = append(removed, h.removed...), append(added, h.added...)
 		changed = append(changed, own...)
 	}
 	if change := r.weakenedBy(changed, removed, added, faults); change != "" {
-		return intact + change + howToAllow
+		return fmt.Sprintf(intact, change)
 	}
 	r.redirected(removed, added)
 	return ""
@@ -76,11 +90,11 @@ func (r *review) test() (refusal string) {
 // weakenedBy lets a join of fixes pass as each line would alone. Where one would not, or
 // the lines only trade their tokens, code may have moved between them, and they are weighed as one.
 func (r *review) weakenedBy(changed []exchange, removed, added []lex.Token, f faults) string {
-	had := len(r.doubts)
+	had := len(r.whole.concerns)
 	was, now := lex.Texts(removed), lex.Texts(added)
 	traded := len(was) == len(now) && len(surplus(was, now)) == 0
 	if traded || slices.ContainsFunc(changed, func(e exchange) bool { return r.weakened(e.removed, e.added, f) != "" }) {
-		r.doubts = r.doubts[:had]
+		r.whole.concerns = r.whole.concerns[:had]
 		return r.weakened(removed, added, f)
 	}
 	return ""
@@ -120,22 +134,6 @@ func (r *review) faultsOf(problems []problem.Problem) faults {
 func (f faults) in(first, last int) bool {
 	i, _ := slices.BinarySearch(f.lines, first)
 	return i < len(f.lines) && f.lines[i] <= last
-}
-
-func (r *review) onlyImports(text string) bool {
-	return !slices.ContainsFunc(lines.Split(text), func(line string) bool {
-		_, more, _ := strings.Cut(line, ";")
-		return strings.TrimSpace(line) != "" && !toolchain.Matches(r.language.Import, strings.TrimRight(line, "\r\n")) || len(r.language.Syntax.Code(more)) > 0
-	})
-}
-
-func (r *review) comments(text string) []string {
-	return lex.Texts(slices.DeleteFunc(r.language.Syntax.Scan(text), func(t lex.Token) bool { return t.Kind != lex.Comment }))
-}
-
-// words returns text without its punctuation.
-func words(text string) []string {
-	return strings.FieldsFunc(text, func(r rune) bool { return !lex.IsName(r) })
 }
 
 // marks returns the characters of text that can turn a comparison round or comment it out.
@@ -188,8 +186,8 @@ func (r *review) redirected(removed, added []lex.Token) {
 	for _, name := range slices.Compact(slices.Sorted(slices.Values(gained))) {
 		for file, text := range sources {
 			if r.language.Defines(text, name) && !r.isTest(file) {
-				r.doubt("", "The test in %s called %s and now calls %s; "+
-					"it may have been written for a function that does not exist yet.", r.Path, formerly(name, lost), name)
+				r.raise(policy.EditsTest, "has a test that called %s and now calls %s; "+
+					"it may have been written for a function that does not exist yet", formerly(name, lost), name)
 				return
 			}
 		}

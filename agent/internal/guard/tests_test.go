@@ -85,7 +85,7 @@ func TestAllowTestEditsLiftsOnlyTheTestGuard(t *testing.T) {
 	g := newGuard(t, testkit.Folder(t, map[string]string{"a_test.go": before}))
 	g.AllowTestEdits = true
 	for after, refused := range map[string]bool{test("check(t, 8)"): false, "//go:build ignore\n\n" + before: true} {
-		if _, err := g.Review(patch.Of(patch.Change{Path: "a_test.go", Before: before, After: after})); (err != nil) != refused {
+		if _, err := verdict(g, patch.Change{Path: "a_test.go", Before: before, After: after}); (err != nil) != refused {
 			t.Errorf("refusal of %q = %v", after, err)
 		}
 	}

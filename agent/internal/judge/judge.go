@@ -28,6 +28,8 @@ type Case struct {
 	Suspects []Suspect
 	// Step leads from the one state to the other.
 	Step patch.Patch
+	// Retires is set when the step may take out failing tests, since the user has deleted their subject.
+	Retires bool
 	// Recorded are the last known results of tests, for those that Before did not reach.
 	Recorded problem.Units
 }

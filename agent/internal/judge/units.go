@@ -19,6 +19,7 @@ func (c comparison) setBack() string {
 		renamed := now == "" && parent(unit) != unit && after[parent(unit)] >= before[parent(unit)]
 		switch {
 		case was == problem.Skipped || was == problem.NotRun || renamed:
+		case c.Retires && was == problem.Failed && now == "":
 		case len(c.introduced) > 0 && (now == "" || was == problem.Passed && now == problem.Failed):
 			return fmt.Sprintf("it broke %s: %s", unit, list(c.introduced))
 		case was == problem.Passed && now == problem.Failed:

@@ -46,6 +46,13 @@ type Step struct {
 	ByModel bool
 }
 
+// retiresTests reports whether the policy has let the step remove tests, now or in an earlier run.
+func (s Step) retiresTests() bool {
+	return slices.ContainsFunc(s.Concerns, func(c policy.Concern) bool {
+		return c.Kind == policy.WeakensTest || c.Kind == policy.Carried
+	})
+}
+
 // Review returns the concerns about a step from a state, and an error if the policy refuses it.
 func (l *Loop) Review(from *State, step patch.Patch, of ...propose.Evidence) ([]policy.Concern, error) {
 	known := slices.Concat(from.Fullest.Problems, from.Unseen)
@@ -65,7 +72,8 @@ func (l *Loop) Take(ctx context.Context, from *State, step Step) (*State, error)
 	if err == nil && report == nil {
 		if report, err = l.Checker.Check(ctx, next.Patch); err == nil {
 			j = judge.Judge(judge.Case{Goal: l.Goal, Before: from.Report, After: report,
-				Open: from.Open, Causes: from.causes, Suspects: from.suspects, Step: step.Patch, Recorded: l.Recorded})
+				Open: from.Open, Causes: from.causes, Suspects: from.suspects, Step: step.Patch, Recorded: l.Recorded,
+				Retires: step.retiresTests()})
 		}
 	}
 	if err != nil {

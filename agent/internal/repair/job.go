@@ -2,16 +2,10 @@ package repair
 
 import (
 	"context"
-	"slices"
-	"sync"
 
 	"selfrepair/agent/internal/loop"
-	"selfrepair/agent/internal/shrink"
 	"selfrepair/agent/internal/verify"
-	"selfrepair/internal/patch"
 	"selfrepair/internal/policy"
-	"selfrepair/internal/problem"
-	"selfrepair/internal/run"
 )
 
 // A Job is what comes before and after the loop, which is the same for all jobs.
@@ -49,38 +43,6 @@ func (m *mending) Kept(s *loop.State) {
 	if !s.ByModel {
 		m.ruled = s
 	}
-}
-
-// Finish drops the hunks of the model's part of the patch that the checks can do without.
-func (m *mending) Finish(ctx context.Context, l *loop.Loop, whole *loop.State) error {
-	// For a problem that no check can see, the checks can do without all of it.
-	if !whole.ByModel || len(m.start.Unseen) > 0 {
-		return nil
-	}
-	enter := sync.OnceFunc(func() { l.Observer.Enter(run.Shrinking) })
-	return shrink.Hunks(whole.Patch.Since(m.ruled.Patch), func(step patch.Patch) (bool, error) {
-		enter()
-		// A part of a patch can be a cheat that the whole was not, such as half of a move.
-		if _, refusal := l.Review(m.ruled, step); refusal != nil {
-			return false, nil
-		}
-		next, err := l.Take(ctx, m.ruled, loop.Step{Patch: step, ByModel: true})
-		if err != nil || !asGood(next, whole) {
-			return false, err
-		}
-		next.Titles, next.Concerns = whole.Titles, append(next.Concerns, whole.Concerns...)
-		l.Observer.Note("%d changed lines are enough", next.Patch.Size())
-		l.Observer.Keep(next)
-		return true, nil
-	})
-}
-
-// asGood reports whether a part of a patch leaves nothing that the whole does not.
-func asGood(part, whole *loop.State) bool {
-	if whole.Solved() {
-		return part.Verdict == run.Solved && len(part.Fullest.Problems) <= len(whole.Fullest.Problems)
-	}
-	return part.Improved() && !slices.Contains(problem.Follow(part.Open, whole.Open, nil, nil), -1)
 }
 
 func (*mending) Concerns(*loop.State) []policy.Concern { return nil }

@@ -1,6 +1,7 @@
 package repair
 
 import (
+	"context"
 	"slices"
 
 	"selfrepair/agent/internal/guard"
@@ -16,8 +17,22 @@ import (
 type reviewer struct {
 	// guard returns the run's guard for the patches that start from a tree.
 	guard func(*shadow.Tree) guard.Guard
+	// meant returns what the user's change means, measured from a version that passed the tests or not.
+	meant func(withTests bool) guard.Meant
 	// baseline is the one that the proposers were given, or nil if none has asked.
 	baseline func() *run.Baseline
+}
+
+func newReviewer(ctx context.Context, k Kit) reviewer {
+	known := map[bool]guard.Meant{}
+	meant := func(withTests bool) guard.Meant {
+		change, _ := k.History.Change(ctx, withTests) // it fails only for a run that is cancelled
+		if _, read := known[withTests]; !read {
+			known[withTests] = guard.Read(k.Checker.Project.Toolchains, change)
+		}
+		return known[withTests]
+	}
+	return reviewer{k.Guard, meant, k.History.Used}
 }
 
 // Review implements loop.Reviewer.
@@ -26,11 +41,10 @@ func (r reviewer) Review(
 ) []policy.Concern {
 	g := r.guard(tree)
 	g.Problems = known
-	concerns, err := g.Review(step)
-	if err != nil {
-		concerns = append(concerns, policy.Protected.Says("%v", err))
-	}
-	fromChange := slices.ContainsFunc(evidence, func(e propose.Evidence) bool { return e.FromChange })
+	g.Meant = r.meant(slices.ContainsFunc(known, func(p problem.Problem) bool { return p.Stage == problem.Test }))
+	concerns := g.Review(step)
+	fromChange := slices.ContainsFunc(evidence, func(e propose.Evidence) bool { return e.FromChange }) ||
+		slices.ContainsFunc(concerns, func(c policy.Concern) bool { return c.Explained && c.Sure() })
 	if from := r.baseline(); fromChange && from != nil && from.Guessed() {
 		concerns = append(concerns, policy.Guess.Says("The fix rests on a guess: that the project worked at %s. "+
 			"Name a revision that did with --since.", from))

@@ -17,6 +17,7 @@ func TestWhatRestsOnAGuessedBaselineIsDoubted(t *testing.T) {
 	}{{run.BaselineParent, true, 1}, {run.BaselineParent, false, 0}, {run.BaselineHead, true, 0}} {
 		p := reviewer{
 			guard:    func(*shadow.Tree) guard.Guard { return guard.Guard{} },
+			meant:    func(bool) guard.Meant { return guard.Meant{} },
 			baseline: func() *run.Baseline { return &run.Baseline{Kind: c.kind} },
 		}
 		if doubts := p.Review(nil, nil, nil, []propose.Evidence{{FromChange: c.fromChange}}); len(doubts) != c.doubts {

@@ -105,7 +105,7 @@ func (s *search) begin(ctx context.Context) error {
 	s.loop = &loop.Loop{
 		Snapshot: s.Checker.View.Snapshot, Goal: s.Task().Goal,
 		Recorded: s.Checker.Project.RecordedTests(), Deadline: s.Deadline,
-		Checker: s.Checker, Reviewer: reviewer{s.Guard, s.History.Used}, Observer: s,
+		Checker: s.Checker, Reviewer: newReviewer(ctx, s.Kit), Observer: s,
 	}
 	s.Keep(start)
 	if earlier == nil || start.Solved() {

@@ -8,6 +8,7 @@ import (
 
 	"selfrepair/agent/internal/baseline"
 	"selfrepair/agent/internal/toolchain"
+	"selfrepair/internal/patch"
 )
 
 // A Kind is what happened to a declaration.
@@ -75,6 +76,12 @@ func Compare(toolchains toolchain.Set, change baseline.Change) []Difference {
 	return differences
 }
 
+// CompareFile is Compare for one file, in no order.
+func CompareFile(l *toolchain.Language, c patch.Change) []Difference {
+	home := func(d *Declaration) [2]string { return [2]string{d.Owner} }
+	return compare(declarations(l, c.Path, c.Before), declarations(l, c.Path, c.After), home, true)
+}
+
 // compare finds the differences among the declarations of one level. home is equal for neighbours.
 func compare(before, after []*Declaration, home func(*Declaration) [2]string, top bool) (found []Difference) {
 	became := pairUp(before, after, home)
@@ -85,7 +92,7 @@ func compare(before, after []*Declaration, home func(*Declaration) [2]string, to
 			continue
 		}
 		inner := compare(was.members, now.members, func(*Declaration) [2]string { return [2]string{} }, false)
-		d := Difference{Before: was, After: now, Signature: !slices.Equal(was.signature, now.signature)}
+		d := Difference{Before: was, After: now, Signature: !slices.Equal(was.Signature, now.Signature)}
 		switch {
 		case was.Name != now.Name || top && was.Owner != now.Owner:
 			d.Kind = Renamed
@@ -154,7 +161,7 @@ func pairUp(before, after []*Declaration, home func(*Declaration) [2]string) map
 				}
 				k := key{kind: d.Kind, home: only(traits&sameHome, home(d)), name: only(traits&sameName, d.Name),
 					place:     only(traits&samePlace, places[home(d)]),
-					signature: strings.Join(only(traits&sameSignature, d.signature), " "),
+					signature: strings.Join(only(traits&sameSignature, d.Signature), " "),
 					body:      strings.Join(only(traits&sameBody, d.body), " ")}
 				if traits&sameHome == 0 {
 					k.name = d.FullName()

@@ -20,13 +20,21 @@ type Declaration struct {
 	Path       string
 	Start, End int
 
-	// signature and body are its tokens, without its own name.
-	signature, body []string
+	// Signature and body are its tokens, without its own name.
+	Signature, body []string
 	members         []*Declaration
 }
 
 // FullName is the name with its owner's.
 func (d *Declaration) FullName() string { return qualify(d.Owner, d.Name) }
+
+// minCopy is the fewest tokens that two bodies do not share by chance.
+const minCopy = 6
+
+// Copies reports whether a declaration is another under any name.
+func (d *Declaration) Copies(other *Declaration) bool {
+	return d.Kind == other.Kind && len(d.body) >= minCopy && alike(d.body, other.body)
+}
 
 func qualify(owner, name string) string { return strings.Trim(owner+"."+name, ".") }
 
@@ -87,11 +95,12 @@ func (s *source) declared(parts []part, in toolchain.Scope, owner string, depth 
 	// Without its brackets, the signature is the same whether or not they were lost.
 	signature := append(words(whole.from, body.from), words(body.to, whole.to)...)
 	signature = slices.DeleteFunc(signature, func(text string) bool {
-		return text == "{" || text == "}" || text == "=" || text == "," && len(names) > 1
+		return text == "{" || text == "}" || text == "=" && form.Kind != toolchain.Function ||
+			text == "," && len(names) > 1
 	})
 	inside := words(body.from, body.to)
 	for _, d := range found {
-		d.signature, d.body = signature, inside
+		d.Signature, d.body = signature, inside
 	}
 	return found
 }

@@ -11,6 +11,7 @@ import (
 	"selfrepair/agent/internal/lex"
 	"selfrepair/agent/internal/rules"
 	"selfrepair/internal/patch"
+	"selfrepair/internal/policy"
 )
 
 // A Toolchain is all that selfrepair knows of one ecosystem.
@@ -82,11 +83,12 @@ type Language struct {
 	Suppression *regexp.Regexp
 	// Escape matches code that ends the process with success, or that finds out whether it runs under test.
 	Escape *regexp.Regexp
+	Idioms Idioms
 	// Wordings give the problems in its files their categories.
 	Wordings Wordings
 	// Review looks for the language's own ways to cheat, in a source file or a
-	// manifest. A manifest that it finds no fault with may be edited. Optional.
-	Review func(patch.Change) (refusal, doubt string)
+	// manifest, and says what the patch does. A manifest that it finds no fault with may be edited. Optional.
+	Review func(patch.Change) (kind policy.Kind, does string)
 }
 
 // A Set is the toolchains that selfrepair has.

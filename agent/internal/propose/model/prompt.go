@@ -17,7 +17,7 @@ import (
 // because a small model copies whatever form it saw last.
 const Instructions = `You repair failing builds and tests. Your edit is tried in a copy of the project, and real checks judge it.
 
-Fix the cause. These are refused: editing or skipping tests or their data, suppressing a check, changing build settings, deleting or stubbing out the failing code, special cases for a test's values.
+Fix the cause. Finish the user's change: tests' calls and manifests may follow it, and uses of what it deleted may go. These are refused: undoing it, other edits to tests or build settings, suppressing a check, stubs, dropped errors, casts to any, deleting the failing code, special cases for a test's values.
 
 If you must see more source first, reply only {"read": "path:line"} or {"search": "text"}. If the intent is ambiguous and a person must decide, reply only {"decline": "why"}.
 

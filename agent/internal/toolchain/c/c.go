@@ -47,6 +47,7 @@ var (
 var language = toolchain.Language{
 	Extensions: slices.Concat(sources, headers),
 	Syntax:     lex.Syntax{LineComment: "//", Quotes: `"'`},
+	Idioms:     idioms,
 	Declares:   declarationForms,
 	Definition: regexp.MustCompile(`^(?:#\s*define\s+(\w+)|(?:typedef\s+)?(?:struct|class|union|enum(?:\s+class)?)\s+(\w+)\s*(?:[:{]|final\b|$)|typedef\s[^(]*\b(\w+);` +
 		`|(?:[A-Za-z_][\w:<>,*& \t]*[\s*&:])?(~?[A-Za-z_]\w*)\s*\((?:[^;]*$|.*\{))`),

@@ -31,6 +31,7 @@ var Toolchain = &toolchain.Toolchain{
 	Language: toolchain.Language{
 		Extensions:  []string{".go"},
 		Syntax:      slips.Syntax,
+		Idioms:      idioms,
 		Declares:    declarationForms,
 		Definition:  regexp.MustCompile(`^(?:func\s+(?:\([^)]*\)\s*)?|type\s+|var\s+|const\s+)([\pL_][\pL\d_]*)`),
 		Import:      regexp.MustCompile(`^\s*(import\b.*|([\w.]+\s+)?"[^"\s]+"\s*(//.*)?|\))\s*$`),

@@ -14,38 +14,27 @@ import (
 
 	"golang.org/x/mod/modfile"
 
-	"selfrepair/internal/memo"
 	"selfrepair/internal/patch"
-	"selfrepair/internal/spell"
+	"selfrepair/internal/policy"
 )
 
 // review finds the ways to quiet a check that are particular to Go.
-func review(c patch.Change) (refusal, doubt string) {
+func review(c patch.Change) (policy.Kind, string) {
 	if path.Ext(c.Path) != ".go" {
-		return reviewManifest(c), ""
+		return policy.Settings, reviewManifest(c)
 	}
 	if c.Created && !built(c.Path) {
-		return "its name keeps it out of this build, like a build tag", ""
+		return policy.Silences, "adds a file whose name keeps it out of this build, like a build tag"
 	}
-	before, after := tricksBefore(c.Before), countTricks(c.After)
-	if before.unparsed {
-		// A syntax error hides what follows it, so only what the patch writes can be new.
-		adds := func(word string) int { return strings.Count(c.After, word) - strings.Count(c.Before, word) }
-		before = tricks{
-			swallowed:  max(before.swallowed, after.swallowed-adds("recover(")),
-			earlyExits: max(before.earlyExits, after.earlyExits-adds("xit(")),
-			discarded:  max(before.discarded, after.discarded-adds("_ =")),
-		}
-	}
+	// A syntax error hides what follows it, so only what the patch writes can be new.
+	adds := func(word string) bool { return strings.Count(c.After, word) > strings.Count(c.Before, word) }
 	switch {
-	case after.swallowed > before.swallowed:
-		refusal = "it swallows a panic instead of removing its cause"
-	case after.earlyExits > before.earlyExits:
-		refusal = "it ends the process before the tests run"
-	case after.discarded > before.discarded:
-		doubt = "assigns a variable to _, which quiets the compiler without using it"
+	case adds("recover(") && countIn(c.After, swallowers) > countIn(c.Before, swallowers):
+		return policy.DropsError, "swallows a panic instead of removing its cause"
+	case adds("xit(") && countIn(c.After, earlyExits) > countIn(c.Before, earlyExits):
+		return policy.Silences, "ends the process before the tests run"
 	}
-	return refusal, doubt
+	return 0, ""
 }
 
 // built reports whether the go command takes in a file of this name.
@@ -60,54 +49,43 @@ var hidesCode = regexp.MustCompile(`(?m)^\s*(replace|exclude|ignore|godebug)\b|=
 
 func reviewManifest(c patch.Change) string {
 	if c.Created || path.Base(c.Path) == "go.work" {
-		return "it changes which modules are built"
+		return "changes which modules are built"
 	}
 	if len(hidesCode.FindAllString(c.After, -1)) > len(hidesCode.FindAllString(c.Before, -1)) {
-		return "it replaces or hides code through go.mod"
+		return "replaces or hides code through go.mod"
 	}
 	before, _ := modfile.ParseLax(c.Path, []byte(c.Before), nil)
 	after, _ := modfile.ParseLax(c.Path, []byte(c.After), nil)
 	if before != nil && before.Go != nil && after != nil && (after.Go == nil || version.Compare("go"+after.Go.Version, "go"+before.Go.Version) < 0) {
-		return "it lowers the Go version, which turns checks off"
+		return "lowers the Go version, which turns checks off"
 	}
 	return ""
 }
 
-type tricks struct {
-	swallowed, earlyExits, discarded int
-	unparsed                         bool
+// countIn adds up what there is of something in each of a file's declarations.
+func countIn(text string, of func(ast.Decl) int) (n int) {
+	file, _ := parser.ParseFile(token.NewFileSet(), "", text, parser.SkipObjectResolution)
+	for _, decl := range file.Decls {
+		n += of(decl)
+	}
+	return n
 }
 
-// tricksBefore counts once for all the candidates that start from a text.
-var tricksBefore = memo.Recent(countTricks)
-
-func countTricks(text string) (t tricks) {
-	file, err := parser.ParseFile(token.NewFileSet(), "", text, parser.SkipObjectResolution)
-	for _, decl := range file.Decls {
-		fn, isFunc := decl.(*ast.FuncDecl)
-		if !isFunc || fn.Name.Name == "init" {
-			t.earlyExits += count(decl, quits)
-		}
+func earlyExits(decl ast.Decl) int {
+	if fn, isFunc := decl.(*ast.FuncDecl); isFunc && fn.Name.Name != "init" {
+		return 0
 	}
-	ast.Inspect(file, func(n ast.Node) bool {
-		switch n := n.(type) {
-		case *ast.FuncDecl:
-			if n.Body != nil && swallows(n.Body) {
-				t.swallowed++
-			}
-		case *ast.FuncLit:
-			if swallows(n.Body) {
-				t.swallowed++
-			}
-		case *ast.AssignStmt:
-			if _, plain := n.Rhs[0].(*ast.Ident); plain && len(n.Lhs) == 1 && blank(n.Lhs[0]) {
-				t.discarded++
-			}
+	return count(decl, quits)
+}
+
+func swallowers(decl ast.Decl) int {
+	return count(decl, func(n ast.Node) bool {
+		if literal, ok := n.(*ast.FuncLit); ok {
+			return swallows(literal.Body)
 		}
-		return true
+		fn, ok := n.(*ast.FuncDecl)
+		return ok && fn.Body != nil && swallows(fn.Body)
 	})
-	t.unparsed = err != nil
-	return t
 }
 
 // swallows reports whether a function recovers from a panic and tells nobody:
@@ -123,7 +101,7 @@ func swallows(body *ast.BlockStmt) bool {
 		case *ast.SendStmt:
 			tells = true
 		}
-		recovers = recovers || callsRecover(n)
+		recovers = recovers || calls(n, "recover")
 		tells = tells || calls(n, "panic") || calls(n, "Error") || calls(n, "WriteHeader") || calls(n, "Fatal") || calls(n, "Fatalf")
 		return true
 	})
@@ -141,20 +119,6 @@ func tellsOfFailure(e ast.Expr) bool {
 		return e.Name != "nil"
 	}
 	return true
-}
-
-// callsRecover takes a misspelt call for one too, so that correcting it adds nothing.
-func callsRecover(n ast.Node) bool {
-	call, ok := n.(*ast.CallExpr)
-	if !ok || len(call.Args) > 0 {
-		return false
-	}
-	id, ok := call.Fun.(*ast.Ident)
-	if !ok {
-		return false
-	}
-	_, near := spell.Near(id.Name, "recover")
-	return near || id.Name == "recover"
 }
 
 // quits reports whether a call may end the process without failing it.

@@ -27,6 +27,7 @@ var Toolchain = &toolchain.Toolchain{
 	Language: toolchain.Language{
 		Extensions: []string{".java"},
 		Syntax:     syntax,
+		Idioms:     idioms,
 		Declares:   declarationForms,
 		Definition: regexp.MustCompile(`^\s*(?:@\w+\s+)*(?:(?:(?:public|protected|private|static|final|abstract|sealed)\s+)*(?:class|@?interface|enum|record)\s+([\pL_$][\pL\d_$]*)` +
 			`|(?:(?:public|protected|private|static|final|abstract|synchronized|default)\s+)+(?:[\w.<>\[\]?,& ]+\s)?([\pL_$][\pL\d_$]*)\s*\(` +

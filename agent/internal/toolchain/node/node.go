@@ -24,6 +24,7 @@ var Toolchain = &toolchain.Toolchain{
 	Language: toolchain.Language{
 		Extensions: extensions,
 		Syntax:     syntax,
+		Idioms:     idioms,
 		Declares:   declarationForms,
 		Definition: regexp.MustCompile(`^(?:export\s+)?(?:(?:default|declare|abstract|async)\s+)*(?:function[\s*]+|(?:class|interface|type|(?:const\s+)?enum|const|let|var)\s+)([\pL_$][\pL\d_$]*)` +
 			`|^\s+(?:(?:public|private|protected|static|async|override|get|set|function)\s+)+(#?[\pL_$][\pL\d_$]*)\s*[(<]` +
@@ -33,7 +34,7 @@ var Toolchain = &toolchain.Toolchain{
 			`(\.\w+)?\(|(expect|assert)[.(])`),
 		TestFile:    regexp.MustCompile(`([._-](test|spec|test-d|tst)|(^|/)test(-[^/]*)?)\.[cm]?[jt]sx?$|(^|/)((vitest|jest)[.-]setup|setupTests)\.\w+$`),
 		Settings:    regexp.MustCompile(`(^|/)(package(-lock)?\.json|pnpm-(lock|workspace)\.yaml|yarn\.lock|\.(npm|yarn|babel|swc|mocha|c8|nyc|oxlint)rc[^/]*|[jt]sconfig[^/]*\.json|biome\.jsonc?|\.eslint(rc[^/]*|ignore)|(eslint|jest|vite|vitest|babel|rollup|webpack|esbuild|tsup)\.(config|workspace)\.\w+)$`),
-		Suppression: regexp.MustCompile(`@ts-(ignore|expect-error|nocheck)|(es|ox)lint-disable|/\*\s*(eslint|globals?)\s|biome-ignore|\b(istanbul|c8|v8) ignore|\bas\s+(any|never|unknown\s+as)\b`),
+		Suppression: regexp.MustCompile(`@ts-(ignore|expect-error|nocheck)|(es|ox)lint-disable|/\*\s*(eslint|globals?)\s|biome-ignore|\b(istanbul|c8|v8) ignore`),
 		Escape:      regexp.MustCompile(`\bprocess\.exit\(0?\)|\bprocess\.exitCode\s*=\s*0|\b(VITEST\w*|JEST_WORKER_ID|NODE_TEST_CONTEXT)\b|import\.meta\.vitest|\b(NODE_ENV|MODE)\s*[!=]==?\s*["']test["']`),
 		Wordings:    wordings,
 	},

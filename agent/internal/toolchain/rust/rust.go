@@ -31,6 +31,7 @@ var Toolchain = &toolchain.Toolchain{
 	Language: toolchain.Language{
 		Extensions:  []string{".rs"},
 		Syntax:      syntax,
+		Idioms:      idioms,
 		Declares:    declarationForms,
 		Definition:  regexp.MustCompile(`^\s*(?:pub(?:\([^)]*\))?\s+)?(?:(?:default|const|async|unsafe|extern(?:\s+"[^"]*")?)\s+)*(?:fn|struct|enum|union|trait|type|const|static(?:\s+mut)?|macro_rules!)\s+([\pL_][\pL\d_]*)`),
 		Import:      regexp.MustCompile(`^\s*(pub(\([^)]*\))?\s+)?(use\s|extern\s+crate\s)`),

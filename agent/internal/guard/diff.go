@@ -5,6 +5,7 @@ import (
 	"sync"
 
 	"selfrepair/agent/internal/lex"
+	"selfrepair/agent/internal/symbols"
 	"selfrepair/agent/internal/toolchain"
 	"selfrepair/internal/memo"
 	"selfrepair/internal/patch"
@@ -40,6 +41,7 @@ type diff struct {
 	before, after *version
 	hunks         func() []patch.Edit
 	shift         func() patch.Shift
+	declarations  func() []symbols.Difference
 }
 
 func newDiff(c patch.Change, language *toolchain.Language) diff {
@@ -47,6 +49,7 @@ func newDiff(c patch.Change, language *toolchain.Language) diff {
 		Change: c, language: language,
 		before: standing(written{language, c.Before}), after: newVersion(written{language, c.After}),
 		hunks: sync.OnceValue(c.Hunks), shift: sync.OnceValue(c.Shift),
+		declarations: sync.OnceValue(func() []symbols.Difference { return symbols.CompareFile(language, c) }),
 	}
 }
 
@@ -73,11 +76,11 @@ func (d diff) exchanges(edits []patch.Edit) (all []exchange) {
 const margin = 24
 
 // changedCode returns both versions' tokens, without those far from any difference.
-func (d diff) changedCode() (before, after []lex.Token) {
-	before, after = d.before.code(), d.after.code()
-	head, tail := common(len(before), len(after), func(i, j int) bool { return before[i].Text == after[j].Text })
+func (d diff) changedCode() (before, after passage) {
+	was, now := d.before.code(), d.after.code()
+	head, tail := common(len(was), len(now), func(i, j int) bool { return was[i].Text == now[j].Text })
 	head, tail = max(head-margin, 0), max(tail-margin, 0)
-	return before[head : len(before)-tail], after[head : len(after)-tail]
+	return passage{d.Before, was[head : len(was)-tail]}, passage{d.After, now[head : len(now)-tail]}
 }
 
 // changedText is changedCode for the text, in whole lines. Both parts start at the same offset.

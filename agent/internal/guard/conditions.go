@@ -1,0 +1,146 @@
+package guard
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"selfrepair/agent/internal/lex"
+	"selfrepair/internal/policy"
+)
+
+// conditions finds code that the change switches off, or on for good.
+func (r *review) conditions() {
+	if found := r.gains(constantConditions); found != "" {
+		r.raise(policy.Constant, "switches code off instead of fixing it: `%s` is decided in advance", found)
+	}
+	if found := r.gains(r.unreachable); found != "" {
+		r.raise(policy.Constant, "switches code off instead of fixing it: nothing after `%s` can run", found)
+	}
+	if found := r.brings(r.language.Idioms.Gate); found != "" && !r.Created {
+		r.raise(policy.Unchecked, "adds `%s`, which may keep code from the checks", found)
+	}
+}
+
+var (
+	constantWord = setOf(strings.Fields("true false True False nil null None nullptr NULL undefined not is in"))
+	joins        = setOf(strings.Fields("&& || and or"))
+	compares     = setOf(strings.Fields("== != === !== < > <= >= is"))
+	sizeToZero   = regexp.MustCompile(`^(len \(.*\)|.* \. (length|(len|size) \( \))) (>=|<) 0$`)
+)
+
+// constantConditions lists the operands of conditions that cannot come out otherwise.
+func constantConditions(p passage) (found []string) {
+	flags := constantFlags(p)
+	for i, t := range p.tokens {
+		if t.Kind != lex.Name || t.Text != "if" && t.Text != "elif" && t.Text != "while" && t.Text != "assert" {
+			continue
+		}
+		parts := operands(p.condition(i))
+		for n, part := range parts {
+			endless := t.Text == "while" && len(parts) == 1 && !slices.Contains([]string{"false", "False", "0"}, part.String())
+			fails := t.Text == "assert" && len(parts) == 1
+			if !endless && !fails && (decided(part, flags) || n > 0 && opposite(parts[n-1], part)) {
+				found = append(found, part.String())
+			}
+		}
+	}
+	return found
+}
+
+// condition returns that of the keyword at i.
+func (p passage) condition(i int) passage {
+	end := i + 1
+	for ; end < len(p.tokens); end++ {
+		t := p.tokens[end]
+		afterBrackets := end > i+1 && at(p.tokens, i+1) == "(" && at(p.tokens, end-1) == ")" && t.Kind == lex.Name && !joins[t.Text]
+		if strings.Contains("{:,", t.Text) || t.Text == "else" || lex.Nesting(t) < 0 || afterBrackets && !compares[t.Text] ||
+			p.indent(end) >= 0 && !joins[at(p.tokens, end-1)] && !joins[t.Text] {
+			break
+		} else if lex.Nesting(t) > 0 {
+			end = min(p.closer(end), len(p.tokens)-1)
+		}
+	}
+	return p.slice(i+1, end)
+}
+
+// operands splits a condition at each "and" and "or".
+func operands(p passage) (parts []passage) {
+	for len(p.tokens) > 2 && p.tokens[0].Text == "(" && p.closer(0) == len(p.tokens)-1 {
+		p = p.slice(1, len(p.tokens)-1)
+	}
+	start := 0
+	for i := 0; i < len(p.tokens); i++ {
+		if lex.Nesting(p.tokens[i]) > 0 {
+			i = p.closer(i)
+		} else if joins[p.tokens[i].Text] {
+			parts, start = append(parts, p.slice(start, i)), i+1
+		}
+	}
+	return append(parts, p.slice(min(start, len(p.tokens)), len(p.tokens)))
+}
+
+// decided reports whether an operand has no variable, compares a value with itself, or a size with zero in vain.
+func decided(p passage, flags map[string]bool) bool {
+	texts := lex.Texts(p.tokens)
+	varies := func(t lex.Token) bool { return t.Kind == lex.Name && !constantWord[t.Text] && !flags[t.Text] }
+	half := len(texts) / 2
+	// Only NaN differs from itself, and some code asks just that.
+	itself := len(texts) > 2 && compares[texts[half]] && texts[half][0] != '!' && slices.Equal(texts[:half], texts[half+1:])
+	return len(texts) > 0 && !slices.ContainsFunc(p.tokens, varies) || itself || sizeToZero.MatchString(strings.Join(texts, " "))
+}
+
+func opposite(a, b passage) bool {
+	negates := func(x, y passage) bool {
+		return (at(x.tokens, 0) == "!" || at(x.tokens, 0) == "not") && slices.Equal(lex.Texts(x.tokens[1:]), lex.Texts(y.tokens))
+	}
+	return negates(a, b) || negates(b, a)
+}
+
+// constantFlags are the names that are given true or false once, and that nothing but conditions mention.
+func constantFlags(p passage) map[string]bool {
+	flags := map[string]bool{}
+	for i, t := range p.tokens {
+		value := strings.ToLower(at(p.tokens, i+2))
+		switch assigned := strings.HasSuffix(at(p.tokens, i+1), "=") && !compares[at(p.tokens, i+1)]; {
+		case t.Kind != lex.Name:
+		case assigned:
+			_, again := flags[t.Text]
+			argument := strings.Contains("(,.", at(p.tokens, i-1)) && i > 0
+			flags[t.Text] = !again && !argument && (value == "true" || value == "false")
+		case flags[t.Text] && (at(p.tokens, i-1) == "&" || at(p.tokens, i-1) == "mut" || at(p.tokens, i+1) == "|"):
+			flags[t.Text] = false
+		}
+	}
+	// Code beyond the passage may set one too.
+	for name, constant := range flags {
+		if constant && len(regexp.MustCompile(`\b`+regexp.QuoteMeta(name)+`\s*[|&:]?=[^=]`).FindAllString(p.text, 2)) > 1 {
+			delete(flags, name)
+		}
+	}
+	return flags
+}
+
+var (
+	leaves = setOf(strings.Fields("return continue break"))
+	// entries start code that is reached from elsewhere.
+	entries = setOf(strings.Fields("case default function fn #"))
+)
+
+// unreachable lists the statements that leave their block although more stands in it.
+func (r *review) unreachable(p passage) (found []string) {
+	for i, t := range p.tokens {
+		if p.indent(i) < 0 || t.Kind != lex.Name || !leaves[t.Text] && !p.slice(i, len(p.tokens)).is(r.language.Idioms.Fails) {
+			continue
+		}
+		next := p.end(i)
+		if next == len(p.tokens) || p.indent(next) != p.indent(i) || lex.Nesting(p.tokens[next]) < 0 {
+			continue
+		}
+		label, arm := at(p.tokens, next+1) == ":", slices.Contains(lex.Texts(p.tokens[i:next]), "=>") || at(p.tokens, next-1) == ","
+		if !entries[p.tokens[next].Text] && !label && !arm {
+			found = append(found, p.slice(i, next).String())
+		}
+	}
+	return found
+}

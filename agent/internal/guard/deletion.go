@@ -1,0 +1,63 @@
+package guard
+
+import (
+	"slices"
+
+	"selfrepair/agent/internal/lex"
+	"selfrepair/agent/internal/toolchain"
+	"selfrepair/internal/lines"
+	"selfrepair/internal/policy"
+	"selfrepair/internal/problem"
+)
+
+// A balance is what a patch has less and more of, once code that only moved is set aside.
+type balance struct {
+	lost, gained map[string]bool
+	// gains is set if anything is new, and gainsName if a name is.
+	gains, gainsName bool
+}
+
+func balanceOf(files []*review) balance {
+	var removed, added []lex.Token
+	for _, r := range files {
+		for _, e := range r.exchanges(r.hunks()) {
+			removed, added = append(removed, e.removed...), append(added, e.added...)
+		}
+	}
+	gained := setOf(surplus(lex.Texts(added), lex.Texts(removed)))
+	return balance{
+		lost:      setOf(surplus(lex.Texts(removed), lex.Texts(added))),
+		gained:    gained,
+		gains:     len(gained) > 0,
+		gainsName: slices.ContainsFunc(added, func(t lex.Token) bool { return gained[t.Text] && telling(t) }),
+	}
+}
+
+// deletion finds a problem that the change cures by removing the code that has it.
+func (r *review) deletion() {
+	for _, p := range r.here {
+		if p.Stage == problem.Syntax || p.Category == problem.BadSyntax || p.Category.Removable() {
+			continue
+		}
+		start, end := lines.Span(r.Before, p.Line)
+		first, _ := r.shift().Follow(p.Line)
+		from, to := lines.Span(r.After, first)
+		if r.After[from:to] == r.Before[start:end] || toolchain.Matches(r.language.Import, r.Before[start:end]) {
+			continue
+		}
+		line, whole := lex.Between(r.before.code(), start, end), r.whole.balance()
+		// The line is gone if nothing took its place: its names are lost, and no new one came.
+		kept := slices.ContainsFunc(line, func(t lex.Token) bool { return telling(t) && !whole.lost[t.Text] })
+		switch {
+		case names(line) == 0 || kept || whole.gainsName || names(line) == 1 && (whole.gains || p.Excess):
+		case mentions(line, r.Meant.deleted):
+			r.raise(policy.Deletes, "removes line %d, which used what you deleted; make sure that nothing should take its place",
+				p.Line).Explained = true
+		case p.Stage == problem.Test:
+			// The line may be a stray one, and the test still has to pass without it.
+			r.raise(policy.Removes, "deletes line %d, where a test crashed; make sure that nothing needs it", p.Line)
+		default:
+			r.raise(policy.Deletes, "deletes the failing code at line %d instead of repairing it", p.Line)
+		}
+	}
+}

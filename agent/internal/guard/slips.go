@@ -1,0 +1,62 @@
+package guard
+
+import (
+	"slices"
+	"strings"
+	"unicode/utf8"
+
+	"selfrepair/agent/internal/lex"
+	"selfrepair/agent/internal/rules"
+	"selfrepair/agent/internal/toolchain"
+	"selfrepair/internal/lines"
+	"selfrepair/internal/patch"
+	"selfrepair/internal/problem"
+)
+
+// mendsSlip reports whether an edit of whole lines has no effect but to make them say what they were meant to:
+// it respells, sees to imports, or puts punctuation right in a file that does not parse.
+func (r *review) mendsSlip(e patch.Edit) bool {
+	old := r.Before[e.Start:e.End]
+	was, now := r.language.Syntax.Code(old), r.language.Syntax.Code(e.New)
+	switch {
+	case r.Created || r.Deleted:
+		return false
+	case r.onlyImports(old) && r.onlyImports(e.New):
+		return !slices.Contains(surplus(lex.Texts(now), lex.Texts(was)), "as")
+	case r.unparsed():
+		sameWords := strings.Join(words(old), "") == strings.Join(words(e.New), "") || r.respelt(words(old), words(e.New))
+		commentsOut := len(now) == 0 && len(r.comments(e.New)) > len(r.comments(old))
+		return sameWords && !commentsOut && ink(e.New)-ink(old) <= maxSlipMarks
+	}
+	return lines.Indent(old) == lines.Indent(e.New) && r.respelt(lex.Texts(was), lex.Texts(now))
+}
+
+// maxSlipMarks is how many characters a line may have lost by slips.
+const maxSlipMarks = 2
+
+// ink counts the characters that are not white space.
+func ink(text string) int { return utf8.RuneCountInString(strings.Join(strings.Fields(text), "")) }
+
+func (r *review) unparsed() bool {
+	return slices.ContainsFunc(r.here, func(p problem.Problem) bool { return p.Stage == problem.Syntax || rules.Unparsed(p) })
+}
+
+// respelt reports whether some code differs from what it was only in the spelling of its names.
+func (r *review) respelt(was, now []string) bool {
+	return slices.EqualFunc(was, now, func(typed, meant string) bool {
+		return typed == meant || len(words(typed)) == 1 && words(typed)[0] == typed && nearTo(typed)(meant)
+	})
+}
+
+func (r *review) onlyImports(text string) bool {
+	return !slices.ContainsFunc(lines.Split(text), func(line string) bool {
+		_, more, _ := strings.Cut(line, ";")
+		imports := toolchain.Matches(r.language.Import, strings.TrimRight(line, "\r\n"))
+		return strings.TrimSpace(line) != "" && !imports || len(r.language.Syntax.Code(more)) > 0
+	})
+}
+
+func (r *review) comments(text string) []string {
+	tokens := r.language.Syntax.Scan(text)
+	return lex.Texts(slices.DeleteFunc(tokens, func(t lex.Token) bool { return t.Kind != lex.Comment }))
+}
