@@ -46,6 +46,8 @@ type Check struct {
 	Members []string
 	// OnDemand keeps it out of the background.
 	OnDemand bool
+	// Script is set when it runs a script of the project's, and not a tool that is known.
+	Script bool
 	// Narrows is set when Run leaves out, by itself, what does not compile.
 	Narrows bool
 	// Covered is set when a later check finds the same problems. It then takes

@@ -122,9 +122,13 @@ func Author(p problem.Problem) func(lex.Token) bool {
 		}
 	}
 	call, raised := socketCall.FindString(p.Evidence), !fromSystem.MatchString(p.Evidence)
+	wordsError := false
 	return func(t lex.Token) bool {
-		if t.Kind != lex.String {
-			return raised && slices.Contains(errorNames[p.Category], t.Text)
+		// With strerror(errno.NAME), code words an error just as the system does.
+		if name := strings.Trim(t.Text, `"'`); t.Kind != lex.String || slices.Contains(errorNames[p.Category], name) {
+			own := (raised || wordsError) && slices.Contains(errorNames[p.Category], name)
+			wordsError = name == "strerror" || wordsError && slices.Contains([]string{"(", "errno", "."}, name)
+			return own
 		}
 		if wording == "" || !strings.Contains(strings.ToLower(t.Text), wording) || !strings.Contains(t.Text, call) {
 			return false
@@ -138,7 +142,7 @@ func Author(p problem.Problem) func(lex.Token) bool {
 // RunsCode reports whether the check with a name may run the project's code, which can print anything.
 func RunsCode(checks []Check, name string) bool {
 	at := slices.IndexFunc(checks, func(c Check) bool { return c.Name == name })
-	return at < 0 || checks[at].Stage == problem.Test || checks[at].Settings.Command != ""
+	return at < 0 || checks[at].Stage == problem.Test || checks[at].Script || checks[at].Settings.Command != ""
 }
 
 // MarkOutside makes p a failure that no edit can cure. The symbol is what is missing, if

@@ -71,6 +71,7 @@ func TestTheProjectsOwnWordsBlameNoMachine(t *testing.T) {
 		{"a.go", `return fs.ErrPermission`, "Delete: permission denied", true},
 		{"a_test.go", `errors.New("` + dial + `")`, dial, true},
 		{"test_a.py", `ConnectionRefusedError(111, "Connection refused")`, "[Errno 111] Connection refused", true},
+		{"test_a.py", `OSError(111, os.strerror(errno.ECONNREFUSED))`, "[Errno 111] Connection refused", true},
 		{"testdata/reply.json", `{"error": "connection refused"}`, "upstream: connection refused", true},
 
 		{"a.go", `// permission denied`, "Delete: permission denied", false},
@@ -78,6 +79,8 @@ func TestTheProjectsOwnWordsBlameNoMachine(t *testing.T) {
 		{"a.go", `errors.New("permission denied for guests")`, "open a.db: permission denied", false},
 		{"a.go", `errors.Is(err, fs.ErrPermission)`, "open a.db: permission denied", false},
 		{"a.go", `strings.Contains(text, "connection refused")`, dial, false},
+		{"a.py", `log(e.strerror); errno.ECONNREFUSED`, "[Errno 111] Connection refused", false},
+		{"a.js", `if (e.code === "EACCES") retry()`, "EACCES: permission denied, open '/a'", false},
 		{"a.js", `if (e.code === "ECONNREFUSED") retry()`, "connect ECONNREFUSED 127.0.0.1:5432", false},
 	} {
 		root := testkit.Folder(t, map[string]string{c.file: c.text})

@@ -89,7 +89,7 @@ func (p pkg) checks() (all []check.Check) {
 	for _, s := range p.plan() {
 		c := check.Check{Name: s.tool, Stage: s.stage, Command: s.String(), OnDemand: s.stage == problem.Test, Selective: s.tool == "vitest" || s.tool == "jest"}
 		if s.tool == "" {
-			c.Name = p.manager + " run " + s.script
+			c.Name, c.Script = p.manager+" run "+s.script, true
 		}
 		if used[c.Name]++; used[c.Name] > 1 {
 			c.Name = fmt.Sprintf("%s %d", c.Name, used[c.Name])
