@@ -1,6 +1,7 @@
 package rules
 
 import (
+	"slices"
 	"strings"
 
 	"selfrepair/agent/internal/lex"
@@ -24,26 +25,32 @@ func Suggested(p problem.Problem, read func(file string) string) (moves []Move) 
 // ToolMove makes a move of a tool's fix. It reports false for one that does not fit the files.
 func ToolMove(p problem.Problem, fix problem.Fix, rank int, read func(file string) string) (Move, bool) {
 	move := Move{Title: fix.Title, Edits: patch.Edits{}, Cost: ToolCost + rank, Concern: fix.Concern, FromTool: true}
+	var unknown string
 	for file, edits := range fix.Edits {
 		text := read(file)
 		for _, e := range edits {
 			if e.Start < 0 || e.Start > e.End || e.End > len(text) {
 				return Move{}, false
 			}
-			if typed := text[e.Start:e.End]; p.Category.Unresolved() && typed == p.Symbol && plain(e.New) {
-				move.Meant = e.New
+			if typed := text[e.Start:e.End]; p.Category.Unresolved() && names(p, typed) && plain(e.New) {
+				move.Meant, unknown = e.New, typed
 			}
 		}
 		move.Edits[file] = WithLineEnds(text, edits)
 	}
-	if move.Concern.Sure() && move.Meant != "" && stranger(p.Symbol, move.Meant) {
+	if move.Concern.Sure() && move.Meant != "" && stranger(unknown, move.Meant) {
 		move.Concern = policy.Guess.Says(
-			"%s is only the compiler's guess for %s; make sure that it was meant.", move.Meant, p.Symbol)
+			"%s is only the compiler's guess for %s; make sure that it was meant.", move.Meant, unknown)
 	}
 	if !move.Concern.Sure() {
 		move.Cost = DoubtedCost + rank
 	}
 	return move, len(move.Edits) > 0
+}
+
+// names reports whether a word is a problem's symbol, or a part of the path that is.
+func names(p problem.Problem, word string) bool {
+	return slices.Contains(strings.FieldsFunc(p.Symbol, func(r rune) bool { return !lex.IsName(r) }), word)
 }
 
 func plain(name string) bool { return name != "" && strings.TrimFunc(name, lex.IsName) == "" }

@@ -28,6 +28,8 @@ type Grammar struct {
 	ReportsOnce bool
 	// CaseExports is set where a name's first letter says whether it is exported.
 	CaseExports bool
+	// Overloads is set where functions may share a name, and a method calls another by its name alone.
+	Overloads bool
 	// Binds reports whether a name among a function's tokens is declared there.
 	Binds func(function []lex.Token, i int) bool
 
@@ -37,6 +39,10 @@ type Grammar struct {
 	Standard func(*Site) []Binding
 	// Import returns the ways to bring another file's binding into a site's file.
 	Import func(*Site, Binding) []Move
+
+	// Hidden returns a search for a site's name in the standard library and the dependencies, where this
+	// build does not see it. That gives the end of a sentence that says where the name is, or "".
+	Hidden func(context.Context, *Project) func(*Site) string
 
 	// Clause respells the name that a file gives its package. While that is wrong, all else follows from it.
 	Clause func(*Project, []*Site) []Move

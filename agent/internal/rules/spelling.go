@@ -3,8 +3,6 @@ package rules
 import (
 	"cmp"
 	"slices"
-	"strings"
-	"unicode"
 
 	"selfrepair/internal/spell"
 )
@@ -29,22 +27,10 @@ func (f *File) Respellings(typed string, offset int, names []string) (moves []Mo
 func Likes(typed string, names []string) (likes []string) {
 	costs := map[string]int{}
 	for _, name := range names {
-		if cost, near := spell.Near(typed, name); near && !renumbers(typed, name) {
+		if cost, near := spell.Near(typed, name); near && !spell.Renumbers(typed, name) {
 			likes, costs[name] = append(likes, name), cost
 		}
 	}
 	slices.SortFunc(likes, func(a, b string) int { return cmp.Or(cmp.Compare(costs[a], costs[b]), cmp.Compare(a, b)) })
 	return slices.Compact(likes)
-}
-
-// renumbers reports whether two names differ in their digits alone. Names such
-// as step1 and step2 are siblings, and one is no misspelling of the other.
-func renumbers(a, b string) bool {
-	letters := func(r rune) rune {
-		if unicode.IsDigit(r) {
-			return -1
-		}
-		return r
-	}
-	return strings.Map(letters, a) == strings.Map(letters, b)
 }

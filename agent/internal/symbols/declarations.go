@@ -41,6 +41,15 @@ func qualify(owner, name string) string { return strings.Trim(owner+"."+name, ".
 // maxDepth bounds the nesting of declarations, each level of which is read once more.
 const maxDepth = 10
 
+// Declared lists what a file declares, and the members of each.
+func Declared(l *toolchain.Language, path, text string) []*Declaration {
+	all := declarations(l, path, text)
+	for i := 0; i < len(all); i++ {
+		all = append(all, all[i].members...)
+	}
+	return all
+}
+
 func declarations(l *toolchain.Language, path, text string) []*Declaration {
 	if len(l.Declares.List) == 0 {
 		return nil

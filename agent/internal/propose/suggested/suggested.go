@@ -18,6 +18,9 @@ func (Proposer) Propose(ctx context.Context, in propose.Input) (choices []propos
 	for _, p := range rules.Triage(in.Problems, read) {
 		var choice propose.Choice
 		for _, move := range rules.Sort(rules.Suggested(p.Problem, read)) {
+			if move.Meant != "" {
+				continue // package typo offers it, once it has asked whether the name is a typo at all
+			}
 			c := propose.Candidate{Edits: move.Edits, Titles: []string{move.Title}, Origin: propose.Tool}
 			c.Claims, c.Cost, c.Waits = []problem.ID{p.ID()}, move.Cost, p.MayCascade
 			c.Concern = move.Concern

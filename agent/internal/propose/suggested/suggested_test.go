@@ -8,6 +8,7 @@ import (
 	"selfrepair/agent/internal/propose"
 	"selfrepair/agent/internal/shadow"
 	"selfrepair/internal/patch"
+	"selfrepair/internal/policy"
 	"selfrepair/internal/problem"
 	"selfrepair/internal/testkit"
 )
@@ -30,7 +31,8 @@ func TestAFixWaitsIsDoubtedOrIsLeftOut(t *testing.T) {
 	}
 	report("a.c", problem.Build, problem.Unused, "spare", "")
 	report("a.c", problem.Build, problem.UndefinedName, "totla", "total")
-	report("a.c", problem.Build, problem.UndefinedName, "cost", "cast_to")
+	report("a.c", problem.Build, problem.TypeMismatch, "cost", "(int)cost")
+	in.Problems[2].Fixes[0].Concern = policy.Unsure.Says("It may be incorrect.")
 	report("b.c", problem.Syntax, problem.BadSyntax, "totla", "total")
 	report("b.c", problem.Syntax, problem.BadSyntax, "cost", "")
 	report("b.c", problem.Build, problem.Unused, "spare", "")
@@ -40,7 +42,7 @@ func TestAFixWaitsIsDoubtedOrIsLeftOut(t *testing.T) {
 	for _, choice := range choices {
 		got += fmt.Sprintln(choice[0].Titles[0], choice[0].Waits, int(choice[0].Concern.Grade()))
 	}
-	if want := "b.c:totla false 0\na.c:spare true 0\na.c:totla false 0\na.c:cost false 1\n"; err != nil || got != want {
+	if want := "b.c:totla false 0\na.c:spare true 0\na.c:cost true 1\n"; err != nil || got != want {
 		t.Errorf("got %v and\n%swant\n%s", err, got, want)
 	}
 }

@@ -54,8 +54,6 @@ func (j *job) declarationFixes(s *site, moves []rules.Move, h history) (found ru
 		if !ok || i > 0 && use.Cost == likes[0].Cost && !o.agreed {
 			continue
 		}
-		// Only a type checker's word makes a plural more than a guess at a rename.
-		plural := use.Meant == used+"s" && (s.Scope != nil || use.FromTool)
 		switch on := c.blame(used, o, h); {
 		case on == onDeclaration:
 			found = o.respell(used)
@@ -71,7 +69,6 @@ func (j *job) declarationFixes(s *site, moves []rules.Move, h history) (found ru
 		case on == onUse && o.local && (i+1 == len(likes) || likes[i+1].Cost > use.Cost) && use.Left == moves[0].Left:
 			found, verdict = use, on
 		case on == onUse || i > 0 && !o.agreed:
-		case extends(use.Meant, used) && plural:
 		case extends(use.Meant, used):
 			found, verdict = use, on
 			found.Concern = policy.Guess.Says(
@@ -148,7 +145,7 @@ func (c *corpus) blame(used string, o orphan, h history) blame {
 	if h.wrote(used, declared) {
 		// Several uses that got a real word may be the start of a rename.
 		if o.uses > 1 && slices.Contains(h.renames[declared], used) && c.oddness(used) == 0 &&
-			!strings.EqualFold(used, declared) {
+			!spell.Jumbles(used, declared) {
 			return onEither
 		}
 		return onUse
@@ -170,6 +167,8 @@ func (c *corpus) blame(used string, o orphan, h history) blame {
 		return onEither // a plural is as likely a rename as a slip
 	case odd > usedOdd || odd > 0 && (o.agreed && (chosen || worse > -2) || chosen && worse > 0):
 		return onDeclaration
+	case chosen && usedOdd == 0 && spell.Jumbles(used, declared):
+		return onDeclaration // swapped letters are a slip even where they make a word
 	case chosen && odd == 0 || odd < usedOdd && !o.agreed:
 		return onUse
 	case chosen || o.agreed:

@@ -116,7 +116,8 @@ func called(f *rules.File, t lex.Token) bool { return strings.HasPrefix(f.Text[t
 
 // decide orders the moves for an unknown name. It says so if the user's change is what puts one first.
 func (j *job) decide(s *site) []rules.Move {
-	plain, informed := j.order(s, history{}), j.order(s, j.history())
+	plain := j.questionRespellings(s, j.order(s, history{}), history{})
+	informed := j.questionRespellings(s, j.order(s, j.history()), j.history())
 	if len(informed) == 0 {
 		return nil
 	}

@@ -21,18 +21,23 @@ type history struct {
 	renames map[string][]string
 	// gained is how much more often each name now occurs.
 	gained map[string]int
+	// lostFrom is a file from which the change took a declaration of each name.
+	lostFrom map[string]string
 }
 
 func readHistory(ctx context.Context, change patch.Patch, language *toolchain.Language) history {
-	h := history{map[string][]string{}, map[string]int{}}
+	h := history{map[string][]string{}, map[string]int{}, map[string]string{}}
 	for _, c := range change {
 		if !slices.Contains(language.Extensions, path.Ext(c.Path)) || ctx.Err() != nil {
 			continue
 		}
 		for _, hunk := range c.Hunks() {
 			before, after := language.Syntax.Code(c.Before[hunk.Start:hunk.End]), language.Syntax.Code(hunk.New)
-			for _, t := range before {
+			for i, t := range before {
 				h.gained[t.Text]--
+				if t.Kind == lex.Name && declaresInPart(before, i) {
+					h.lostFrom[t.Text] = c.Path
+				}
 			}
 			for i, t := range after {
 				h.gained[t.Text]++
@@ -46,6 +51,22 @@ func readHistory(ctx context.Context, change patch.Patch, language *toolchain.La
 		}
 	}
 	return h
+}
+
+// declaresInPart reports whether a name may be declared, among tokens that are only some lines of a file.
+func declaresInPart(tokens []lex.Token, i int) bool {
+	after := i > 0 && tokens[i-1].Kind == lex.Name && !slices.Contains(leads, tokens[i-1].Text)
+	last := i+1 == len(tokens)
+	return after || last || i == 0 || tokens[i+1].Kind == lex.Name || declares(tokens, i) ||
+		tokens[i+1].Text == "(" && !rules.Selected(tokens, i)
+}
+
+// deleted says where a name was, if the user has taken it out and has not written the other instead.
+func (h history) deleted(name, other string) string {
+	if h.gained[name] >= 0 || h.gained[other] > 0 || h.lostFrom[name] == "" {
+		return ""
+	}
+	return h.lostFrom[name] + " had it until your change"
 }
 
 // wrote reports whether, of two names, the user has just written the first and not the second.
@@ -154,7 +175,8 @@ func grown(name, old string) bool {
 	}
 	head, tail := name[:len(name)-len(old)], name[len(name)-len(old):]
 	humped := tail != old && tail == strings.ToUpper(old[:1])+old[1:]
-	return extends(name, old) || (humped || tail == old && strings.HasSuffix(head, "_")) && wordCount(head) == 1
+	return extends(name, old) || (humped || tail == old && strings.HasSuffix(head, "_")) &&
+		len(spell.Words(head)) == 1
 }
 
 // guessesFirst puts a guessed rename before the respellings, which would bind the uses to a stranger

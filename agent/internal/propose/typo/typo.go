@@ -58,6 +58,11 @@ type job struct {
 	byPath map[string]*rules.File
 	// unknown holds the places of the names that are reported.
 	unknown map[place]bool
+	// missed counts those places by name, and missedWords the corpus's mentions of those names by word.
+	missed      map[string]int
+	missedWords func() map[string]int
+	// hidden is what the grammar's Hidden has returned.
+	hidden func(*rules.Site) string
 
 	corpus  func() *corpus
 	history func() history
@@ -73,7 +78,8 @@ const toolTime = 5 * time.Minute
 
 func (p Proposer) job(ctx context.Context, t *toolchain.Toolchain, in propose.Input) *job {
 	j := &job{Grammar: t.Rules, ctx: ctx, in: in, language: &t.Language, read: rules.Reader(in.Tree),
-		byPath: map[string]*rules.File{}, unknown: map[place]bool{}}
+		byPath: map[string]*rules.File{}, unknown: map[place]bool{}, missed: map[string]int{}}
+	j.missedWords = sync.OnceValue(j.countMissedWords)
 	j.history = sync.OnceValue(func() history { return readHistory(ctx, p.Change().Patch, j.language) })
 	j.corpus = sync.OnceValue(func() *corpus {
 		files := rules.Around(ctx, in.Tree, j.files, t.Extensions, t.Syntax)
@@ -137,7 +143,10 @@ func (j *job) choices() []propose.Choice {
 // gather adds to each site every move that might cure it.
 func (j *job) gather(sites []*site) {
 	for _, s := range sites {
-		j.unknown[place{s.Path, s.Name.Start}] = j.unknown[place{s.Path, s.Name.Start}] || s.Name.Text != ""
+		if at := (place{s.Path, s.Name.Start}); s.Name.Text != "" && !j.unknown[at] {
+			j.unknown[at] = true
+			j.missed[s.Name.Text]++
+		}
 		s.Moves = append(s.Moves, rules.Suggested(s.Problem, j.read)...)
 	}
 	for _, c := range byCause(sites) {
@@ -173,14 +182,17 @@ func (j *job) settle(s *site) {
 	case j.Binds != nil && s.Problem.Stage == problem.Build && !rules.Unparsed(s.Problem):
 		s.Moves = j.shadowing(s)
 	}
+	if s.Name.Text == "" && !rules.Unparsed(s.Problem) && slices.ContainsFunc(s.Moves, respellsAny) {
+		s.Moves = j.questionRespellings(s, s.Moves, j.history())
+	}
 	fewest := 0
 	if len(s.Moves) > 0 {
 		fewest = s.Moves[0].Left
 	}
 	s.Moves = slices.DeleteFunc(s.Moves, func(m rules.Move) bool {
-		// Package suggested offers a tool's fix where nothing is to be said of it.
+		// Package suggested offers a tool's fix where nothing is to be said of it, but no respelling.
 		same := func(other rules.Move) bool { return other.Title == m.Title && other.Cost == m.Cost }
-		return m.Left > fewest || j.Weigh == nil && m.FromTool && slices.ContainsFunc(theirs, same)
+		return m.Left > fewest || j.Weigh == nil && m.FromTool && m.Meant == "" && slices.ContainsFunc(theirs, same)
 	})
 	if j.Weigh != nil && !rules.Unparsed(s.Problem) {
 		for i := range s.Moves {

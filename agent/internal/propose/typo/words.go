@@ -9,34 +9,10 @@ import (
 
 	"selfrepair/agent/internal/lex"
 	"selfrepair/agent/internal/rules"
+	"selfrepair/agent/internal/symbols"
+	"selfrepair/agent/internal/toolchain"
 	"selfrepair/internal/spell"
 )
-
-// wordsOf cuts a name or a text at each change of case and at all that is no letter.
-func wordsOf(text string, each func(string)) {
-	start, previous := -1, ' '
-	for i, r := range text + " " {
-		if start >= 0 && (!unicode.IsLetter(r) || unicode.IsUpper(r) && unicode.IsLower(previous)) {
-			each(strings.ToLower(text[start:i]))
-			start = -1
-		}
-		if previous = r; start < 0 && unicode.IsLetter(r) {
-			start = i
-		}
-	}
-}
-
-func triplesOf(word string, each func(string)) {
-	word = "^" + word + "$"
-	for i := range len(word) - 2 {
-		each(word[i : i+3])
-	}
-}
-
-func wordCount(name string) (n int) {
-	wordsOf(name, func(string) { n++ })
-	return n
-}
 
 // A corpus is the project's source, with what is learnt from it when first needed.
 type corpus struct {
@@ -51,6 +27,13 @@ type corpus struct {
 	// shapes counts the names of each case, by what they stand between.
 	shapes func() map[[2]string]map[shape]int
 
+	// binders holds the places where each name seems to be declared.
+	binders func() map[string][]place
+
+	declarations map[string][]*symbols.Declaration
+	outlines     map[*rules.File]map[string][]*symbols.Declaration
+	definitions  map[*rules.File]map[string][]toolchain.Definition
+
 	names  func() []string
 	near   map[string][]string
 	counts map[*rules.File]map[string]count
@@ -61,23 +44,26 @@ type count struct{ all, plain int }
 
 func newCorpus(source *rules.Corpus, keywords []string) *corpus {
 	c := &corpus{Corpus: source, keywords: map[string]bool{}, near: map[string][]string{},
-		counts: map[*rules.File]map[string]count{}}
+		counts: map[*rules.File]map[string]count{}, declarations: map[string][]*symbols.Declaration{},
+		outlines:    map[*rules.File]map[string][]*symbols.Declaration{},
+		definitions: map[*rules.File]map[string][]toolchain.Definition{}}
 	for _, k := range keywords {
 		c.keywords[k] = true
 	}
 	c.names = sync.OnceValue(func() []string { return slices.Collect(maps.Keys(c.Names())) })
 	c.declared, c.shapes = sync.OnceValue(c.readDeclared), sync.OnceValue(c.readShapes)
+	c.binders = sync.OnceValue(c.readBinders)
 	c.words = sync.OnceValue(func() map[string]int {
 		words := map[string]int{}
 		for _, f := range c.Files {
-			wordsOf(f.Text, func(word string) { words[word]++ })
+			spell.EachWord(f.Text, func(word string) { words[word]++ })
 		}
 		return words
 	})
 	c.triples = sync.OnceValue(func() map[string]int {
 		triples := map[string]int{}
 		for word := range c.words() {
-			triplesOf(word, func(triple string) { triples[triple]++ })
+			spell.Triples(word, func(triple string) { triples[triple]++ })
 		}
 		return triples
 	})
@@ -129,14 +115,14 @@ func (c *corpus) readDeclared() map[string]bool {
 	return declared
 }
 
-// odd reports whether a word is no common one, and the corpus has it only in a name.
+// odd reports whether a word is not English, and the corpus has it only in a name.
 func (c *corpus) odd(word, name string) bool {
-	return c.words()[word] <= c.Count(name) && !spell.Common(word)
+	return len(word) > 1 && c.words()[word] <= c.Count(name) && !spell.English(word)
 }
 
 // oddness counts the odd words of a name.
 func (c *corpus) oddness(name string) (n int) {
-	wordsOf(name, func(word string) {
+	spell.EachWord(name, func(word string) {
 		if c.odd(word, name) {
 			n++
 		}
@@ -146,9 +132,9 @@ func (c *corpus) oddness(name string) (n int) {
 
 // garbling counts the runs of three letters in a name that neither English nor another word of the corpus has.
 func (c *corpus) garbling(name string) (n int) {
-	wordsOf(name, func(word string) {
-		triplesOf(word, func(triple string) {
-			if c.triples()[triple] <= 1 && c.odd(word, name) && !spell.English(triple) {
+	spell.EachWord(name, func(word string) {
+		spell.Triples(word, func(triple string) {
+			if c.triples()[triple] <= 1 && c.odd(word, name) && !spell.Usual(triple) {
 				n++
 			}
 		})
@@ -220,5 +206,5 @@ func extends(long, short string) bool {
 		return false
 	}
 	return rest == "s" && !strings.HasSuffix(short, "s") ||
-		wordCount(rest) == 1 && len(rest) > 1 && (rest[0] == '_' || unicode.IsUpper(rune(rest[0])))
+		len(spell.Words(rest)) == 1 && len(rest) > 1 && (rest[0] == '_' || unicode.IsUpper(rune(rest[0])))
 }

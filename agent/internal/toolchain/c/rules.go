@@ -25,6 +25,8 @@ var grammar = &rules.Grammar{
 		strrchr strstr strtod strtol uint16_t uint32_t uint64_t uint8_t uintptr_t`),
 	Headers:     headers,
 	ReportsOnce: true,
+	Overloads:   true,
+	Hidden:      hidden,
 	Bindings:    bindings,
 	Import:      include,
 	Moves:       moves,

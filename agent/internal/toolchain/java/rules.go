@@ -19,13 +19,14 @@ var grammar = &rules.Grammar{
 		final finally float for if implements import instanceof int interface long new null package private
 		protected public return short static super switch synchronized this throw throws true try void volatile
 		while`),
-	Builtins: builtins,
-	Members:  members(),
-	Bindings: bindings,
-	Standard: standard,
-	Import:   importMoves,
-	Clause:   packageClause,
-	Moves:    moves,
+	Overloads: true,
+	Builtins:  builtins,
+	Members:   members(),
+	Bindings:  bindings,
+	Standard:  standard,
+	Import:    importMoves,
+	Clause:    packageClause,
+	Moves:     moves,
 }
 
 var (

@@ -11,9 +11,6 @@ import (
 	"selfrepair/internal/patch"
 )
 
-// recursionCost makes a function's own name the last thing that a misspelt call inside it means.
-const recursionCost = 5
-
 // nameMoves says what could stand in the place of a name that means nothing, and returns Go's own moves for it.
 func (s *suspect) nameMoves() []rules.Move {
 	id, around := s.unresolved()
@@ -35,15 +32,6 @@ func (s *suspect) nameMoves() []rules.Move {
 		}
 	}
 	return v.qualifierMoves(id, around[0])
-}
-
-func (s *suspect) spareRecursion() {
-	fn, ok := s.in.declaration(s.offset).(*ast.FuncDecl)
-	for i, m := range s.Moves {
-		if ok && m.Meant == fn.Name.Name && m.Concern.Sure() {
-			s.Moves[i].Cost += recursionCost
-		}
-	}
 }
 
 // qualifierMoves respells what a member is selected from, where a slip made it another name of

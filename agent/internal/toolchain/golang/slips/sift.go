@@ -72,7 +72,6 @@ func (u *unit) sift(suspects []*suspect) {
 			}
 		}
 		s.Moves = kept
-		s.spareRecursion()
 	}
 }
 

@@ -17,6 +17,7 @@ var Grammar = &rules.Grammar{
 		import interface map package range return select struct switch type var`),
 	CaseExports: true,
 	Clause:      clauseMoves,
+	Hidden:      hidden,
 	Inspect:     inspect,
 	Parses:      parses,
 	Screen:      screen,
