@@ -71,6 +71,9 @@ func (o options) try(ctx context.Context, s *subject, project *agent.Project, k 
 		return nil, errors.New(result.Headline())
 	}
 	ours := s.score(b, result)
+	if k.unwritten {
+		ours = scoreUnwritten(result)
+	}
 	if o.verbose && ours != restored || result.Outcome == run.Error {
 		explain(s, k, b, ours, result)
 	}

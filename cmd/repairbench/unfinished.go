@@ -5,10 +5,25 @@ import (
 	"regexp"
 	"slices"
 	"strings"
+
+	"selfrepair/internal/run"
 )
 
 // unfinishedCode is the one kind whose right answer is to write nothing.
 var unfinishedCode = kind{name: "unfinished code", make: withoutDeclaration, compound: true, unwritten: true}
+
+// scoreUnwritten counts a fix that only a doubt held back as offered.
+func scoreUnwritten(result run.Result) score {
+	switch {
+	case result.Applied:
+		return wrong
+	case result.Outcome == run.Fixed:
+		return offered
+	case result.Outcome == run.Error:
+		return left
+	}
+	return restored
+}
 
 // declarationLines match the first line of a function, method, field, constant or variable. A group holds its name.
 var declarationLines = map[string]*regexp.Regexp{

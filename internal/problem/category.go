@@ -95,6 +95,8 @@ type Facts struct {
 	Owner string `json:"-"`
 	// Hints are the names that the tool suggests in place of Symbol.
 	Hints []string `json:"-"`
+	// Hidden is set where the tool knows that Symbol exists, and that this build's settings leave it out.
+	Hidden bool `json:"-"`
 	// Want and Got are what the place needs and what it has: two types, two counts or two tokens.
 	Want, Got string `json:"-"`
 	// Excess is set when a count is wrong because there are too many.

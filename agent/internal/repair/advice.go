@@ -17,7 +17,7 @@ func (r *Run) advice(stop *run.Stop, res *run.Result) string {
 	} else if stop.Outcome == run.GaveUp && stop.Reason != run.Changed && stop.Advice != "" {
 		parts[0] += r.afterGivingUp(stop.Reason)
 		if refusal := r.Recorder.Refusal(); refusal != "" {
-			parts = append(parts, "A patch was refused: "+strings.TrimSuffix(refusal, ".")+".")
+			parts = slices.Insert(parts, 0, "A patch was refused: "+strings.TrimSuffix(refusal, ".")+".")
 		}
 	}
 	return strings.TrimSpace(strings.Join(append(parts, r.waysAround(res)...), " "))

@@ -109,7 +109,8 @@ func (all Wordings) Classify(p *problem.Problem, text string) {
 		break
 	}
 	if p.Category.Unresolved() {
-		p.Hints = hints(message + "\n" + oneQuote.Replace(p.Detail))
+		said := message + "\n" + oneQuote.Replace(p.Detail)
+		p.Hints, p.Hidden = hints(said), hiding.MatchString(said)
 	}
 	if p.Test == "" && 0 <= p.Start && p.Start <= p.End && p.End <= len(text) {
 		readSource(p, text)
@@ -150,6 +151,7 @@ func (w Wording) facts(message string) problem.Facts {
 
 var (
 	hinting = regexp.MustCompile(`(?:id you mean|; maybe )(.*)|but (?:does )?have (?:field |method )?([^\s()]+)\)`)
+	hiding  = regexp.MustCompile(`item that was configured out|change your target library|install type definitions`)
 	hinted  = regexp.MustCompile(`'([\pL_$][\pL\d_$]*)'`)
 )
 

@@ -103,6 +103,9 @@ func lastPart(name string) string {
 
 // hiddenInLibrary says where a standard header or a dependency has the unknown name, out of this build's sight.
 func (j *job) hiddenInLibrary(s *site, r respelling) string {
+	if s.Problem.Hidden {
+		return "the compiler says that it exists, behind a feature or a setting that is off"
+	}
 	if j.Hidden == nil || spell.Jumbles(r.typed, r.Meant) || s.Problem.Category == problem.WrongKind {
 		return ""
 	}

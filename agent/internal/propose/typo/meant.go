@@ -46,6 +46,9 @@ func (j *job) questionRespellings(s *site, moves []rules.Move, h history) (kept 
 	concerns, follows, lowest := make([]policy.Concern, len(moves)), make([]bool, len(moves)), 0
 	for i, m := range moves {
 		r, ok := j.respelling(s, m)
+		if !ok && s.Name.Text != "" {
+			concerns[i] = j.callsItself(s, m, false, h)
+		}
 		if !ok || slices.Contains(h.renames[r.typed], r.Meant) || documentedRename(r) {
 			continue
 		}
@@ -110,7 +113,7 @@ func (j *job) question(s *site, r respelling, h history) policy.Concern {
 		if where := j.hiddenInLibrary(s, r); where != "" {
 			return exists(r, where)
 		}
-		if itself := j.callsItself(r, reading, h); !itself.Sure() {
+		if itself := j.callsItself(s, r.Move, reading == spell.Typo, h); !itself.Sure() {
 			return itself
 		}
 	}
@@ -140,8 +143,8 @@ func exists(r respelling, where string) policy.Concern {
 // reading adds to what two names show by themselves, how the project uses them.
 func (j *job) reading(s *site, r respelling) spell.Reading {
 	c := j.corpus()
-	// A variable of the same name in another function makes a word of it.
-	taken := r.ofUse && j.bound(r)
+	// A variable of the same name in another function makes a word of it, and so does what can be imported.
+	taken := r.ofUse && (j.bound(r) || slices.ContainsFunc(s.Moves, j.imports))
 	reading := spell.Read(r.typed, r.Meant, func(word string) bool { return taken || j.projectWord(word, r.typed) })
 	// Fingers seldom slip twice in the same way.
 	repeated := r.ofUse && (j.missed[r.typed] > 1 || len(r.Edits[r.file.Path]) > 1)

@@ -48,6 +48,8 @@ func TestOnlyATypoIsRespelt(t *testing.T) {
 			text: "void walk(int n) {\n    wakl(n);\n}\n", unknown: "wakl", want: policy.Guess},
 		"a method on its own object": {file: "a.py", unknown: "Stop", want: policy.CallsItself,
 			text: "class A:\n    def stop(self):\n        self.Stop()\n"},
+		"a method that is given itself": {file: "a.ts", unknown: "save", suggested: "this.save",
+			text: "class A {\n  save(row) {\n    save(row);\n  }\n}\n", want: policy.CallsItself},
 		"a method that delegates": {file: "a.py", unknown: "Stop",
 			text: "class A:\n    def stop(self):\n        self.inner.Stop()\nA().stop()\n"},
 		"a variable that is named for its class": {file: "a.py", unknown: "request", want: policy.Guess,
@@ -55,7 +57,9 @@ func TestOnlyATypoIsRespelt(t *testing.T) {
 	} {
 		file, stage := cmp.Or(c.file, "a.c"), problem.Build
 		message := "'" + c.unknown + "' undeclared"
-		if c.file != "" {
+		if c.file == "a.ts" {
+			message = "Cannot find name '" + c.unknown + "'."
+		} else if c.file != "" {
 			message, stage = "Undefined name `"+c.unknown+"`", problem.Lint
 		}
 		p := newProject(t, map[string]string{file: c.text, "b.c": c.other})

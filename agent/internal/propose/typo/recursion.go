@@ -1,42 +1,60 @@
 package typo
 
 import (
+	"cmp"
 	"slices"
 	"strings"
 
 	"selfrepair/agent/internal/lex"
 	"selfrepair/agent/internal/rules"
 	"selfrepair/agent/internal/toolchain"
+	"selfrepair/internal/patch"
 	"selfrepair/internal/policy"
-	"selfrepair/internal/spell"
 )
 
-// callsItself is the concern for a respelling that makes the function around it recursive.
-func (j *job) callsItself(r respelling, reading spell.Reading, h history) policy.Concern {
-	for _, d := range j.definitionsOf(r.file, r.Meant) {
-		tokens := lex.Between(r.file.Tokens, d.Start, d.End)
-		name := slices.IndexFunc(tokens, func(t lex.Token) bool { return t.Text == r.Meant })
-		if name < 0 {
+// callsItself is the concern for a move that makes the function around a site recursive, by
+// respelling the site's name or by giving it brackets or a receiver. typo is set for a plain one.
+func (j *job) callsItself(s *site, m rules.Move, typo bool, h history) policy.Concern {
+	typed, name := s.Name.Text, cmp.Or(m.Meant, s.Name.Text)
+	namesakes := j.definitionsOf(s.File, name)
+	if j.Overloads && len(namesakes) > 1 || typo && slices.Contains(h.renames[name], typed) {
+		return policy.Concern{}
+	}
+	for _, d := range namesakes {
+		if s.Name.Start < d.Start || s.Name.Start >= d.End {
 			continue
 		}
-		var made, had bool
-		for i := name + 1; i < len(tokens); i++ {
-			if t := tokens[i].Text; (t == r.typed || t == r.Meant) && j.reaches(tokens, name, i) {
-				made, had = made || t == r.typed, had || t == r.Meant
+		var inside []patch.Edit
+		for _, e := range m.Edits[s.Path] {
+			if d.Start <= e.Start && e.End <= d.End {
+				inside = append(inside, patch.Edit{Start: e.Start - d.Start, End: e.End - d.Start, New: e.New})
 			}
 		}
-		restores := slices.Contains(h.renames[r.Meant], r.typed) && reading == spell.Typo
-		switch use := r.file.Tokens[r.at].Start; {
-		case !made || had || restores || use < d.Start || use >= d.End || j.overloaded(r):
-		case reading == spell.Typo && !strings.EqualFold(r.typed, r.Meant):
+		before := s.Text[d.Start:d.End]
+		switch after, err := patch.Apply(before, inside); {
+		case err != nil || j.recurs(before, name) || !j.recurs(after, name):
+		case typo && !strings.EqualFold(typed, name):
 			// What is no word is no missing helper either, but only its author knows that it was to recur.
-			return policy.Guess.Says("With %s respelt, %s calls itself; make sure that it was to.", r.typed, r.Meant)
+			return policy.Guess.Says("With %s respelt, %s calls itself; make sure that it was to.", typed, name)
 		default:
 			return policy.CallsItself.Says(
-				"%s is not declared yet. With %s in its place, that function would call itself.", r.typed, r.Meant)
+				"%s is not declared yet. The nearest fix would make %s call itself.", typed, name)
 		}
 	}
 	return policy.Concern{}
+}
+
+// recurs reports whether the text of a function has a call of itself.
+func (j *job) recurs(function, name string) bool {
+	tokens, own := j.language.Syntax.Code(function), -1
+	for i, t := range tokens {
+		if t.Text == name && own < 0 {
+			own = i
+		} else if t.Text == name && j.reaches(tokens, own, i) {
+			return true
+		}
+	}
+	return false
 }
 
 func (j *job) definitionsOf(f *rules.File, name string) []toolchain.Definition {
@@ -48,11 +66,6 @@ func (j *job) definitionsOf(f *rules.File, name string) []toolchain.Definition {
 		}
 	}
 	return c.definitions[f][name]
-}
-
-// overloaded reports whether a call may go to another function of the same name.
-func (j *job) overloaded(r respelling) bool {
-	return j.Overloads && len(j.definitionsOf(r.file, r.Meant)) > 1
 }
 
 // selves are the words for a method's own object or type.
