@@ -23,6 +23,8 @@ type Syntax struct {
 	Lifetimes bool
 	// Indented is set where indentation has meaning.
 	Indented bool
+	// BareText is set where text may stand outside quotes, as in JSX or a regular expression.
+	BareText bool
 }
 
 // A Kind is a class of token.
@@ -66,6 +68,12 @@ func (s Syntax) Scan(text string) []Token {
 		at += size
 	}
 	return tokens
+}
+
+// First returns the token with which text starts.
+func (s Syntax) First(text string) Token {
+	kind, size := (&scanner{Syntax: s}).next(text)
+	return Token{Kind: kind, Text: text[:size]}
 }
 
 // Code returns the tokens of text without its comments.

@@ -49,6 +49,7 @@ type slip struct {
 // mend searches for the token edit that cures each site. A parser that stops at its first
 // error hides the next, so a clear winner is followed as far as there are clear winners.
 func (j *job) mend(sites []*site) {
+	sites = slices.DeleteFunc(slices.Clone(sites), j.evident)
 	crowd := map[*rules.File]int{}
 	for _, s := range sites {
 		crowd[s.File]++
@@ -78,6 +79,19 @@ func (j *job) mend(sites []*site) {
 		}
 	}
 	j.follow(chains, learnt)
+}
+
+// evident gives a site its one move, if the text itself shows the slip.
+func (j *job) evident(s *site) bool {
+	move, ok := plainMarks(&s.Site, j.language.Syntax)
+	if !ok {
+		move, ok = j.bareQuotes(&s.Site)
+	}
+	if ok {
+		move.Cost = rules.EvidentCost
+		s.Moves = []rules.Move{move}
+	}
+	return ok
 }
 
 func suspectIn(byFile map[*rules.File][]*slip) func(*rules.File, int) bool {
@@ -115,6 +129,11 @@ func (j *job) newSlip(site *rules.Site, crowded bool) *slip {
 	}
 	s.search = &search{text: s.text, syntax: syntax, keywords: j.Keywords, corpus: j.corpus,
 		offset: max(s.offset(start), 0), end: s.offset(end)}
+	if syntax.Indented {
+		if s.own = reindent(site); s.own != nil {
+			return s
+		}
+	}
 	s.waiting = s.search.guesses()
 	if j.Parses != nil {
 		parses := j.Parses(site)

@@ -200,9 +200,8 @@ func (s *search) onLine(line int) (moves []guess) {
 	}
 	for _, quote := range s.quotes() {
 		q := string(quote)
-		unescaped := strings.ReplaceAll(strings.ReplaceAll(s.text[start:end], `\\`, ""), `\`+q, "")
 		open := func(t lex.Token) bool { return t.Text == q || t.Kind == lex.String && t.End() > end }
-		if strings.Count(unescaped, q)%2 == 1 || slices.ContainsFunc(tokens, open) {
+		if strings.Count(unescaped(s.text[start:end]), q)%2 == 1 || slices.ContainsFunc(tokens, open) {
 			if at := oddSpace(s.text, start); at >= start {
 				add("add "+q, at, at, q)
 			}

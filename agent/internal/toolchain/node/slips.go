@@ -11,7 +11,7 @@ import (
 )
 
 var (
-	syntax   = lex.Syntax{LineComment: "//", Quotes: `"'`, LongQuotes: []string{"`"}}
+	syntax   = lex.Syntax{LineComment: "//", Quotes: `"'`, LongQuotes: []string{"`"}, BareText: true}
 	keywords = strings.Fields(`
 		as async await break case catch class const continue default delete do else enum export extends false
 		finally for from function if implements import in infer instanceof interface keyof let new null of readonly

@@ -1,0 +1,80 @@
+package typo
+
+import (
+	"fmt"
+	"regexp"
+	"slices"
+	"strings"
+
+	"selfrepair/agent/internal/lex"
+	"selfrepair/agent/internal/rules"
+	"selfrepair/internal/lines"
+	"selfrepair/internal/policy"
+)
+
+var (
+	// withApostrophe matches a string in single quotes whose inner ones follow a word, as in "we're" or "dogs' bowls".
+	withApostrophe = regexp.MustCompile(`^'(?:(?:[^'\\]|\\.)*?(\pL+)'(\pL+| \pL+))+(?:[^'\\]|\\.)*'`)
+	// withQuotation matches a string in double quotes whose inner ones enclose words, or a verb of printf.
+	withQuotation = regexp.MustCompile(`^"(?:(?:(?:[^"\\]|\\.)*?[ =(:>])?"((?:[%<]?\pL|\d|\{\w*\})(?:[\pL\d _./:-]*[\pL\d.!?>])?)")+(?:[^"\\]|\\.)*"`)
+	stringPrefix  = regexp.MustCompile(`^(?i:[bfrul]|[bf]r|r[bf])$`)
+)
+
+// bareQuotes cures a string that a quote in its text ends early. The text stays as it was typed.
+func (j *job) bareQuotes(s *rules.Site) (rules.Move, bool) {
+	start, end := lines.Span(s.Text, lines.Of(s.Text, s.Problem.Start))
+	for _, t := range lex.Between(s.Tokens, max(start, s.Problem.Start-maxString), min(end, s.Problem.Start+maxString)) {
+		if t.Kind != lex.String || t.End() >= end {
+			continue
+		}
+		rest := s.Text[t.Start:min(end, t.Start+maxString)]
+		literal, concern := j.withBareQuotes(s, rest)
+		if literal == "" || strings.Count(unescaped(rest[len(literal):]), rest[:1])%2 == 1 {
+			continue
+		}
+		quote, body := rest[:1], literal[1:len(literal)-1]
+		if quote == "'" && !strings.Contains(body, `"`) {
+			quote = `"`
+		} else if before := s.Text[:t.Start]; strings.HasSuffix(before, "r") || strings.HasSuffix(before, "R") {
+			continue // a raw string would keep the backslash
+		} else {
+			body = strings.NewReplacer(`\\`, `\\`, `\`+quote, `\`+quote, quote, `\`+quote).Replace(body)
+		}
+		title := fmt.Sprintf("keep the %s within the string in line %d", rest[:1], lines.Of(s.Text, start))
+		move := s.Replace(title, t.Start, t.Start+len(literal), quote+body+quote)
+		move.Concern = concern
+		return move, true
+	}
+	return rules.Move{}, false
+}
+
+// withBareQuotes returns the string that starts a text, if it reads as one with quotes in it.
+func (j *job) withBareQuotes(s *rules.Site, text string) (literal string, concern policy.Concern) {
+	if m := withApostrophe.FindStringSubmatch(text); m != nil {
+		word, next := m[1], m[2]
+		plural := strings.HasSuffix(word, "s") && !slices.Contains(j.Keywords, next[1:])
+		if next[0] == ' ' && !plural || next != "s" && next != "m" && stringPrefix.MatchString(word) && len(next) > 2 {
+			return "", concern
+		}
+		return m[0], concern
+	}
+	m := withQuotation.FindStringSubmatch(text)
+	if m == nil {
+		return "", concern
+	}
+	uses := 0
+	for _, t := range s.Tokens {
+		if t.Text == m[1] {
+			uses++
+		}
+	}
+	if uses > strings.Count(m[0], `"`+m[1]+`"`) {
+		concern = policy.Guess.Says("The patch makes %s part of a string, where its value may have been meant.", m[1])
+	}
+	return m[0], concern
+}
+
+// unescaped drops each backslash, with what it escapes.
+func unescaped(text string) string { return escape.ReplaceAllString(text, "") }
+
+var escape = regexp.MustCompile(`\\.`)
