@@ -65,7 +65,7 @@ func TestSeededSample(t *testing.T) {
 			t.Fatal(err)
 		}
 	}
-	notHere := regexp.MustCompile(`semicolon|full-width|curly|no-break|bare quote|tab among|indented`)
+	notHere := regexp.MustCompile(`semicolon|bare quote|tab among|indented`)
 	for _, k := range kinds {
 		if !notHere.MatchString(k.name) && !strings.Contains(out.String(), "| "+k.name+" | 1 / 0 / 0 / 0 |") {
 			t.Errorf("%s was not restored:\n%s", k.name, out.String())
@@ -129,7 +129,7 @@ func TestPairsAreScoredByWhatTheirAuthorsMeant(t *testing.T) {
 	files := map[string]string{}
 	for name, pair := range map[string][2]string{
 		"restored": {"max(1, 2", "max(1, 2)"},
-		"offered":  {"(1 + 2 * 3", "1 + 2 * 3"},
+		"offered":  {"max(len(`a`)  len(`b`))", "max(len(`a`), len(`b`))"},
 		"wrong":    {"max(1, 2", "max(1, 2, 3)"},
 		"left":     {"total", "3"},
 	} {

@@ -58,6 +58,8 @@ type Grammar struct {
 	Parses func(*Site) func(patch.Edit) bool
 	// Screen parses texts, far more cheaply than a check does. It returns nil if it cannot.
 	Screen func(context.Context, *Project, []Trial) []Verdict
+	// SlowScreen is set where each text costs a run of a compiler, so that few can be tried.
+	SlowScreen bool
 }
 
 // A Project is the state that rules start from.
@@ -95,16 +97,6 @@ func Unparsed(p problem.Problem) bool {
 func (s *Site) Line() []lex.Token {
 	start, end := lines.Span(s.Text, s.Problem.Line)
 	return lex.Between(s.Tokens, start, end)
-}
-
-// Comparisons turns each "=" in the problem's line into "==".
-func (s *Site) Comparisons() (moves []Move) {
-	for _, t := range s.Line() {
-		if t.Text == "=" {
-			moves = append(moves, s.Replace("= → ==", t.Start, t.End(), "=="))
-		}
-	}
-	return moves
 }
 
 // A Move is one possible cure.
@@ -167,6 +159,8 @@ type Trial struct {
 	Path   string `json:"file"`
 	Text   string `json:"text"`
 	Offset int    `json:"-"`
+	// Partial is set for a part.
+	Partial bool `json:"-"`
 }
 
 // A Verdict is what a parser makes of a trial.

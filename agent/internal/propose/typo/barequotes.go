@@ -53,7 +53,7 @@ func (j *job) withBareQuotes(s *rules.Site, text string) (literal string, concer
 	if m := withApostrophe.FindStringSubmatch(text); m != nil {
 		word, next := m[1], m[2]
 		plural := strings.HasSuffix(word, "s") && !slices.Contains(j.Keywords, next[1:])
-		if next[0] == ' ' && !plural || next != "s" && next != "m" && stringPrefix.MatchString(word) && len(next) > 2 {
+		if next[0] == ' ' && !plural || stringPrefix.MatchString(word) && next != "s" {
 			return "", concern
 		}
 		return m[0], concern

@@ -16,8 +16,7 @@ type layout struct {
 	// unmatched counts brackets and quotes with no partner, and askew the lines
 	// whose indentation contradicts the brackets around them.
 	unmatched, askew int
-	// idle counts the pairs of round brackets that hold nothing but another pair, or that
-	// open a condition with a lone operand.
+	// idle counts the pairs of round brackets that hold nothing but another pair, or a lone operand.
 	idle int
 	// suspects are offsets in the lines that take part in the faults.
 	suspects []int
@@ -32,18 +31,18 @@ type opener struct {
 	body int
 	// listed is set once a comma stands directly inside.
 	listed bool
+	// groups is set where it belongs to no call, and compound once an operator stands directly inside.
+	groups, compound bool
 }
 
-// loneOperand reports whether a token closes "((words)" before a comparison, where the inner pair does nothing.
-func loneOperand(tokens []lex.Token, i int) bool {
-	if tokens[i].Text != ")" || i+1 == len(tokens) ||
-		!slices.Contains([]string{"==", "===", "!=", "!==", "<=", ">=", "||"}, tokens[i+1].Text) {
-		return false
-	}
-	for i--; i > 0 && (tokens[i].Kind != lex.Mark || tokens[i].Text == "."); {
-		i--
-	}
-	return i > 0 && tokens[i].Text == "(" && tokens[i-1].Text == "("
+// comparisons bind less tightly than any operand's own marks.
+var comparisons = []string{"==", "===", "!=", "!==", "<=", ">=", "<", ">", "||", "&&"}
+
+// loneOperand reports whether a token closes a pair that does nothing: it groups
+// one operand of a comparison, such as a name or a call.
+func loneOperand(tokens []lex.Token, i int, open opener) bool {
+	return tokens[i].Text == ")" && open.groups && !open.compound && i+1 < len(tokens) &&
+		slices.Contains(comparisons, tokens[i+1].Text)
 }
 
 // survey reads the layout of a text.
@@ -79,6 +78,10 @@ func survey(text string, tokens []lex.Token, syntax lex.Syntax) layout {
 		if top != nil && t.Text == "," {
 			top.listed = true
 		}
+		if top != nil && (t.Kind == lex.Mark && lex.Nesting(t) == 0 && t.Text != "." && t.Text != "->" ||
+			t.Kind == lex.Name && previous.Kind != lex.Mark) {
+			top.compound = true
+		}
 		// A statement that is indented more than its block's first is in a block that was never opened.
 		if starts && previous.Text == ";" && !isCloser(t.Text) &&
 			(top == nil && own > 0 || top != nil && top.Text == "{" && top.body > 0 && own >= top.body) {
@@ -95,7 +98,8 @@ func survey(text string, tokens []lex.Token, syntax lex.Syntax) layout {
 		}
 		switch {
 		case closerOf[t.Text] != "" && t.Kind == lex.Mark:
-			stack = append(stack, opener{Token: t, indent: indent, own: own})
+			groups := previous.Text == "(" || slices.Contains(comparisons, previous.Text) && previous.Text != ">"
+			stack = append(stack, opener{Token: t, indent: indent, own: own, groups: groups})
 		case isCloser(t.Text):
 			match := len(stack) - 1
 			for match >= 0 && closerOf[stack[match].Text] != t.Text {
@@ -113,7 +117,7 @@ func survey(text string, tokens []lex.Token, syntax lex.Syntax) layout {
 			}
 			if match >= 0 && match >= len(stack)-2 {
 				if t.Text == ")" && previous.Text == ")" && closed.Start == stack[match].End() && !closed.listed ||
-					loneOperand(tokens, i) {
+					loneOperand(tokens, i, stack[match]) {
 					l.idle++
 				}
 				closed = stack[match]

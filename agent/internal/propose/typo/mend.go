@@ -18,6 +18,7 @@ const (
 	// how often while none parses. Where there are many slips, they share maxTrials.
 	maxScreened, screenRounds = 40, 4
 	minScreened, maxTrials    = 8, 1000
+	maxSlowScreened           = 10
 	// maxScreenedFile is the size up to which another process is given the whole file.
 	maxScreenedFile = 32 << 10
 	// faultCost outweighs any guess's own cost.
@@ -40,7 +41,8 @@ type slip struct {
 	partial bool
 	// own are the grammar's guesses, which are edits of the file. The rest are edits of the excerpt.
 	own, waiting []guess
-	ranked       bool
+	// screenedOnce is set when a parser has given its verdicts.
+	ranked, screenedOnce bool
 	// kept are the guesses that screening found best, with its verdicts.
 	kept     []guess
 	verdicts map[patch.Edit]rules.Verdict
@@ -134,13 +136,7 @@ func (j *job) newSlip(site *rules.Site, crowded bool) *slip {
 			return s
 		}
 	}
-	s.waiting = s.search.guesses()
-	if j.Parses != nil {
-		parses := j.Parses(site)
-		s.waiting = slices.DeleteFunc(s.waiting, func(g guess) bool {
-			return j.ctx.Err() != nil || !parses(s.inFile(g.Edit))
-		})
-	}
+	s.waiting = j.admit(s, s.search.guesses())
 	if j.Moves != nil {
 		for _, m := range j.Moves(site) {
 			s.own = append(s.own, guess{m.Edits[site.Path][0], m.Title, m.Cost, m.Concern})
@@ -150,25 +146,70 @@ func (j *job) newSlip(site *rules.Site, crowded bool) *slip {
 	return s
 }
 
-// screen leaves each slip the guesses that get the parser furthest, in order.
-// One run of the parser sees a batch for every slip, the likeliest guesses first.
+// admit drops the guesses that a parser in this process rejects, and doubts those that are unlikely as code.
+func (j *job) admit(s *slip, guesses []guess) []guess {
+	if j.Parses != nil {
+		parses := j.Parses(s.Site)
+		guesses = slices.DeleteFunc(guesses, func(g guess) bool { return j.ctx.Err() != nil || !parses(s.inFile(g.Edit)) })
+	}
+	for i := range guesses {
+		g := &guesses[i]
+		if concern := s.Unlikely(s.inFile(g.Edit)); !concern.Sure() {
+			g.concern, g.cost = concern, g.cost+unlikelyCost
+		}
+		g.concern = cmp.Or(g.concern, s.search.doubt(g.Edit))
+	}
+	return guesses
+}
+
+// screen leaves each slip the guesses that get the parser furthest, in order. Rare slips are
+// looked for only where no common one is a sure cure.
 func (j *job) screen(slips []*slip, learnt func() *habits) {
-	batch := min(max(maxTrials/max(len(slips), 1), minScreened), maxScreened)
+	j.sift(slips, learnt)
+	var again []*slip
 	for _, s := range slips {
-		s.ranked = len(s.waiting) > 1 && (j.Parses == nil || len(s.waiting) > batch)
-		if s.ranked {
+		if s.search.tokens == nil || s.passed() && s.kept[0].concern.Sure() && s.screenedOnce {
+			continue
+		}
+		s.waiting = j.admit(s, s.search.rareGuesses())
+		if !s.screenedOnce && j.Parses == nil {
+			// The checks try only a few.
+			s.waiting = slices.DeleteFunc(s.waiting, func(g guess) bool { return !g.concern.Sure() })
+		}
+		again = append(again, s)
+	}
+	j.sift(again, learnt)
+}
+
+// sift screens the guesses that wait. One run of the parser sees a batch for every slip, the likeliest guesses first.
+func (j *job) sift(slips []*slip, learnt func() *habits) {
+	most := maxScreened
+	if j.SlowScreen {
+		most = maxSlowScreened
+	}
+	batch := min(max(maxTrials/max(len(slips), 1), minScreened), most)
+	for _, s := range slips {
+		if len(s.kept) == 1 && !s.ranked && len(s.waiting) > 0 && len(s.own) == 0 {
+			s.kept = s.search.rank(j.ctx, s.kept, learnt())
+		}
+		s.ranked = len(s.waiting)+len(s.kept) > 1 && (j.Parses == nil || len(s.waiting) > batch || len(s.kept) > 0)
+		if s.ranked && len(s.waiting) > 0 {
 			s.waiting = s.search.rank(j.ctx, s.waiting, learnt())
 		}
-		s.waiting = append(slices.Clone(s.own), s.waiting[:min(len(s.waiting), screenRounds*maxScreened)]...)
+		s.waiting = s.waiting[:min(len(s.waiting), screenRounds*most)]
+		if len(s.verdicts) == 0 && len(s.kept) == 0 {
+			s.waiting = append(slices.Clone(s.own), s.waiting...)
+		}
 	}
 	for open := slices.Clone(slips); len(open) > 0 && j.ctx.Err() == nil; {
 		for some := range slices.Chunk(open, maxTrials/batch) {
 			j.screenBatch(some, batch)
 		}
-		open, batch = slices.DeleteFunc(open, (*slip).settled), maxScreened
+		open, batch = slices.DeleteFunc(open, (*slip).settled), most
 	}
 	for _, s := range slips {
 		if !s.ranked && len(s.kept) > 1 && len(s.own) == 0 {
+			s.ranked = true
 			s.kept = s.search.rank(j.ctx, s.kept, learnt())
 		}
 		byCost(s.kept)
@@ -182,7 +223,7 @@ func (j *job) screenBatch(slips []*slip, batch int) {
 		for _, g := range s.waiting[:min(len(s.waiting), batch)] {
 			e := s.screened(g)
 			if j.Screen != nil {
-				trials = append(trials, rules.Trial{Path: s.Path, Text: splice(text, e), Offset: e.Start})
+				trials = append(trials, rules.Trial{Path: s.Path, Text: splice(text, e), Offset: e.Start, Partial: s.partial})
 			}
 		}
 	}
@@ -197,6 +238,7 @@ func (j *job) screenBatch(slips []*slip, batch int) {
 			continue
 		}
 		n := min(len(s.waiting), batch)
+		s.screenedOnce = true
 		for i, g := range s.waiting[:n] {
 			s.keep(g, verdicts[i])
 		}
@@ -264,8 +306,12 @@ func (s *slip) keep(g guess, v rules.Verdict) {
 
 // settled reports whether no more guesses need be screened: one has got the parser past the slip.
 func (s *slip) settled() bool {
-	if len(s.waiting) == 0 || len(s.kept) == 0 {
-		return len(s.waiting) == 0
+	return len(s.waiting) == 0 || s.passed()
+}
+
+func (s *slip) passed() bool {
+	if len(s.kept) == 0 {
+		return false
 	}
 	text, _, offset := s.errorLine()
 	stop := s.verdicts[s.kept[0].Edit].Stop
@@ -314,6 +360,8 @@ func (j *job) tokenMoves(s *slip, lead bool) (moves []rules.Move) {
 	for i := range moves {
 		if moves[i].Cost <= j.margin(s) && (evident || lead && best <= 2 && (i < 2 || theirs == nil)) {
 			moves[i].Cost += leadCost
+		} else if i == 0 && !moves[0].Concern.Sure() && slices.Equal(theirs, j.code(s, moves)) {
+			moves[0].Cost += leadCost // or the compiler's would stand for both, without the doubt
 		}
 	}
 	return moves

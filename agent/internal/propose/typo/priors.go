@@ -17,6 +17,8 @@ const (
 	doubledGain = 8
 	// strayCost is for removing any other mark. Habits favour that unduly, since less code is less surprising.
 	strayCost = 12
+	// unlikelyCost is for an edit that is legal, but not as people write.
+	unlikelyCost = 20
 	// cutCallCost is for a closer that parts a name from its arguments, as in f(g)(x).
 	cutCallCost = 12
 	// runGain is for a closer that lengthens a run of them, which is where people lose count.
@@ -36,17 +38,10 @@ func (s *search) reweigh(g *guess) {
 	case g.New != "" || len(mark) != 1:
 	case !strings.HasPrefix(after, mark) && !strings.HasSuffix(before, mark):
 		g.cost += strayCost
-		if closerOf[mark] != "" {
-			g.concern = policy.Guess.Says(
-				"The patch removes a %s whose partner may be what is missing.", mark)
-		}
 	case mark == "(" && lead != "" && !named(lead, len(lead)-1):
 		g.cost += doubledGain // groups within groups begin with two brackets on purpose
 	default:
 		g.cost -= doubledGain
-	}
-	if g.New == "," && strings.HasPrefix(after, "  ") && named(after, 2) {
-		g.concern = policy.Guess.Says("The gap where the patch adds a comma may have held an operator.")
 	}
 	if len(g.New) == 1 && g.Start == oddSpace(s.text, strings.LastIndexByte(before, '\n')+1) {
 		g.cost -= alignedGain
@@ -64,6 +59,33 @@ func (s *search) reweigh(g *guess) {
 		}))
 	}
 	g.cost += swallowedCost * (marks(s.text) - marks(splice(s.text, g.Edit)))
+}
+
+// doubt returns what speaks against an edit, however well it reads.
+func (s *search) doubt(e patch.Edit) policy.Concern {
+	before, mark, after := s.text[:e.Start], s.text[e.Start:e.End], s.text[e.End:]
+	switch {
+	case e.New == "" && closerOf[mark] != "" && !strings.HasPrefix(after, mark) && !strings.HasSuffix(before, mark):
+		return policy.Guess.Says("The patch removes a %s whose partner may be what is missing.", mark)
+	case e.New == "," && len(after) > 2 && strings.HasPrefix(after, "  ") && lex.IsName(rune(after[2])):
+		return policy.Guess.Says("The gap where the patch adds a comma may have held an operator.")
+	case e.New == ")" && strings.HasSuffix(before, "(") && strings.TrimSpace(lineAt(after, 0)) == "":
+		called := lex.Between(s.tokens, 0, e.Start-1)
+		if len(called) > 0 && !s.takesNothing(called[len(called)-1].Text) {
+			return policy.Guess.Says("The patch closes a call that may not be finished: it has no arguments.")
+		}
+	}
+	return policy.Concern{}
+}
+
+// takesNothing reports whether the project anywhere calls or declares a name with no arguments.
+func (s *search) takesNothing(name string) (found bool) {
+	for _, f := range s.corpus().Files {
+		if !found && strings.Contains(f.Text, name+"(") {
+			eachCall(f.Tokens, func(t lex.Token, arguments int) { found = found || t.Text == name && arguments == 0 })
+		}
+	}
+	return found
 }
 
 // oddSpace returns the offset of the last space of a line's indentation, if that

@@ -8,7 +8,6 @@ import (
 	"regexp"
 	"slices"
 
-	"selfrepair/agent/internal/lex"
 	"selfrepair/agent/internal/toolchain"
 )
 
@@ -46,8 +45,8 @@ var (
 
 var language = toolchain.Language{
 	Extensions: slices.Concat(sources, headers),
-	Syntax:     lex.Syntax{LineComment: "//", Quotes: `"'`},
 	Idioms:     idioms,
+	Syntax:     syntax,
 	Declares:   declarationForms,
 	Definition: regexp.MustCompile(`^(?:#\s*define\s+(\w+)|(?:typedef\s+)?(?:struct|class|union|enum(?:\s+class)?)\s+(\w+)\s*(?:[:{]|final\b|$)|typedef\s[^(]*\b(\w+);` +
 		`|(?:[A-Za-z_][\w:<>,*& \t]*[\s*&:])?(~?[A-Za-z_]\w*)\s*\((?:[^;]*$|.*\{))`),

@@ -14,6 +14,7 @@ import (
 	"selfrepair/agent/internal/rules"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
+	"selfrepair/internal/policy"
 	"selfrepair/internal/problem"
 )
 
@@ -56,6 +57,8 @@ type compiler struct {
 	// lexed is the file that the linker last named, and uses its tokens by their text.
 	lexed string
 	uses  map[string][]lex.Token
+	// fixed is the file of the last fix-it that added a mark.
+	fixed *rules.File
 	// open is the error or warning that the next lines belong to, and from the places that led to the next one.
 	open *problem.Problem
 	from []problem.Place
@@ -194,6 +197,21 @@ func (c *compiler) addFixIt(m []string) {
 	fix.Edits[file] = append(fix.Edits[file], patch.Edit{New: replacement,
 		Start: lines.Offset(text, number(m[2]), number(m[3]), lines.Bytes), End: lines.Offset(text, number(m[4]), number(m[5]), lines.Bytes)})
 	fix.Concern = c.session.DeletionDoubt(*fix)
+	if c.open.Code == "syntax" && fix.Concern.Sure() {
+		fix.Concern = c.tokenDoubt(file, fix.Edits[file][0])
+	}
+}
+
+// tokenDoubt judges a mark that a compiler adds. It puts one where it noticed the lack, which
+// for a bracket is only the last of the places that would do.
+func (c *compiler) tokenDoubt(file string, e patch.Edit) policy.Concern {
+	if e.New == ")" || e.New == "]" {
+		return policy.Unsure.Says("The compiler puts the %s where it missed one; it may belong earlier.", e.New)
+	}
+	if c.fixed == nil || c.fixed.Path != file {
+		c.fixed = rules.NewFile(file, c.session.Text(file), syntax)
+	}
+	return c.fixed.Unlikely(e)
 }
 
 // addUnlinked places a linker's error at a use of its symbol. In C, a misspelt
@@ -239,6 +257,12 @@ func (c *compiler) errors() (all []problem.Problem) {
 		if slices.Contains(headers, filepath.Ext(p.Path)) {
 			wordings.Classify(p, c.session.Text(p.Path))
 			brokenHeader = brokenHeader || rules.Unparsed(*p)
+		}
+		// The rules add a standard name's header, for every use alike and in its place among the others.
+		if len(p.Fixes) > 0 && p.Path != "" && p.Code != "link" {
+			if wordings.Classify(p, c.session.Text(p.Path)); p.Category.Unresolved() && headerOf()[p.Symbol] != "" {
+				p.Fixes = slices.DeleteFunc(p.Fixes, func(f problem.Fix) bool { return strings.HasPrefix(f.Title, "add #include") })
+			}
 		}
 		if p.Path == "" && len(p.Related) > 0 {
 			at := p.Related[len(p.Related)-1]

@@ -68,7 +68,7 @@ func (c *compiler) uninstalled(p problem.Problem, files []string, slips map[stri
 			return likeHeader(name, file) || likeHeader(path.Base(name), path.Base(file)) || path.Base(name) == path.Base(file)
 		}) || c.includesLike(name, files)
 	}
-	if slips[name] {
+	if slips[name] || presentName("<"+name+">") != "" {
 		return p
 	}
 	message := "the header " + name + " was not found; install its library with the development files"

@@ -8,6 +8,7 @@ import (
 	"selfrepair/agent/internal/lex"
 	"selfrepair/agent/internal/rules"
 	"selfrepair/internal/lines"
+	"selfrepair/internal/policy"
 	"selfrepair/internal/problem"
 )
 
@@ -53,6 +54,9 @@ func pointerMoves(site *rules.Site) (moves []rules.Move) {
 			at += 2
 		}
 		prefix("*", declaredAt(tokens, at-1))
+		if len(moves) > 0 && t.Text == "[" {
+			moves[0].Concern = policy.Guess.Says("The patch makes a pointer of %s; an array may have been meant.", tokens[at-1].Text)
+		}
 		if t.Text == "->" {
 			add("-> → .", t.Start, t.End(), ".")
 		}

@@ -12,17 +12,15 @@ import (
 	"selfrepair/internal/problem"
 )
 
+var syntax = lex.Syntax{LineComment: "//", Quotes: `"'`}
+
 var grammar = &rules.Grammar{
 	Keywords: strings.Fields(`
 		auto bool break case catch char class const constexpr continue default delete do double else enum extern
 		float for goto if inline int long namespace new nullptr override private protected public return short
 		signed sizeof static struct switch template throw try typedef typename union unsigned using virtual void
 		volatile while`),
-	Builtins: strings.Fields(`
-		NULL EOF FILE abort assert calloc errno exit fclose fflush fgets fopen fprintf fputs fread free fseek fwrite
-		int16_t int32_t int64_t int8_t malloc memcmp memcpy memmove memset printf ptrdiff_t puts realloc size_t
-		snprintf sprintf sscanf stderr stdin stdout strcat strchr strcmp strcpy strerror strlen strncmp strncpy
-		strrchr strstr strtod strtol uint16_t uint32_t uint64_t uint8_t uintptr_t`),
+	Builtins:    libraryNames(),
 	Headers:     headers,
 	ReportsOnce: true,
 	Overloads:   true,
@@ -30,6 +28,8 @@ var grammar = &rules.Grammar{
 	Bindings:    bindings,
 	Import:      include,
 	Moves:       moves,
+	Screen:      screen,
+	SlowScreen:  true,
 }
 
 var (
@@ -43,7 +43,11 @@ func moves(site *rules.Site) []rules.Move {
 	case problem.BadAssignment:
 		return site.Comparisons()
 	case problem.UnknownModule:
-		return respellHeader(site, site.Problem.Symbol)
+		return append(movedHeader(site), respellHeader(site, site.Problem.Symbol)...)
+	case problem.UndefinedName, problem.UnknownMember:
+		return append(standardMoves(site), zero(site)...)
+	case problem.Duplicate, problem.Conflict:
+		return append(pointerMoves(site), undeclare(site)...)
 	}
 	return pointerMoves(site)
 }
@@ -65,7 +69,7 @@ func bindings(f *rules.File) (all []rules.Binding) {
 }
 
 // include copies the line by which the nearest file includes a header, whose spelling
-// of the path is the likeliest to work here. The compilers know the standard headers themselves.
+// of the path is the likeliest to work here.
 func include(site *rules.Site, b rules.Binding) []rules.Move {
 	includers := site.Corpus().Bound("#"+path.Base(b.File.Path), site.File)
 	if len(includers) == 0 || slices.ContainsFunc(includers,

@@ -10,7 +10,10 @@ var wordings = toolchain.Wordings{
 	toolchain.Says(problem.UnknownModule, `^{path}: No such file or directory`, `^'{path}' file not found`),
 	toolchain.Says(problem.Misplaced,
 		`^(?:nested function|invalid storage class for function|'else' without|two or more data types)`,
-		`not (?:with)?in (?:a )?(?:loop|switch)`),
+		`not (?:with)?in (?:a )?(?:loop|switch)`,
+		`^(?:invalid suffix|called object .*is not a function|empty character constant)`,
+		// A lost comma makes a format an operand.
+		`^invalid operands to binary (?:[&%] \(have 'char \*'|expression \('char ?\[)`),
 	toolchain.Says(problem.Redundant, `^(?:extra|extraneous '|stray).* \[-W`),
 	toolchain.Says(problem.BadSyntax, unparsed.String()),
 	toolchain.Says(problem.NotValue, `is a pointer; did you mean|which is of pointer type`),
