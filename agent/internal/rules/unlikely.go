@@ -20,8 +20,7 @@ func (f *File) Unlikely(e patch.Edit) policy.Concern {
 	switch added := strings.TrimSpace(e.New); {
 	case added == ";" && after == ")" && before != ";":
 		return policy.Guess.Says("The patch leaves a loop with no step.")
-	case added == ";" && before == ";" && after != ")" && f.textAt(i-2) != "(",
-		added == ";" && after == ";" && before != "(":
+	case added == ";" && before == ";" && after != ")" && f.textAt(i-2) != "(":
 		return policy.Guess.Says("The patch leaves a loop with no condition.")
 	case added == ";" && before == ")" && f.endsHeader(i-1), added == "}" && before == "{" && after != "" &&
 		f.Tokens[j].Kind == lex.Name && f.Tokens[j].Start < e.End+len(rest):

@@ -66,7 +66,9 @@ func (o outline) read() (fault int, open []string, steps map[string]int) {
 
 // unit is the commonest step from a header to its block.
 func (o outline) unit() string {
-	count, unit := map[string]int{}, "    "
+	// One block alone may be the slip.
+	unit := "    "
+	count := map[string]int{unit: 1}
 	for i := 1; i < len(o); i++ {
 		if step, ok := strings.CutPrefix(o[i].indent, o[i-1].indent); ok && step != "" && o[i-1].opens {
 			if count[step]++; count[step] > count[unit] {
