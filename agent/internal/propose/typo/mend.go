@@ -39,6 +39,8 @@ type slip struct {
 	search *search
 	// partial is set when only the excerpt is screened.
 	partial bool
+	// strict is set where the batches are so small that one which parses need not hold the cure.
+	strict bool
 	// own are the grammar's guesses, which are edits of the file. The rest are edits of the excerpt.
 	own, waiting []guess
 	// screenedOnce is set when a parser has given its verdicts.
@@ -116,7 +118,7 @@ func suspectIn(byFile map[*rules.File][]*slip) func(*rules.File, int) bool {
 }
 
 func (j *job) newSlip(site *rules.Site, crowded bool) *slip {
-	s := &slip{Site: site, search: &search{}, verdicts: map[patch.Edit]rules.Verdict{}}
+	s := &slip{Site: site, search: &search{}, strict: j.SlowScreen, verdicts: map[patch.Edit]rules.Verdict{}}
 	start := min(site.Problem.Start, len(site.Text))
 	end := min(max(start, site.Problem.End), len(site.Text))
 	if len(site.Tokens) == 0 || j.ctx.Err() != nil {
@@ -315,6 +317,9 @@ func (s *slip) passed() bool {
 	}
 	text, _, offset := s.errorLine()
 	stop := s.verdicts[s.kept[0].Edit].Stop
+	if stop == 0 && s.strict {
+		return s.verdicts[s.kept[0].Edit].Faults == 0
+	}
 	start, _ := lines.Span(text, stop)
 	return stop == 0 || start >= rules.Reach(text, offset)
 }
