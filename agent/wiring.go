@@ -10,6 +10,7 @@ import (
 	"selfrepair/agent/internal/check"
 	"selfrepair/agent/internal/generate"
 	"selfrepair/agent/internal/guard"
+	"selfrepair/agent/internal/imports"
 	"selfrepair/agent/internal/llm"
 	"selfrepair/agent/internal/project"
 	"selfrepair/agent/internal/propose"
@@ -24,6 +25,7 @@ import (
 	"selfrepair/agent/internal/triage"
 	"selfrepair/agent/internal/verify"
 	"selfrepair/internal/journal"
+	"selfrepair/internal/patch"
 	"selfrepair/internal/problem"
 )
 
@@ -74,6 +76,9 @@ func (w wiring) Tiers(ctx context.Context, k repair.Kit) (tiers []propose.Propos
 	if !k.Task().NoRules {
 		tiers = append(tiers, propose.Tier{
 			Proposers: []propose.Proposer{typos(ctx, k), suggested.Proposer{}},
+			Complete: func(tree *shadow.Tree) func(patch.Edits) patch.Edits {
+				return imports.WithUses(k.Checker.Project.Toolchains, tree)
+			},
 			Select: func(ctx context.Context, in propose.Input) ([]problem.Problem, error) {
 				problems, err := k.Agenda.Select(ctx, in)
 				return slices.DeleteFunc(problems, func(p problem.Problem) bool { return triage.Misencoded(in.Tree, p) != "" }), err

@@ -1,10 +1,6 @@
 package check
 
 import (
-	"strings"
-
-	"selfrepair/internal/lines"
-	"selfrepair/internal/policy"
 	"selfrepair/internal/problem"
 )
 
@@ -56,24 +52,4 @@ func (f *Findings) AddOnce(p problem.Problem) {
 		f.added[id] = true
 		f.Add(p)
 	}
-}
-
-// DeletionDoubt returns the doubt about a tool's fix that only deletes a statement, if it does.
-func (s *Session) DeletionDoubt(fix problem.Fix) policy.Concern {
-	for file, edits := range fix.Edits {
-		text := s.Text(file)
-		for _, e := range edits {
-			if e.Start < 0 || e.End > len(text) || e.Start >= e.End || strings.TrimSpace(e.New) != "" {
-				continue
-			}
-			gone := strings.TrimSpace(text[e.Start:e.End])
-			line := strings.TrimSpace(lines.Text(text, lines.Of(text, e.Start)))
-			statement := strings.Contains(gone, ";") || gone == strings.TrimSuffix(line, ";")
-			if statement && strings.Trim(gone, ";{}() \t\r\n") != "" && !strings.HasPrefix(gone, "use ") {
-				return policy.Removes.Says(
-					"The fix deletes %s from %s; make sure that nothing needs it.", lines.Clip(lines.First(gone), 60), file)
-			}
-		}
-	}
-	return policy.Concern{}
 }

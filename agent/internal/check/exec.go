@@ -30,6 +30,8 @@ type Cmd struct {
 	Dir string
 	// Env adds NAME=value pairs, which the user's settings for the check override.
 	Env []string
+	// Stdin is all that it can read.
+	Stdin string
 	// Stdout, when set, takes each line of standard output, which then stays out of the log.
 	Stdout func(line string)
 	// Lines, when set, sees each line that goes into the log.
@@ -62,7 +64,7 @@ type Exit struct {
 // Findings returns what an exit says before any problem is read.
 func (e Exit) Findings() Findings { return Findings{Failed: e.Code != 0, Cut: e.Cut, Log: e.Log} }
 
-// Exec runs a command with no terminal and no input until it ends, ctx ends or
+// Exec runs a command with no terminal until it ends, ctx ends or
 // it has printed too much. Nothing that it started is left running.
 func (s *Session) Exec(ctx context.Context, c Cmd) (Exit, error) {
 	ctx, stop := context.WithCancel(ctx)
@@ -116,6 +118,9 @@ func (s *Session) run(ctx context.Context, c Cmd, stdout, stderr io.Writer) (int
 		return -1, errProbing
 	}
 	cmd.Stdout, cmd.Stderr = stdout, stderr
+	if c.Stdin != "" {
+		cmd.Stdin = strings.NewReader(c.Stdin)
+	}
 	// A child that outlives the command may hold the pipes open.
 	cmd.WaitDelay = time.Second
 	if err = runGroup(cmd, s.start, s.Scope.Background); cmd.ProcessState == nil && ctx.Err() == nil {

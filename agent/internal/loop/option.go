@@ -10,6 +10,7 @@ import (
 
 	"selfrepair/agent/internal/propose"
 	"selfrepair/internal/patch"
+	"selfrepair/internal/policy"
 	"selfrepair/internal/problem"
 )
 
@@ -52,6 +53,10 @@ func optionsOf(choices []propose.Choice, read func(string) (string, bool)) (opti
 		effects := fmt.Sprint(o.effects())
 		if same := byEffect[effects]; same != nil {
 			same.Claims = append(same.Claims, c.Claims...)
+			// A rule that arrives at the edit by itself settles what its tool was unsure of.
+			if same.Concern.Kind == policy.Unsure && c.Origin == propose.Rule {
+				same.Concern = c.Concern
+			}
 			continue
 		}
 		byEffect[effects], options = o, append(options, o)

@@ -3,6 +3,8 @@ package propose
 import (
 	"context"
 
+	"selfrepair/agent/internal/shadow"
+	"selfrepair/internal/patch"
 	"selfrepair/internal/problem"
 )
 
@@ -11,6 +13,8 @@ type Tier struct {
 	Proposers []Proposer
 	// Select returns the problems that are for them.
 	Select func(context.Context, Input) ([]problem.Problem, error)
+	// Complete returns what adds to a candidate's edits all that must go with them.
+	Complete func(*shadow.Tree) func(patch.Edits) patch.Edits
 }
 
 // Propose implements Proposer.
@@ -24,6 +28,12 @@ func (t Tier) Propose(ctx context.Context, in Input) (all []Choice, err error) {
 			return nil, err
 		}
 		all = append(all, choices...)
+	}
+	complete := t.Complete(in.Tree)
+	for _, choice := range all {
+		for i := range choice {
+			choice[i].Edits = complete(choice[i].Edits)
+		}
 	}
 	return all, nil
 }

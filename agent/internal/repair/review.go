@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"selfrepair/agent/internal/guard"
+	"selfrepair/agent/internal/imports"
 	"selfrepair/agent/internal/propose"
 	"selfrepair/agent/internal/shadow"
 	"selfrepair/internal/patch"
@@ -42,7 +43,7 @@ func (r reviewer) Review(
 	g := r.guard(tree)
 	g.Problems = known
 	g.Meant = r.meant(slices.ContainsFunc(known, func(p problem.Problem) bool { return p.Stage == problem.Test }))
-	concerns := g.Review(step)
+	concerns := append(g.Review(step), imports.Review(g.Toolchains, tree, known, step)...)
 	fromChange := slices.ContainsFunc(evidence, func(e propose.Evidence) bool { return e.FromChange }) ||
 		slices.ContainsFunc(concerns, func(c policy.Concern) bool { return c.Explained && c.Sure() })
 	if from := r.baseline(); fromChange && from != nil && from.Guessed() {

@@ -20,10 +20,14 @@ import (
 )
 
 // Finish drops the hunks of the model's part of the patch that the checks can do without, unless they cannot see them.
+// A patch of the rules' alone is formatted instead.
 func (m *mending) Finish(ctx context.Context, l *loop.Loop, whole *loop.State) error {
 	// For a problem that no check can see, the checks can do without all of it.
-	if !whole.ByModel || len(m.start.Unseen) > 0 {
+	if len(m.start.Unseen) > 0 {
 		return nil
+	}
+	if !whole.ByModel {
+		return m.keepFormatted(ctx, l, whole)
 	}
 	enter, least := sync.OnceFunc(func() { l.Observer.Enter(run.Shrinking) }), whole
 	err := shrink.Hunks(whole.Patch.Since(m.ruled.Patch), func(step patch.Patch) (bool, error) {

@@ -39,6 +39,8 @@ type Grammar struct {
 	Standard func(*Site) []Binding
 	// Import returns the ways to bring another file's binding into a site's file.
 	Import func(*Site, Binding) []Move
+	// Origin says where the Module of such a move gets the site's name from.
+	Origin func(s *Site, module string) Origin
 
 	// Hidden returns a search for a site's name in the standard library and the dependencies, where this
 	// build does not see it. That gives the end of a sentence that says where the name is, or "".

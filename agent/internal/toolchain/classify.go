@@ -2,6 +2,7 @@ package toolchain
 
 import (
 	"regexp"
+	"slices"
 	"strconv"
 	"strings"
 	"sync"
@@ -99,7 +100,7 @@ func (all Wordings) Classify(p *problem.Problem, text string) {
 		if w.code != "" && w.code != p.Code || p.Test != "" && w.category.Removable() {
 			continue
 		}
-		if !w.pattern().MatchString(message) {
+		if w.category == problem.BadSyntax && byLintRule(p) || !w.pattern().MatchString(message) {
 			continue
 		}
 		p.Facts = w.facts(message)
@@ -115,6 +116,11 @@ func (all Wordings) Classify(p *problem.Problem, text string) {
 	if p.Test == "" && 0 <= p.Start && p.Start <= p.End && p.End <= len(text) {
 		readSource(p, text)
 	}
+}
+
+// byLintRule reports whether a linter's rule found a problem. The code has then parsed, whatever the rule "expected".
+func byLintRule(p *problem.Problem) bool {
+	return p.Stage == problem.Lint && !slices.Contains([]string{"", "syntax", "compile", "E999"}, p.Code)
 }
 
 // readSource adds what the code at a problem shows and its message leaves out.

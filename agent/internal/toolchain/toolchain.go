@@ -10,6 +10,7 @@ import (
 	"selfrepair/agent/internal/check"
 	"selfrepair/agent/internal/lex"
 	"selfrepair/agent/internal/rules"
+	"selfrepair/agent/internal/shadow"
 	"selfrepair/internal/patch"
 	"selfrepair/internal/policy"
 )
@@ -41,8 +42,10 @@ type Toolchain struct {
 	// Folders lists what the toolchain needs outside the project, for the sandbox. Optional.
 	Folders func(root string) Folders
 	// Rules is what it knows of the slips in its language. Optional.
-	Rules    *rules.Grammar
-	Scaffold Scaffold
+	Rules *rules.Grammar
+	// Formatter returns the formatter that the project uses for a source file, or nil. It runs nothing. Optional.
+	Formatter func(root, file string) *Formatter
+	Scaffold  Scaffold
 
 	Language
 }
@@ -77,6 +80,10 @@ type Language struct {
 	Submodule *regexp.Regexp
 	// InlineTests finds the tests that live inside a source file. Optional.
 	InlineTests func(text string) Regions
+	// Module says what a file imports, declares and uses. Optional.
+	Module func(tree *shadow.Tree, f *rules.File) Module
+	// Conditional finds the code that only some platforms or features compile. Its regions may nest. Optional.
+	Conditional func(tree *shadow.Tree, f *rules.File) []Region
 	// Settings matches the paths of build and check settings.
 	Settings *regexp.Regexp
 	// Suppression matches what turns a check off for some code.

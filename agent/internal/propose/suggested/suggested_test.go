@@ -6,6 +6,7 @@ import (
 	"testing"
 
 	"selfrepair/agent/internal/propose"
+	"selfrepair/agent/internal/rules"
 	"selfrepair/agent/internal/shadow"
 	"selfrepair/internal/patch"
 	"selfrepair/internal/policy"
@@ -44,5 +45,20 @@ func TestAFixWaitsIsDoubtedOrIsLeftOut(t *testing.T) {
 	}
 	if want := "b.c:totla false 0\na.c:spare true 0\na.c:cost true 1\n"; err != nil || got != want {
 		t.Errorf("got %v and\n%swant\n%s", err, got, want)
+	}
+}
+
+func TestAFixThatDeletesAStatementIsDoubted(t *testing.T) {
+	for marked, doubted := range map[string]bool{
+		"«const a = send();»": true, "  «x = x» // why\r\n": true, "if a:\n«    f()\n»": true, "{ «run()»; }": false,
+		"f();«;»": false, "f(a«, unused»)": false, "«import os\n»": false, "  «pass»\n": false,
+	} {
+		before, rest, _ := strings.Cut(marked, "«")
+		gone, after, _ := strings.Cut(rest, "»")
+		fix := problem.Fix{Edits: patch.Edits{"a": {{Start: len(before), End: len(before + gone)}}}}
+		move, _ := rules.ToolMove(problem.Problem{}, fix, 0, func(string) string { return before + gone + after })
+		if move.Concern.Sure() == doubted {
+			t.Errorf("%q has the doubt %q", marked, move.Concern.Text)
+		}
 	}
 }

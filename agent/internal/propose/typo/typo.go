@@ -176,6 +176,7 @@ func (j *job) settle(s *site) {
 	if j.Weigh != nil {
 		s.Moves = rules.Sort(j.Weigh(&s.Site, s.Moves))
 	}
+	s.CompareImports(j.Origin)
 	switch {
 	case s.Name.Text != "":
 		s.Moves = j.decide(s)

@@ -56,6 +56,7 @@ var language = toolchain.Language{
 	Settings:    regexp.MustCompile(`(^|/)(CMakeLists\.txt|CMake(User)?Presets\.json|[^/]*\.cmake|compile_commands\.json|compile_flags\.txt|\.clang-tidy|meson\.build|configure(\.ac)?|Makefile\.(am|in))$`),
 	Suppression: regexp.MustCompile(`[pP]ragma\b.*(diagnostic\s+(ignored|warning)|warning\s*\(\s*disable|system_header)|\bNOLINT|#\s*define\s+(NDEBUG|assert)\b|#\s*undef\s+assert\b|\[\[maybe_unused\]\]|__attribute__\s*\(\(\s*(unused|no_sanitize)`),
 	Escape:      regexp.MustCompile(`\b(_|quick_)?[eE]xit\s*\(\s*(0|EXIT_SUCCESS)\s*\)`),
+	Conditional: conditional,
 	Wordings:    wordings,
 }
 

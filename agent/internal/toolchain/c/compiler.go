@@ -67,7 +67,9 @@ type compiler struct {
 	// title is that of the message which the next fix-its carry out. They are one fix while fixing is set.
 	title  string
 	fixing bool
-	log    check.Log
+	// noted is set if that message is a note. A compiler puts there the fix-its that it is not sure of.
+	noted bool
+	log   check.Log
 	// cut is set when a command had more errors than it printed.
 	cut bool
 }
@@ -132,7 +134,8 @@ func (c *compiler) addDiagnostic(m []string) {
 	line, kind, message := number(m[2]), m[4], quotes.Replace(c.session.ToUserPaths(m[5]))
 	from := c.from
 	c.title, c.fixing, c.caretLine, c.from = option.ReplaceAllString(message, ""), false, 0, nil
-	if kind == "note" {
+	c.noted = kind == "note"
+	if c.noted {
 		if c.open != nil && own && len(c.open.Related) < 6 {
 			c.open.Related = append(c.open.Related, problem.Place{Path: file, Line: line})
 		}
@@ -188,7 +191,12 @@ func (c *compiler) addFixIt(m []string) {
 		} else if strings.HasPrefix(replacement, "#include") {
 			title = "add " + strings.TrimSpace(replacement)
 		}
-		c.open.Fixes, c.fixing = append(c.open.Fixes, problem.Fix{Title: title, Edits: map[string][]patch.Edit{}}), true
+		fix := problem.Fix{Title: title, Edits: patch.Edits{}}
+		// The header of a standard name is a fact, wherever it is told.
+		if c.noted && !strings.Contains(replacement, "#include") {
+			fix.Concern = policy.Unsure.Says("The compiler offers this only in a note, as one possibility: %s.", title)
+		}
+		c.open.Fixes, c.fixing = append(c.open.Fixes, fix), true
 	}
 	text, fix := c.session.Text(file), &c.open.Fixes[len(c.open.Fixes)-1]
 	if len(fix.Edits[file]) >= maxFixIts {
@@ -196,7 +204,6 @@ func (c *compiler) addFixIt(m []string) {
 	}
 	fix.Edits[file] = append(fix.Edits[file], patch.Edit{New: replacement,
 		Start: lines.Offset(text, number(m[2]), number(m[3]), lines.Bytes), End: lines.Offset(text, number(m[4]), number(m[5]), lines.Bytes)})
-	fix.Concern = c.session.DeletionDoubt(*fix)
 	if c.open.Code == "syntax" && fix.Concern.Sure() {
 		fix.Concern = c.tokenDoubt(file, fix.Edits[file][0])
 	}

@@ -27,6 +27,7 @@ var Toolchain = &toolchain.Toolchain{
 	Requires:  replacements,
 	Folders:   folders,
 	Rules:     slips.Grammar,
+	Formatter: formatter,
 	Scaffold:  scaffold,
 	Language: toolchain.Language{
 		Extensions:  []string{".go"},
@@ -41,6 +42,8 @@ var Toolchain = &toolchain.Toolchain{
 		Settings:    regexp.MustCompile(`(^|/)(go\.(mod|work|sum|work\.sum|env)|\.golangci\.\w+|staticcheck\.conf|revive\.toml)$`),
 		Suppression: regexp.MustCompile(`//\s*(nolint|lint:(file-)?ignore|go:build|\+build|revive:disable)|#nosec|//line `),
 		Escape:      regexp.MustCompile(`\b(os|syscall)\.Exit\(0\)|\btesting\.Testing\(\)|Lookup\("test\.|"\.test"|"-test\.`),
+		Module:      fileImports,
+		Conditional: conditional,
 		Wordings:    wordings,
 		Review:      review,
 	},

@@ -119,14 +119,6 @@ func readVet(s *check.Session, g *graph, object string, found *check.Findings) {
 			for _, f := range findings {
 				p := f.problem(s)
 				p.Code, p.Unit = analyzer, g.owner(p.Path)
-				if analyzer == "unreachable" && len(p.Fixes) > 0 {
-					p.Fixes[0].Concern = policy.Removes.Says(
-						"The patch deletes unreachable code in %s; the slip may be the statement that makes it unreachable.", p.Path)
-				}
-				if analyzer == "assign" && len(p.Fixes) > 0 {
-					p.Fixes[0].Concern = policy.Removes.Says(
-						"The patch deletes an assignment of a name to itself in %s; one side of it may be the slip.", p.Path)
-				}
 				found.Record(problem.Lint, p.Unit, "", problem.Failed)
 				found.Add(p)
 			}
@@ -149,6 +141,9 @@ func (f vetFinding) problem(s *check.Session) problem.Problem {
 	}
 	for _, suggested := range f.Fixes {
 		fix := problem.Fix{Title: suggested.Message, Edits: map[string][]patch.Edit{}}
+		if len(f.Fixes) > 1 {
+			fix.Concern = policy.Unsure.Says("go vet offers several fixes, and this is one: %s.", suggested.Message)
+		}
 		for _, e := range suggested.Edits {
 			path, _ := s.Resolve(e.Filename)
 			fix.Edits[path] = append(fix.Edits[path], patch.Edit{Start: e.Start, End: e.End, New: e.New})

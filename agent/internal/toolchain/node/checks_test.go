@@ -55,14 +55,6 @@ func TestMembersFollowTheirDependencies(t *testing.T) {
 	}
 }
 
-func TestDeletingAStatementIsDoubted(t *testing.T) {
-	for text, doubted := range map[string]bool{"const a = send();": true, "send();": true, ";": false, ", unused": false} {
-		if fix := (eslintFix{Range: [2]int{0, len(text)}}).fix("", "a.js", text); fix.Concern.Sure() == doubted {
-			t.Errorf("deleting %q has the doubt %q", text, fix.Concern.Text)
-		}
-	}
-}
-
 func TestWorkspacePatterns(t *testing.T) {
 	for list, members := range map[string]map[string]bool{
 		"packages:\n  - my apps/*\n":                    {"my apps/a": true, "my": false},

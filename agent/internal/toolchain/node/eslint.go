@@ -3,7 +3,6 @@ package node
 import (
 	"context"
 	"encoding/json"
-	"regexp"
 	"strings"
 	"sync"
 
@@ -61,7 +60,7 @@ func (f eslintFile) record(found *check.Findings, file, text string, warnings bo
 		if m.Severity < 2 && !warnings {
 			continue
 		}
-		p := problem.Problem{Path: file, Unit: file, Code: m.RuleID, Message: m.Message}
+		p := problem.Problem{Path: file, Unit: file, Stage: problem.Lint, Code: m.RuleID, Message: m.Message}
 		p.SetSpan(text, lines.UTF16, max(m.Line, 1), m.Column, m.EndLine, m.EndColumn)
 		if status = problem.Failed; m.Fatal {
 			stage, p.Stage, p.Code = problem.Syntax, problem.Syntax, "syntax"
@@ -77,7 +76,10 @@ func (f eslintFile) record(found *check.Findings, file, text string, warnings bo
 			m.Suggestions = nil
 		}
 		for _, suggestion := range m.Suggestions {
-			p.Fixes = append(p.Fixes, suggestion.Fix.fix(strings.TrimSuffix(suggestion.Desc, "."), file, text))
+			fix := suggestion.Fix.fix(strings.TrimSuffix(suggestion.Desc, "."), file, text)
+			fix.Concern = policy.Unsure.Says(
+				"ESLint only suggests this for %s, since it may change what the code does: %s.", m.RuleID, fix.Title)
+			p.Fixes = append(p.Fixes, fix)
 		}
 		found.Add(p)
 	}
@@ -85,18 +87,8 @@ func (f eslintFile) record(found *check.Findings, file, text string, warnings bo
 	found.Record(problem.Syntax, file, "", problem.Passed)
 }
 
-var statement = regexp.MustCompile(`^\s*(const|let|var|function|class|return|await|debugger)\b|\w\(|\w\s*=[^=>]`)
-
 func (f eslintFix) fix(title, file, text string) problem.Fix {
-	edit := patch.Edit{Start: lines.Index(text, f.Range[0], lines.UTF16), End: lines.Index(text, max(f.Range[0], f.Range[1]), lines.UTF16), New: f.Text}
-	fix := problem.Fix{Title: title, Edits: map[string][]patch.Edit{file: {edit}}}
-	if old := text[edit.Start:edit.End]; strings.TrimSpace(f.Text) == "" && statement.MatchString(old) {
-		fix.Concern = policy.Removes.Says(
-			"The fix deletes a statement: %s", lines.Clip(lines.First(old), 100))
-	} else if strings.Count(f.Text, "void ") > strings.Count(old, "void ") {
-		fix.Concern = policy.Guess.Says("The fix discards a value with void, where an await may have been meant.")
-	} else if strings.Count(f.Text, "async") < strings.Count(old, "async") {
-		fix.Concern = policy.Guess.Says("The fix removes async, where an await may have been meant.")
-	}
-	return fix
+	edit := patch.Edit{Start: lines.Index(text, f.Range[0], lines.UTF16),
+		End: lines.Index(text, max(f.Range[0], f.Range[1]), lines.UTF16), New: f.Text}
+	return problem.Fix{Title: title, Edits: patch.Edits{file: {edit}}}
 }

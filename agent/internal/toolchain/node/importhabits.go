@@ -47,6 +47,14 @@ func module(file, specifier string) string {
 	return "./" + strings.TrimSuffix(target, "/index")
 }
 
+// origin takes a module of Node's own for the same with "node:" and without.
+func origin(site *rules.Site, specifier string) rules.Origin {
+	if strings.HasPrefix(specifier, ".") {
+		return site.OwnOrigin(module(site.Path, specifier))
+	}
+	return rules.Origin{Home: strings.TrimPrefix(specifier, "node:")}
+}
+
 // evidence weighs a module as the one that a file takes a name from, where an index file offers it too:
 // 2 if a file in the same folder does so, and 1 if the name is declared there.
 func evidence(site *rules.Site, specifier string) (weight int) {

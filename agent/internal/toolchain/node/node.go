@@ -20,6 +20,7 @@ var Toolchain = &toolchain.Toolchain{
 	Requires:  requires,
 	Folders:   folders,
 	Rules:     grammar,
+	Formatter: formatter,
 	Scaffold:  scaffold,
 	Language: toolchain.Language{
 		Extensions: extensions,
@@ -36,6 +37,7 @@ var Toolchain = &toolchain.Toolchain{
 		Settings:    regexp.MustCompile(`(^|/)(package(-lock)?\.json|pnpm-(lock|workspace)\.yaml|yarn\.lock|\.(npm|yarn|babel|swc|mocha|c8|nyc|oxlint)rc[^/]*|[jt]sconfig[^/]*\.json|biome\.jsonc?|\.eslint(rc[^/]*|ignore)|(eslint|jest|vite|vitest|babel|rollup|webpack|esbuild|tsup)\.(config|workspace)\.\w+)$`),
 		Suppression: regexp.MustCompile(`@ts-(ignore|expect-error|nocheck)|(es|ox)lint-disable|/\*\s*(eslint|globals?)\s|biome-ignore|\b(istanbul|c8|v8) ignore`),
 		Escape:      regexp.MustCompile(`\bprocess\.exit\(0?\)|\bprocess\.exitCode\s*=\s*0|\b(VITEST\w*|JEST_WORKER_ID|NODE_TEST_CONTEXT)\b|import\.meta\.vitest|\b(NODE_ENV|MODE)\s*[!=]==?\s*["']test["']`),
+		Module:      readModule,
 		Wordings:    wordings,
 	},
 }

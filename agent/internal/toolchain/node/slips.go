@@ -26,6 +26,7 @@ var grammar = &rules.Grammar{
 	Builtins: globals,
 	Bindings: bindings,
 	Import:   importMoves,
+	Origin:   origin,
 	Inspect:  codeFixes,
 	Moves: func(site *rules.Site) []rules.Move {
 		return slices.Concat(pathMoves(site), unusedMoves(site), awaitMoves(site))

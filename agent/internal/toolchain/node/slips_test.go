@@ -73,12 +73,3 @@ func TestAwaitingOneUseOfAVariableIsDoubted(t *testing.T) {
 		}
 	}
 }
-
-func TestESLintFixesThatHideALostAwaitAreDoubted(t *testing.T) {
-	const text = "async () => { f() }"
-	for fix, doubted := range map[eslintFix]bool{{[2]int{14, 14}, "void "}: true, {[2]int{0, 6}, ""}: true, {[2]int{14, 14}, "await "}: false} {
-		if doubt := fix.fix("", "a.ts", text).Concern; doubt.Sure() == doubted {
-			t.Errorf("%v: %q", fix, doubt.Text)
-		}
-	}
-}

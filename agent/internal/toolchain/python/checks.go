@@ -22,7 +22,7 @@ var (
 func checks(root, dir string) []check.Check {
 	top := filepath.Join(root, dir)
 	all := []check.Check{{Name: "python syntax", Stage: problem.Syntax, Command: "python (parses each file)", Run: parse}}
-	if _, ok := section(top, "ruff"); ok || hasAny(top, "ruff.toml", ".ruff.toml") {
+	if usesRuff(top) {
 		all = append(all, check.Check{Name: "ruff", Stage: problem.Lint, Command: "ruff check", Run: ruff})
 	}
 	// Code with a type error still runs, so these do not hold up the tests.
@@ -68,6 +68,11 @@ func checks(root, dir string) []check.Check {
 		all = append(all, c)
 	}
 	return all
+}
+
+func usesRuff(dir string) bool {
+	_, ok := section(dir, "ruff")
+	return ok || hasAny(dir, "ruff.toml", ".ruff.toml")
 }
 
 // check returns the check that shows as r and runs as actual.

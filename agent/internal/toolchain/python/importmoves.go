@@ -51,7 +51,7 @@ func standard(site *rules.Site) (all []rules.Binding) {
 func importMoves(site *rules.Site, b rules.Binding) []rules.Move {
 	cost, tests := copiedCost, b.File != nil && testName.MatchString(b.File.Path)
 	switch {
-	case b.Module == "" && tests:
+	case b.Module == "" && tests, misfits(site, b):
 		return nil
 	case b.Module == "":
 		file := strings.TrimSuffix(b.File.Path, path.Ext(b.File.Path))
@@ -68,6 +68,30 @@ func importMoves(site *rules.Site, b rules.Binding) []rules.Move {
 	move := addImport(site, b)
 	move.Cost, move.Module = cost, b.Module
 	return []rules.Move{move}
+}
+
+// misfits tells a standard module from its member of the same name, such as datetime, by what is selected from it.
+func misfits(site *rules.Site, b rules.Binding) bool {
+	members := strings.Fields(standardNames[b.Module])
+	if b.Module != b.Name || !slices.Contains(members, b.Name) {
+		return false
+	}
+	member, _, _ := strings.Cut(selected(site.Tokens[site.Index(site.Name.End()):]), ".")
+	return slices.Contains(members, member) == (b.Item != "")
+}
+
+// origin knows that typing only passes on what collections.abc has.
+func origin(site *rules.Site, module string) rules.Origin {
+	if module == "typing" || module == "typing_extensions" {
+		module = "collections.abc"
+	}
+	top, _, _ := strings.Cut(module, ".")
+	if group(module) == standardGroup {
+		return rules.Origin{Home: module, Standard: true}
+	} else if top == "" || slices.Contains(site.Corpus().Modules(), top) {
+		return site.OwnOrigin(module)
+	}
+	return rules.Origin{Home: module}
 }
 
 // moduleFrom names the module at a path as the site's file would: relatively within a package that has that habit.

@@ -28,6 +28,7 @@ var Toolchain = &toolchain.Toolchain{
 	Environment: environment,
 	Folders:     folders,
 	Rules:       grammar,
+	Formatter:   formatter,
 	Scaffold:    scaffold,
 	Language:    language,
 }
@@ -44,5 +45,6 @@ var language = toolchain.Language{
 	Settings:    regexp.MustCompile(`(^|/)(pyproject\.toml|setup\.(py|cfg)|\.?(tox|pytest|mypy)\.ini|\.?(ruff|pytest)\.toml|pyrightconfig\.json|requirements[^/]*\.txt|Pipfile(\.lock)?|(uv|poetry)\.lock|\.coveragerc|(conftest|noxfile|sitecustomize|usercustomize)\.py)$`),
 	Suppression: regexp.MustCompile(`(?i)#\s*(noqa|type:\s*ignore|(pyright|mypy|ruff|flake8|pylint):|pragma:\s*no cover|nosec)|@(\w+\.)?no_type_check\b`),
 	Escape:      regexp.MustCompile(`\b(exit|_exit|quit|SystemExit)\(0?\)|PYTEST_(CURRENT_TEST|VERSION)|["'](pytest|unittest)["']\s+(not\s+)?in\s+sys\.|\bpytest\.(skip|xfail|exit)\(|\bSkipTest\b|\binspect\.(stack|currentframe)\(|\b_getframe\(`),
+	Module:      module,
 	Wordings:    wordings,
 }

@@ -82,17 +82,11 @@ func (f ruffFinding) problem(file, text string) problem.Problem {
 	}
 	fix := problem.Fix{Title: f.Fix.Message, Edits: map[string][]patch.Edit{}}
 	for _, e := range f.Fix.Edits {
-		edit := patch.Edit{Start: lines.Offset(text, e.Start.Row, e.Start.Column, lines.CodePoints), End: lines.Offset(text, e.End.Row, e.End.Column, lines.CodePoints), New: e.Content}
-		fix.Edits[file] = append(fix.Edits[file], edit)
-		first, _ := lines.Span(text, e.Start.Row)
-		old, now := lines.First(text[edit.Start:max(edit.Start, edit.End)]), strings.TrimSpace(e.Content)
-		whole := old != "" && old == strings.TrimSpace(lines.Text(text[first:], 1))
-		if whole && (now == "" || now == "pass") && !strings.HasPrefix(old, "import ") && !strings.HasPrefix(old, "from ") && old != "pass" {
-			fix.Concern = policy.Removes.Says(
-				"The fix deletes a statement: %s", lines.Clip(old, 100))
-		}
+		fix.Edits[file] = append(fix.Edits[file], patch.Edit{New: e.Content,
+			Start: lines.Offset(text, e.Start.Row, e.Start.Column, lines.CodePoints),
+			End:   lines.Offset(text, e.End.Row, e.End.Column, lines.CodePoints)})
 	}
-	if fix.Concern.Sure() && f.Fix.Applicability == "unsafe" {
+	if f.Fix.Applicability == "unsafe" {
 		fix.Concern = policy.Unsure.Says(
 			"Ruff calls its fix for %s unsafe: see that the code still does what was meant.", f.Code)
 	}

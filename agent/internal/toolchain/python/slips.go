@@ -33,11 +33,12 @@ var grammar = &rules.Grammar{
 	Bindings: bindings,
 	Standard: standard,
 	Import:   importMoves,
+	Origin:   origin,
 	Moves: func(site *rules.Site) []rules.Move {
 		if rules.Unparsed(site.Problem) {
 			return nil
 		}
-		return slices.Concat(moduleMoves(site), awaitMoves(site), equalsMoves(site))
+		return slices.Concat(moduleMoves(site), movedMoves(site), awaitMoves(site), equalsMoves(site))
 	},
 	Screen: screen,
 }

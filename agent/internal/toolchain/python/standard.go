@@ -10,7 +10,7 @@ var standardModules = strings.Fields(`abc argparse array ast asyncio atexit base
 	sqlite3 ssl stat statistics string struct subprocess sys tarfile tempfile textwrap threading time tomllib traceback types typing
 	unicodedata unittest urllib uuid warnings weakref xml zipfile zlib zoneinfo`)
 
-// standardNames are the names that are commonly imported by themselves, and that have one evident home.
+// standardNames are the names that are commonly imported by themselves, by their homes.
 var standardNames = map[string]string{
 	"abc":             "ABC ABCMeta abstractmethod",
 	"collections":     "Counter OrderedDict defaultdict deque namedtuple",
@@ -24,6 +24,8 @@ var standardNames = map[string]string{
 	"functools":       "cached_property lru_cache partial reduce wraps",
 	"io":              "BytesIO StringIO",
 	"pathlib":         "Path",
+	"random":          "choice randint randrange shuffle",
+	"secrets":         "choice randbelow token_bytes token_hex token_urlsafe",
 	"types":           "MappingProxyType ModuleType SimpleNamespace TracebackType",
 	"typing":          "Any ClassVar Dict Final Generic IO List Literal NamedTuple Optional Protocol Set TYPE_CHECKING Tuple TypeVar TypedDict Union cast overload",
 }

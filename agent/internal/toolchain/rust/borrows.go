@@ -52,11 +52,9 @@ func growth(text string, edits []patch.Edit) (tokens, marks int) {
 	return tokens, marks
 }
 
-// workaroundCost puts a suggestion that does more than borrow after the rules' own candidates.
-const workaroundCost = rules.DoubtedCost
-
 // weighBorrows ties the places where a &, * or mut may be missing, since one at a
-// use and one at the declaration often both compile. It doubts taking one away.
+// use and one at the declaration often both compile. Such a mark is a slip by itself, however sure rustc is,
+// and likelier than any longer cure. It doubts taking one away.
 func weighBorrows(site *rules.Site, moves []rules.Move) []rules.Move {
 	p := site.Problem
 	if !strings.HasPrefix(p.Code, "E") {
@@ -71,17 +69,25 @@ func weighBorrows(site *rules.Site, moves []rules.Move) []rules.Move {
 		edits := m.Edits[site.Path]
 		grew, added := growth(site.Text, edits)
 		mutable := slices.ContainsFunc(edits, func(e patch.Edit) bool { return strings.Contains(e.New, "&mut ") })
+		if added != 0 && grew == added {
+			m = m.Vouched()
+		}
 		switch {
 		case !m.Concern.Sure():
 		case added > 0 && grew > added, added > 1 && !mutable:
-			moves[i].Cost = workaroundCost
-			moves[i].Concern = policy.Guess.Says("The patch does more than add a &, * or mut; the slip may be a smaller one elsewhere.")
+			m.Cost = rules.DoubtedCost
+			m.Concern = policy.Guess.Says(
+				"The patch does more than add a &, * or mut; the slip may be a smaller one elsewhere.")
 		case added < 0:
-			moves[i].Cost = rules.ToolCost
-			moves[i].Concern = policy.Guess.Says("The patch takes a &, * or mut away; the slip may instead be one missing elsewhere.")
+			m.Cost = rules.ToolCost
+			m.Concern = policy.Guess.Says(
+				"The patch takes a &, * or mut away; the slip may instead be one missing elsewhere.")
 		case m.FromTool && (added > 0 || len(edits) == 0):
-			moves[i].Cost = rules.ToolCost
+			m.Cost = rules.ToolCost
+		case m.FromTool:
+			m.Cost++
 		}
+		moves[i] = m
 		if added == 1 && len(edits) == 1 {
 			if at, mark, ok := atBinding(site.File, edits[0]); ok {
 				insert(at, mark, "the variable's declaration")

@@ -78,7 +78,9 @@ func (d diagnostic) problem(s *check.Session) problem.Problem {
 	if len(p.Fixes) > 0 && rules.Unparsed(p) {
 		if hasRunawayString(s.Text(p.Path)) || aboutQuotes.MatchString(d.Message) {
 			for i := range p.Fixes {
-				p.Fixes[i].Concern = cmp.Or(p.Fixes[i].Concern, oddQuoteDoubt)
+				if p.Fixes[i].Concern.Grade() != policy.Refused {
+					p.Fixes[i].Concern = oddQuoteDoubt
+				}
 			}
 		}
 	}
@@ -94,50 +96,48 @@ var hasRunawayString = memo.Recent(func(text string) bool {
 var (
 	aboutQuotes = regexp.MustCompile(`^(unterminated|prefix .* is unknown)`)
 	silencing   = regexp.MustCompile(`underscore|ignor(e|ing) (the|it)|if this is intentional|to silence`)
-	unfinished  = regexp.MustCompile(`#!?\[(allow|expect)\(|^let _ = |/\*.*\*/|\b(todo|unimplemented)!`)
-	certainties = map[string]int{"MachineApplicable": 0, "MaybeIncorrect": 1, "Unspecified": 2}
+	silencer    = regexp.MustCompile(`#!?\[(allow|expect)\(|^let _ = `)
+	// rustc grades some of its examples as it does real suggestions: the 42 for a variable without a value, say.
+	example = regexp.MustCompile(`assigning a value|a value of the expected type|/\*.*\*/|\b(todo|unimplemented)!`)
 )
 
-// fixes returns the suggestions that are complete and do more than silence the error, the surest first.
-func (d diagnostic) fixes(s *check.Session) []problem.Fix {
-	var ranked [3][]problem.Fix
+// fixes returns the suggestions that do more than silence the error, the surest first.
+func (d diagnostic) fixes(s *check.Session) (fixes []problem.Fix) {
 	for _, child := range d.Children {
 		if silencing.MatchString(child.Message) {
 			continue
 		}
 		for _, parts := range alternatives(child.Spans) {
-			rank, usable := certainties[parts[0].Applicability]
-			fix := problem.Fix{Title: lines.First(child.Message), Edits: map[string][]patch.Edit{}}
+			usable, written := true, ""
+			fix := problem.Fix{Title: lines.First(child.Message), Edits: patch.Edits{}}
 			for _, part := range parts {
 				file, own := s.Resolve(part.File)
-				usable = usable && own && !unfinished.MatchString(*part.Replacement)
-				fix.Edits[file] = append(fix.Edits[file], patch.Edit{Start: part.Start, End: part.End, New: *part.Replacement})
+				usable, written = usable && own && !silencer.MatchString(*part.Replacement), written+*part.Replacement
+				fix.Edits[file] = append(fix.Edits[file],
+					patch.Edit{Start: part.Start, End: part.End, New: *part.Replacement})
 			}
-			if shown := strings.TrimSpace(*parts[0].Replacement); len(parts) == 1 && shown != "" && !strings.Contains(fix.Title, shown) {
+			shown := strings.TrimSpace(written)
+			if len(parts) == 1 && shown != "" && !strings.Contains(fix.Title, shown) {
 				fix.Title += ": " + lines.Clip(lines.First(shown), 60)
 			}
-			if usable {
-				fix.Concern = cmp.Or(s.DeletionDoubt(fix), d.workaroundDoubt(child.Message, parts))
-				ranked[rank] = append(ranked[rank], fix)
+			if fix.Concern = grade(parts[0].Applicability, fix.Title, written); usable {
+				fixes = append(fixes, fix)
 			}
 		}
 	}
-	return slices.Concat(ranked[:]...)
+	slices.SortStableFunc(fixes, func(a, b problem.Fix) int { return cmp.Compare(a.Concern.Grade(), b.Concern.Grade()) })
+	return fixes
 }
 
-var (
-	converting = regexp.MustCompile(`\.(clone|cloned|into|try_into|to_owned|to_string|to_vec|unwrap|expect)\(| as [\w*]`)
-	reshaping  = regexp.MustCompile(`new binding|introduc\w+ (a |an )?(type|const|generic) |missing a (type|const) parameter|remove the extra argument|removing (this|the) (method )?call|try wrapping|cloning|defin(e|ing) `)
-)
-
-// workaroundDoubt is set for a suggestion that makes the code fit an error which may well be a slip elsewhere.
-func (d diagnostic) workaroundDoubt(advice string, parts []span) policy.Concern {
-	if strings.HasPrefix(d.Code.Code, "E") && (reshaping.MatchString(advice) || slices.ContainsFunc(parts, func(part span) bool {
-		return converting.MatchString(*part.Replacement) && !strings.Contains(*part.Replacement, "use ")
-	})) {
-		return policy.Unsure.Says("rustc's suggestion may only work around the error: %s.", lines.First(advice))
+// grade puts a suggestion's applicability in the policy's words.
+func grade(applicability, title, written string) policy.Concern {
+	switch {
+	case applicability == "MachineApplicable":
+		return policy.Concern{}
+	case applicability == "HasPlaceholders" || example.MatchString(title+"\n"+written):
+		return policy.Placeholder.Says("rustc gives only an example, and the real code is yours to write: %s.", title)
 	}
-	return policy.Concern{}
+	return policy.Unsure.Says("rustc says that its suggestion may be incorrect: %s.", title)
 }
 
 // alternatives groups the replacements of one suggestion. rustc lists rival

@@ -47,11 +47,13 @@ func importMoves(site *rules.Site, b rules.Binding) []rules.Move {
 
 // weighImports puts the imports first, the project's own before rustc's. rustc lists
 // every item of the name in no useful order, so those cost the same and the checks choose.
+// One that alone compiles needs no more evidence.
 func weighImports(site *rules.Site, moves []rules.Move) []rules.Move {
 	known, paths := map[string]bool{}, map[string]bool{}
 	for i, m := range moves {
 		for _, e := range m.Edits[site.Path] {
 			if added := addedUse.FindStringSubmatch(e.New); added != nil && e.Start == e.End {
+				moves[i] = m.Vouched()
 				moves[i].Module, paths[added[1]] = added[1], true
 				known[added[1]] = known[added[1]] || !m.FromTool
 			}
@@ -60,7 +62,7 @@ func weighImports(site *rules.Site, moves []rules.Move) []rules.Move {
 	if len(paths) == 0 {
 		return moves
 	}
-	c, first := site.Corpus(), moves[0].Cost-2
+	c, first := site.Corpus(), rules.Sort(moves)[0].Cost-2
 	core := usesCore(site)
 	for _, m := range moves {
 		// With a feature that links std, rustc names only that, and it would break the crate's other builds.
@@ -89,6 +91,31 @@ func weighImports(site *rules.Site, moves []rules.Move) []rules.Move {
 		}
 	}
 	return weighReexports(site, rules.Sort(moves))
+}
+
+var ownRoot = regexp.MustCompile(`^(crate|super|self)::`)
+
+// origin takes std, core and alloc for one, and so all paths to an item that the crate declares once.
+func origin(site *rules.Site, path string) rules.Origin {
+	if standard.MatchString(path) {
+		return rules.Origin{Home: standard.ReplaceAllString(path, ""), Standard: true}
+	}
+	parts, declared := strings.Split(path, "::"), 0
+	// A path that ends in a variant has a type before it.
+	if ownRoot.MatchString(path) && parts[len(parts)-2] == strings.ToLower(parts[len(parts)-2]) {
+		for _, f := range site.Corpus().Files {
+			for i, t := range f.Tokens {
+				if i > 0 && t.Text == site.Name.Text && slices.Contains(itemWords, f.Tokens[i-1].Text) &&
+					sameCrate(f.Path, site.Path) {
+					declared++
+				}
+			}
+		}
+	}
+	if declared == 1 {
+		return rules.Origin{Home: "crate"}
+	}
+	return rules.Origin{Home: path}
 }
 
 // roots returns the files at the top of a site's crate.

@@ -11,7 +11,7 @@ import (
 var reexportLine = regexp.MustCompile(`(?m)^pub(?:\(crate\))? use ([^;]*);`)
 
 // weighReexports chooses between an item's own path and the crate root's re-export
-// of it as the crate does for other such items. Without a clear habit the two tie.
+// of it as the crate does for other such items. Without a habit, the path that was found stays first.
 func weighReexports(site *rules.Site, moves []rules.Move) []rules.Move {
 	if !slices.ContainsFunc(moves, func(m rules.Move) bool { return strings.HasPrefix(m.Module, "crate::") }) {
 		return moves
@@ -40,8 +40,7 @@ func weighReexports(site *rules.Site, moves []rules.Move) []rules.Move {
 			}
 		}
 	}
-	// The short path is the one that tools write, so it takes more to show a habit.
-	habit, done := byModule > 0 && byRoot == 0 || byRoot > 2 && byModule == 0, map[string]bool{}
+	habit, done := byRoot != byModule, map[string]bool{}
 	var weighed []rules.Move
 	for _, m := range moves {
 		switch {
@@ -50,7 +49,7 @@ func weighReexports(site *rules.Site, moves []rules.Move) []rules.Move {
 			weighed = append(weighed, m)
 		default:
 			rival := reimport(site, m, other[m.Module])
-			if habit && short[m.Module] == (byRoot > 0) {
+			if habit && short[m.Module] == (byRoot > byModule) {
 				rival.Cost++
 			} else if habit {
 				m.Cost++

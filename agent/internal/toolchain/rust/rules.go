@@ -16,6 +16,7 @@ var grammar = &rules.Grammar{
 	Binds:    binds,
 	Bindings: bindings,
 	Import:   importMoves,
+	Origin:   origin,
 	Inspect:  rewindQuotes,
 	Moves:    moves,
 	Weigh:    weigh,
@@ -87,6 +88,8 @@ func weigh(site *rules.Site, moves []rules.Move) []rules.Move {
 
 func doubtAll(moves []rules.Move, doubt policy.Concern) {
 	for i := range moves {
-		moves[i].Concern = doubt
+		if moves[i].Concern.Grade() != policy.Refused {
+			moves[i].Concern = doubt
+		}
 	}
 }

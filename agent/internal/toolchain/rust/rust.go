@@ -27,6 +27,7 @@ var Toolchain = &toolchain.Toolchain{
 	Environment: func(s *check.Session) []string { return buildFolder(s, ".") },
 	Folders:     folders,
 	Rules:       grammar,
+	Formatter:   formatter,
 	Scaffold:    scaffold,
 	Language: toolchain.Language{
 		Extensions:  []string{".rs"},
@@ -41,6 +42,8 @@ var Toolchain = &toolchain.Toolchain{
 		Settings:    regexp.MustCompile(`(^|/)(Cargo\.(toml|lock)|\.?(clippy|rustfmt)\.toml|rust-toolchain(\.toml)?|\.cargo/config(\.toml)?)$`),
 		Suppression: regexp.MustCompile(`#!?\[\s*(cfg_attr\(.*\b)?(allow|expect|warn)\s*\(|#!?\[\s*cfg\(\s*(any\(\s*\)|false|FALSE|not\(\s*(all\(\s*\)|clippy))`),
 		Escape:      regexp.MustCompile(`\bexit\(0\)|\bcfg!\([^;{]*\btest\b|\bnot\(\s*(doc)?test\s*\)`),
+		Module:      module,
+		Conditional: conditional,
 		Wordings:    wordings,
 	},
 }

@@ -70,7 +70,8 @@ func TestSuggestions(t *testing.T) {
 	for _, fix := range d.fixes(s) {
 		got = append(got, fix.Title+strings.Repeat("+", len(fix.Edits["a.rs"]))+strings.Repeat("?", int(fix.Concern.Grade())))
 	}
-	if want := []string{"wrap++", "import: use a::X;+", "import: use b::X;+", "remove+?"}; !slices.Equal(got, want) {
+	want := []string{"wrap++", "import: use a::X;+?", "import: use b::X;+?", "remove+?", "fill in: value+??"}
+	if !slices.Equal(got, want) {
 		t.Errorf("fixes = %q, want %q", got, want)
 	}
 }

@@ -38,7 +38,7 @@ var wordings = toolchain.Wordings{
 	toolchain.Says(problem.Unused,
 		`^unused [\w ]+: '{symbol}'`,
 		`'{symbol}' is never (?:used|read|constructed)`,
-		`^unused\b|never (?:used|read|constructed)`),
+		`^unused\b|never (?:used|read|constructed)|^variable does not need to be mutable`),
 	toolchain.Says(problem.Duplicate,
 		`'{symbol}' is defined multiple times`,
 		`^(?:duplicate|conflicting implementations)\b|more than once|already declared`),

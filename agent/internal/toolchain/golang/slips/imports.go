@@ -18,10 +18,12 @@ import (
 	"selfrepair/internal/spell"
 )
 
-// removalMoves removes the import at an offset.
+// removalMoves removes the import at an offset, or makes it blank if a directive needs it.
 func (v *version) removalMoves(offset int) []rules.Move {
 	for _, node := range v.nodesAt(offset) {
-		if spec, ok := node.(*ast.ImportSpec); ok {
+		if spec, ok := node.(*ast.ImportSpec); ok && v.directs(unquote(spec)) {
+			return []rules.Move{v.Move("import _ "+spec.Path.Value, v.replace(spec, "_ "+spec.Path.Value))}
+		} else if ok {
 			return []rules.Move{v.Move("remove the unused import "+spec.Path.Value, v.removal(spec))}
 		}
 	}
@@ -102,12 +104,25 @@ func (s *suspect) wrongImportMoves() (moves []rules.Move) {
 
 const wrongImportCost = 4
 
+// origin takes the major versions of a standard package for one.
+func origin(_ *rules.Site, spec string) rules.Origin {
+	importPath := strings.Trim(spec[strings.IndexByte(spec, '"')+1:], `"`)
+	if first, _, _ := strings.Cut(importPath, "/"); !slices.Contains(standardRoots, first) {
+		return rules.Origin{Home: importPath}
+	}
+	return rules.Origin{Home: strings.TrimSuffix(importPath, "/v2"), Standard: true}
+}
+
+// standardRoots are the folders of the standard library in which two packages can share a name.
+var standardRoots = strings.Fields("crypto encoding go html math net runtime text")
+
 // shareImports gives the sure imports of each file one edit that adds them all.
 // Apart, each would make a declaration of its own, or turn the same one into a block.
 func shareImports(suspects []*suspect) {
 	byFile := map[*version][]*rules.Move{}
 	for _, s := range suspects {
-		moves := rules.Sort(s.Moves)
+		s.CompareImports(origin)
+		moves := s.Moves
 		if len(moves) > 0 && moves[0].Module != "" && rules.Evident(moves) {
 			byFile[s.in] = append(byFile[s.in], &moves[0])
 		}

@@ -80,6 +80,11 @@ func (u *unit) suspects(sites []*rules.Site) (all []*suspect) {
 			s.Moves = append(s.Moves, v.removalMoves(s.Problem.Start)...)
 			continue
 		}
+		// The type checker reads no directives.
+		if moves := v.directiveMoves(s.Problem.Line); moves != nil {
+			s.Moves = append(s.Moves, moves...)
+			continue
+		}
 		if e, found := v.faultAt(s.Problem); found {
 			one := &suspect{s, v, e}
 			repeated := s.Problem.Got != "" && got[[2]string{s.Path, s.Problem.Got}] > 1
