@@ -60,6 +60,10 @@ func withoutDeclaration(m *maker, file string) breakage {
 	t := pick(m.Rand, places)
 	b := m.splice(file, t.start, t.end, "")
 	b.meant = b.broken
+	// Without a type checker, the idle import may be all that a check sees, and to remove that is right.
+	if m.name == "python" && m.idleImports(b.broken[file]) > m.idleImports(m.files[file]) {
+		return breakage{}
+	}
 	for other, text := range m.files {
 		if other == file {
 			text = b.broken[file]
@@ -69,6 +73,17 @@ func withoutDeclaration(m *maker, file string) breakage {
 		}
 	}
 	return breakage{}
+}
+
+// idleImports counts the words that a text has only in its imports.
+func (l *language) idleImports(text string) (n int) {
+	rest := l.words(l.imports.statement.ReplaceAllString(text, "\n"))
+	for _, word := range l.words(strings.Join(l.imports.statement.FindAllString(text, -1), "\n")) {
+		if isName(word) && !slices.Contains(l.keywords, word) && !slices.Contains(rest, word) {
+			n++
+		}
+	}
+	return n
 }
 
 // opensStatement matches the lines that only look like declarations.
