@@ -26,7 +26,7 @@ func English(word string) bool {
 	if listed(word) {
 		return true
 	}
-	for _, ending := range []string{"s", "ed", "er", "ing"} {
+	for _, ending := range []string{"s", "ed", "ing"} {
 		// After a stem's own last letter, an ending is more likely a key that was struck twice.
 		stem, ok := strings.CutSuffix(word, ending)
 		if ok && len(stem) > 3 && stem[len(stem)-1] != ending[0] && listed(stem) && !inflected(stem) {

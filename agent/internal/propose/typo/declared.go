@@ -186,6 +186,8 @@ func (c *corpus) blame(used string, o orphan, h history) blame {
 func (c *corpus) blameCase(used string, o orphan, chosen bool) blame {
 	declared := o.name()
 	switch {
+	case chosen && c.oddness(declared) > c.oddness(used):
+		return onDeclaration // the hump that it lost or gained leaves no word
 	case chosen:
 		return onUse
 	case o.uses > 1:

@@ -47,7 +47,7 @@ func (j *job) questionRespellings(s *site, moves []rules.Move, h history) (kept 
 	for i, m := range moves {
 		r, ok := j.respelling(s, m)
 		if !ok && s.Name.Text != "" {
-			concerns[i] = j.callsItself(s, m, false, h)
+			concerns[i] = worst(j.callsItself(s, m, false, h), j.importsVariable(s, m))
 		}
 		if !ok || slices.Contains(h.renames[r.typed], r.Meant) || documentedRename(r) {
 			continue
@@ -106,6 +106,9 @@ func guessedRename(r respelling) bool {
 // question returns the worst that speaks against one respelling.
 func (j *job) question(s *site, r respelling, h history) policy.Concern {
 	reading := j.reading(s, r)
+	if strings.EqualFold(r.typed, r.Meant) && slices.Contains(h.renames[r.Meant], r.typed) {
+		reading = spell.Typo
+	}
 	if r.ofUse {
 		if where := cmp.Or(h.deleted(r.typed, r.Meant), j.declaredElsewhere(s, r)); where != "" {
 			return exists(r, where)
@@ -198,8 +201,25 @@ func (j *job) foreign(s *site, r respelling) bool {
 		return s.Problem.Category == problem.UnknownModule
 	}
 	listed := r.FromTool || slices.Contains(s.Scope, r.Meant) || slices.Contains(s.Problem.Hints, r.Meant)
-	name := j.corpus().Names()[r.Meant]
-	return r.ofUse && s.member() && listed && (name == nil || name.Plain == 0 && len(j.corpus().binders()[r.Meant]) == 0)
+	if !r.ofUse || !s.member() || !listed {
+		return false
+	}
+	c, owner := j.corpus(), lastPart(s.Problem.Owner)
+	name := c.Names()[r.Meant]
+	return name == nil || name.Plain == 0 && len(c.binders()[r.Meant]) == 0 ||
+		len(owner) > 1 && len(c.binders()[owner])+len(j.declarationsOf(owner)) == 0 && !c.modules()[owner]
+}
+
+// importsVariable doubts the import of a name that the file has as a variable of its own elsewhere,
+// unless a compiler will see whether it fits.
+func (j *job) importsVariable(s *site, m rules.Move) policy.Concern {
+	own := func(at place) bool {
+		return at.path == s.Path && !j.unknown[at] && !rules.Selected(s.Tokens, s.Index(at.offset))
+	}
+	if s.Problem.Stage == problem.Build || !j.imports(m) || !slices.ContainsFunc(j.corpus().binders()[s.Name.Text], own) {
+		return policy.Concern{}
+	}
+	return policy.Guess.Says("%s is a variable elsewhere in %s, and may only not be declared yet here.", s.Name.Text, s.Path)
 }
 
 // mayBeInstance reports whether a name in small letters may be a variable that is named for its class.

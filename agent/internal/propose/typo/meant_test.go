@@ -79,3 +79,17 @@ func TestOnlyATypoIsRespelt(t *testing.T) {
 		}
 	}
 }
+
+func TestARenameIsFinishedWhereAnImportWouldPassToo(t *testing.T) {
+	const was, meant = "from b import load\nload()\n", "from b import fetch\nfetch()\n"
+	for unknown, text := range map[string]string{
+		"fetch": "from b import load\nfetch()\n", "load": "from b import fetch\nload()\n",
+	} {
+		p := newProject(t, map[string]string{"a.py": text, "b.py": "def fetch(): pass\n", "c.py": was})
+		p.change = patch.Of(patch.Change{Path: "b.py", Before: "def load(): pass\n", After: p.text("b.py")})
+		p.reportLast("a.py", unknown, "Undefined name `"+unknown+"`")
+		if first := p.candidates()[0]; p.after(first, "a.py") != meant || !first.Concern.Sure() {
+			t.Errorf("for %s: got %q, with %+v", unknown, first.Titles, first.Evidence)
+		}
+	}
+}

@@ -141,6 +141,9 @@ func (j *job) order(s *site, h history) []rules.Move {
 		return nil
 	}
 	if j.imports(moves[0]) {
+		if move, ok := j.renameOverImport(s, moves, h); ok {
+			return putFirst(moves, move)
+		}
 		if i := j.nearLocal(s, moves); i >= 0 {
 			moves[i].Cost = moves[0].Cost
 			if strings.EqualFold(moves[i].Meant, s.Name.Text) && j.corpus().Count(s.Name.Text) == 1 {

@@ -147,6 +147,28 @@ func (j *job) renames(old string) (all []rename) {
 	return all
 }
 
+// renameOverImport finishes the rename of a declaration, at the use or in the import that still has the old name.
+// One more import would pass too, where no check follows imports.
+func (j *job) renameOverImport(s *site, moves []rules.Move, h history) (rules.Move, bool) {
+	renamed := func(old, name string) bool {
+		return slices.Contains(h.renames[old], name) && len(j.declarationsOf(old)) == 0 &&
+			len(j.corpus().binders()[name]) > 0
+	}
+	for _, b := range j.corpus().Bindings(s.File) {
+		if b.Module != "" && renamed(b.Name, s.Name.Text) && strings.HasPrefix(s.Text[b.At:], b.Name) &&
+			j.corpus().in(s.File)[b.Name].all == 1 {
+			return s.Respell(b.Name, b.At, s.Name.Text), true
+		}
+	}
+	for _, m := range moves {
+		if s.respells(m) && renamed(s.Name.Text, m.Meant) {
+			m.Concern = policy.Concern{}
+			return m, true
+		}
+	}
+	return rules.Move{}, false
+}
+
 // documentedAs lists the declarations whose comment opens with another name.
 func (j *job) documentedAs(old string) (names []string) {
 	mark := j.language.Syntax.LineComment

@@ -29,6 +29,7 @@ type corpus struct {
 
 	// binders holds the places where each name seems to be declared.
 	binders func() map[string][]place
+	modules func() map[string]bool
 
 	declarations map[string][]*symbols.Declaration
 	outlines     map[*rules.File]map[string][]*symbols.Declaration
@@ -53,6 +54,13 @@ func newCorpus(source *rules.Corpus, keywords []string) *corpus {
 	c.names = sync.OnceValue(func() []string { return slices.Collect(maps.Keys(c.Names())) })
 	c.declared, c.shapes = sync.OnceValue(c.readDeclared), sync.OnceValue(c.readShapes)
 	c.binders = sync.OnceValue(c.readBinders)
+	c.modules = sync.OnceValue(func() map[string]bool {
+		modules := map[string]bool{}
+		for _, name := range c.Modules() {
+			modules[name] = true
+		}
+		return modules
+	})
 	c.words = sync.OnceValue(func() map[string]int {
 		words := map[string]int{}
 		for _, f := range c.Files {
