@@ -93,3 +93,11 @@ func TestARenameIsFinishedWhereAnImportWouldPassToo(t *testing.T) {
 		}
 	}
 }
+
+func TestAnOwnerInTheWrongCaseIsRecased(t *testing.T) {
+	p := newProject(t, map[string]string{"a.ts": "function object() {}\nobject.assign({}, {});\n"})
+	p.reportLast("a.ts", "assign", "Property 'assign' does not exist on type '() => void'.")
+	if first := p.candidates()[0]; first.Titles[0] != "object → Object" || !first.Concern.Sure() {
+		t.Errorf("got %q, with %+v", first.Titles, first.Evidence)
+	}
+}

@@ -10,6 +10,7 @@ import (
 	"selfrepair/internal/patch"
 	"selfrepair/internal/policy"
 	"selfrepair/internal/problem"
+	"selfrepair/internal/spell"
 )
 
 // elsewhereCost is what a name costs more when the file itself does not have it.
@@ -18,15 +19,17 @@ const elsewhereCost = 4
 // nameMoves puts in an unknown name's place one that it may be a slip for, or may have been renamed to.
 func (j *job) nameMoves(c *cause, s *site) (moves []rules.Move) {
 	typed := s.Name.Text
+	var recased []rules.Move
 	if s.Scope != nil {
 		moves = s.Respellings(typed, s.Name.Start, s.Scope)
 	} else {
 		moves = j.respellings(c, s)
+		recased = j.recasedOwners(s)
 	}
 	moves = append(moves, j.renameMoves(c, s)...)
 	others := j.unreported(s)
 	if len(others) == 0 {
-		return moves
+		return append(moves, recased...)
 	}
 	for _, m := range s.Moves {
 		if m.FromTool && s.respells(m) {
@@ -69,6 +72,25 @@ func (j *job) respellings(c *cause, s *site) (moves []rules.Move) {
 			continue
 		}
 		moves = append(moves, move)
+	}
+	return moves
+}
+
+// recasedOwners are for a member that is missed because the wrong case made its owner another name.
+// Only a compiler can tell whether the other has it.
+func (j *job) recasedOwners(s *site) (moves []rules.Move) {
+	at := s.Index(s.Name.Start) - 2
+	if at < 0 || !s.member() || rules.Selected(s.Tokens, at) || s.Problem.Stage != problem.Build {
+		return nil
+	}
+	owner, c := s.Tokens[at], j.corpus()
+	for _, name := range slices.Concat(c.likes(owner.Text), j.Builtins) {
+		known := c.in(s.File)[name].plain > 0 || slices.Contains(j.Builtins, name)
+		if name != owner.Text && strings.EqualFold(name, owner.Text) && known {
+			move := s.Respell(owner.Text, owner.Start, name)
+			move.Cost += 2 * spell.Keystroke
+			moves = append(moves, move)
+		}
 	}
 	return moves
 }
