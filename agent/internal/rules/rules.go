@@ -171,6 +171,8 @@ type Verdict struct {
 	Stop, Column int
 	// Faults counts those errors or, where there is none, any others that show at once.
 	Faults int
+	// Idle are the lines of the statements that do nothing. Each counts as a fault.
+	Idle []int
 	// Cost and Concern are for what parses, but not as people write.
 	Cost    int
 	Concern policy.Concern

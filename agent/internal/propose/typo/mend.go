@@ -11,6 +11,7 @@ import (
 	"selfrepair/agent/internal/rules"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
+	"selfrepair/internal/policy"
 )
 
 const (
@@ -174,10 +175,14 @@ func (j *job) screen(slips []*slip, learnt func() *habits) {
 			continue
 		}
 		s.waiting = j.admit(s, s.search.rareGuesses())
-		if !s.screenedOnce && j.Parses == nil {
-			// The checks try only a few.
-			s.waiting = slices.DeleteFunc(s.waiting, func(g guess) bool { return !g.concern.Sure() })
+		judged := s.screenedOnce || j.Parses != nil
+		for i, g := range s.waiting {
+			if judged && g.concern.Sure() {
+				s.waiting[i].cost -= sureGain
+			}
 		}
+		// The checks alone try only a few.
+		s.waiting = slices.DeleteFunc(s.waiting, func(g guess) bool { return !judged && !g.concern.Sure() })
 		again = append(again, s)
 	}
 	j.sift(again, learnt)
@@ -301,6 +306,9 @@ func (s *slip) keep(g guess, v rules.Verdict) {
 		case order < 0:
 			s.kept = nil
 		}
+	}
+	if slices.Contains(v.Idle, lines.Of(text, s.screened(g).Start)) {
+		v.Concern = policy.Guess.Says("The patch makes a statement that does nothing.")
 	}
 	g.cost, g.concern = g.cost+v.Cost, cmp.Or(g.concern, v.Concern)
 	s.kept, s.verdicts[g.Edit] = append(s.kept, g), v

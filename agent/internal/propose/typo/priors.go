@@ -19,6 +19,8 @@ const (
 	strayCost = 12
 	// unlikelyCost is for an edit that is legal, but not as people write.
 	unlikelyCost = 20
+	// sureGain puts a rare edit that nothing speaks against before those that have doubts.
+	sureGain = 40
 	// cutCallCost is for a closer that parts a name from its arguments, as in f(g)(x).
 	cutCallCost = 12
 	// runGain is for a closer that lengthens a run of them, which is where people lose count.
@@ -36,12 +38,15 @@ func (s *search) reweigh(g *guess) {
 	named := func(text string, i int) bool { return i >= 0 && i < len(text) && lex.IsName(rune(text[i])) }
 	switch lead := strings.TrimRight(before, "("); {
 	case g.New != "" || len(mark) != 1:
-	case !strings.HasPrefix(after, mark) && !strings.HasSuffix(before, mark):
+	case !s.doubled(g.Edit):
 		g.cost += strayCost
 	case mark == "(" && lead != "" && !named(lead, len(lead)-1):
 		g.cost += doubledGain // groups within groups begin with two brackets on purpose
 	default:
 		g.cost -= doubledGain
+	}
+	if strings.HasPrefix(g.New+after[:min(len(after), 1)], ":=") && s.syntax.Indented {
+		g.cost += strayCost // nearly every comparison would parse so, and few are meant so
 	}
 	if len(g.New) == 1 && g.Start == oddSpace(s.text, strings.LastIndexByte(before, '\n')+1) {
 		g.cost -= alignedGain
@@ -61,12 +66,22 @@ func (s *search) reweigh(g *guess) {
 	g.cost += swallowedCost * (marks(s.text) - marks(splice(s.text, g.Edit)))
 }
 
+// doubled reports whether an edit removes a mark that stands twice.
+func (s *search) doubled(e patch.Edit) bool {
+	mark := s.text[e.Start:e.End]
+	return e.New == "" && (strings.HasSuffix(s.text[:e.Start], mark) || strings.HasPrefix(s.text[e.End:], mark))
+}
+
 // doubt returns what speaks against an edit, however well it reads.
 func (s *search) doubt(e patch.Edit) policy.Concern {
 	before, mark, after := s.text[:e.Start], s.text[e.Start:e.End], s.text[e.End:]
 	switch {
-	case e.New == "" && closerOf[mark] != "" && !strings.HasPrefix(after, mark) && !strings.HasSuffix(before, mark):
+	case e.New == "" && closerOf[mark] != "" && !s.doubled(e):
 		return policy.Guess.Says("The patch removes a %s whose partner may be what is missing.", mark)
+	case e.New == "" && len(mark) == 1 && strings.Contains(s.quotes(), mark) &&
+		strings.Contains(s.text[max(e.Start-2, 0):min(e.End+2, len(s.text))], mark+mark+mark),
+		s.swallows(e) > 0:
+		return policy.Guess.Says("The patch removes a %s that may be part of the text, or have lost its partner.", mark)
 	case e.New == "," && len(after) > 2 && strings.HasPrefix(after, "  ") && lex.IsName(rune(after[2])):
 		return policy.Guess.Says("The gap where the patch adds a comma may have held an operator.")
 	case e.New == ")" && strings.HasSuffix(before, "(") && strings.TrimSpace(lineAt(after, 0)) == "":

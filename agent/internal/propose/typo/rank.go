@@ -9,7 +9,11 @@ import (
 
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
+	"selfrepair/internal/policy"
 )
+
+// maxAskew is how many lines may contradict their braces while indentation is still evidence.
+const maxAskew = 1
 
 // suspect reports whether an offset lies in a line that was searched.
 func (s *search) suspect() func(offset int) bool {
@@ -40,6 +44,10 @@ func (s *search) rank(ctx context.Context, guesses []guess, h *habits) []guess {
 		_, to := lines.Span(s.text, lines.Of(s.text, g.End))
 		g.cost += int(h.bits(text, tokens, from, to+grown) - h.bits(s.text, s.tokens, from, to))
 		g.cost += l.unmatched*unmatchedCost + l.askew*askewCost + l.idle*idleCost
+		if l.askew > maxAskew && strings.ContainsAny(g.New+s.text[g.Start:g.End], "{}") && !s.doubled(g.Edit) &&
+			healed(s.text, g.Edit) == 0 && g.concern.Sure() {
+			g.concern = policy.Guess.Says("The indentation does not show where the brace belongs.")
+		}
 		g.cost += untidy(text, g.Edit) + s.swallows(g.Edit) - healed(s.text, g.Edit)
 		g.cost += h.calls.cost(tokens, skipShifted(suspect, g.Edit, grown))
 		var code uint64
@@ -71,8 +79,7 @@ func splice(text string, e patch.Edit) string { return text[:e.Start] + e.New + 
 // becomes part of a string, where it reads as no surprise whatever it was.
 func (s *search) swallows(e patch.Edit) int {
 	quote := s.text[e.Start:e.End]
-	if e.New != "" || len(quote) != 1 || !strings.Contains(s.quotes(), quote) ||
-		strings.HasSuffix(s.text[:e.Start], quote) || strings.HasPrefix(s.text[e.End:], quote) {
+	if e.New != "" || len(quote) != 1 || !strings.Contains(s.quotes(), quote) || s.doubled(e) {
 		return 0
 	}
 	return unmatchedCost
@@ -81,7 +88,8 @@ func (s *search) swallows(e patch.Edit) int {
 // untidy charges for a double or trailing space that an edit leaves in its line: a lost mark leaves just that behind.
 func untidy(text string, e patch.Edit) int {
 	line := strings.TrimLeft(lineAt(text, e.Start), " \t")
-	if strings.HasSuffix(line, " ") || strings.Contains(line, "  ") {
+	if strings.HasSuffix(line, " ") || strings.Contains(line, "  ") ||
+		e.New == "," && strings.HasSuffix(text[:e.Start], " ") {
 		return tokenMargin + 1
 	}
 	return 0

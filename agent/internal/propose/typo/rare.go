@@ -40,6 +40,11 @@ func (s *search) rareGuesses() (moves []guess) {
 		if slices.Contains(heads, t.Text) {
 			moves = append(moves, s.bracketed(t, tokens[i+1:])...)
 		}
+		if last := t.End() - 1; t.Kind == lex.String && strings.Count(unescaped(lineAt(s.text, last)), s.text[last:t.End()])%2 == 1 {
+			g := replacing(`add \ before `+s.text[last:t.End()], last, last, `\`)
+			g.concern = policy.Guess.Says("The patch makes a quote part of the text, where its partner may be missing.")
+			moves = append(moves, g)
+		}
 		if i > 0 {
 			moves = append(moves, s.between(tokens[i-1], t)...)
 		}

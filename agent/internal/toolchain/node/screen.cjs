@@ -14,25 +14,36 @@ const ts = createRequire(trials[0].file)("typescript");
 function errorsAlone(source) {
   const options = { noLib: true, noResolve: true, types: [], allowJs: true, target: ts.ScriptTarget.Latest, jsx: ts.JsxEmit.Preserve };
   const host = { ...ts.createCompilerHost(options), getSourceFile: () => source };
-  return ts.createProgram([source.fileName], options, host).getSemanticDiagnostics(source).length + idleStatements(source);
+  return ts.createProgram([source.fileName], options, host).getSemanticDiagnostics(source).length;
 }
 
 /**
- * Counts what parses but does nothing, as "retrun; x" does.
- * @param {any} node
- * @returns {number}
+ * Finds the lines of what parses but does nothing, as "retrun; x" does.
+ * @param {any} source
+ * @returns {number[]}
  */
-function idleStatements(node) {
-  let count = Number(ts.isExpressionStatement(node) && (ts.isIdentifier(node.expression) || ts.isStringLiteral(node.expression)));
-  ts.forEachChild(node, (/** @type {any} */ child) => void (count += idleStatements(child)));
-  return count;
+function idleLines(source) {
+  /** @type {number[]} */
+  const found = [];
+  const visit = (/** @type {any} */ node) => {
+    const value = ts.isExpressionStatement(node) && node.expression;
+    if (value && (ts.isIdentifier(value) || (ts.isStringLiteral(value) && !value.text.startsWith("use ")))) {
+      found.push(source.getLineAndCharacterOfPosition(node.getStart(source)).line + 1);
+    }
+    ts.forEachChild(node, visit);
+  };
+  visit(source);
+  return found;
 }
 
 /** @param {{file: string, text: string}} trial */
 function verdict({ file, text }) {
   const source = ts.createSourceFile(file, text, ts.ScriptTarget.Latest);
   const errors = source.parseDiagnostics;
-  if (errors.length === 0) return { faults: errorsAlone(source) };
+  if (errors.length === 0) {
+    const idle = idleLines(source);
+    return { faults: errorsAlone(source) + idle.length, idle };
+  }
   const { line, character } = source.getLineAndCharacterOfPosition(errors[0].start);
   return { stop: line + 1, column: character + 1, faults: errors.length };
 }

@@ -19,23 +19,26 @@ def unknown_names(text: str) -> int:
     return count
 
 
-def idle_statements(text: str) -> int:
-    """Counts what parses but does nothing, as "retrun: x" and "retrun, x" do."""
-    count = 0
+def idle_lines(text: str) -> "list[int]":
+    """Finds what parses but does nothing, as "retrun: x" and "retrun, x" do."""
+    idle: "list[ast.stmt]" = []
     for node in ast.walk(ast.parse(text)):
-        if isinstance(node, ast.Expr):
-            count += isinstance(node.value, (ast.Name, ast.Tuple, ast.Compare, ast.Attribute))
+        if isinstance(node, ast.Expr) and isinstance(node.value, (ast.Name, ast.Tuple, ast.Compare, ast.Attribute)):
+            idle.append(node)
+        elif isinstance(node, ast.AnnAssign) and not node.value and isinstance(node.annotation, ast.Call):
+            idle.append(node)
         elif isinstance(node, ast.FunctionDef):
             read = {n.id for n in ast.walk(node) if isinstance(n, ast.Name) and isinstance(n.ctx, ast.Load)}
-            bare = (n.target for n in ast.walk(node) if isinstance(n, ast.AnnAssign) and not n.value)
-            count += sum(isinstance(target, ast.Name) and target.id not in read for target in bare)
-    return count
+            bare = (n for n in ast.walk(node) if isinstance(n, ast.AnnAssign) and not n.value)
+            idle.extend(n for n in bare if isinstance(n.target, ast.Name) and n.target.id not in read)
+    return [node.lineno for node in idle]
 
 
-def verdict(text: str) -> "dict[str, int]":
+def verdict(text: str) -> "dict[str, object]":
     try:
         compile(text, "text", "exec", dont_inherit=True)
-        return {"faults": unknown_names(text) + idle_statements(text)}
+        idle = idle_lines(text)
+        return {"faults": unknown_names(text) + len(idle), "idle": idle}
     except SyntaxError as error:
         return {"stop": error.lineno or 1, "column": error.offset or 0}
     except (ValueError, RecursionError):
