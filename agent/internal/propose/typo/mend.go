@@ -310,6 +310,9 @@ func (s *slip) keep(g guess, v rules.Verdict) {
 	if slices.Contains(v.Idle, lines.Of(text, s.screened(g).Start)) {
 		v.Concern = policy.Guess.Says("The patch makes a statement that does nothing.")
 	}
+	if !v.Concern.Sure() {
+		v.Cost += unlikelyCost
+	}
 	g.cost, g.concern = g.cost+v.Cost, cmp.Or(g.concern, v.Concern)
 	s.kept, s.verdicts[g.Edit] = append(s.kept, g), v
 }

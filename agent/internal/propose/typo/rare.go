@@ -116,6 +116,7 @@ func swapped(text string, at int) guess {
 	typed, meant := text[at-1:at+1], text[at:at+1]+text[at-1:at]
 	g := replacing(typed+" → "+meant, at-1, at+1, meant)
 	if !slices.Contains([]string{"<=", ">=", "!=", ":=", ");", `",`, `',`}, meant) {
+		g.cost = dropCost
 		g.concern = policy.Guess.Says("The patch turns %s round, where something may be missing instead.", typed)
 	}
 	return g

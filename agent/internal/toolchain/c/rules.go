@@ -45,7 +45,7 @@ func moves(site *rules.Site) []rules.Move {
 	case problem.UnknownModule:
 		return append(movedHeader(site), respellHeader(site, site.Problem.Symbol)...)
 	case problem.UndefinedName, problem.UnknownMember:
-		return append(standardMoves(site), zero(site)...)
+		return slices.Concat(standardMoves(site), zero(site), comma(site))
 	case problem.Duplicate, problem.Conflict:
 		return append(pointerMoves(site), undeclare(site)...)
 	}

@@ -27,7 +27,8 @@ const (
 var (
 	screenedFile = regexp.MustCompile(`\bscreened(\d+)\.c$`)
 	senseless    = regexp.MustCompile(`\[-W(unused-value|empty-body|int-conversion|unused-comparison)\]|` +
-		`useless|does not declare|no type or storage class`)
+		`useless|does not declare|no type or storage class|expects a matching|more '%' conversions|` +
+		`(?:expects argument of|specifies) type '[\w ]+\*'.* has type '[\w ]+'`)
 )
 
 // screen has the compiler read each text, with its warnings on. It does not know the build's flags, so it gives
