@@ -69,6 +69,8 @@ var cases = []struct {
 	{"a module that only declares", sure,
 		files{"a.py": "«!import b\n|»", "b.py": "from dataclasses import dataclass\n@dataclass\nclass B(dict): pass\n"}},
 	{"a library's submodule", policy.Removes, files{"a.py": "«!import shop.models\n|»"}},
+	{"a slip that a star hides", policy.Guess,
+		files{"a.py": "«!from typing import Unuon\n|»from b import *\nx: Union = 1\n"}},
 	{"a library", sure, files{"a.py": "«!import requests, os.path\n|»"}},
 
 	{"a use in a template", policy.BreaksImport,

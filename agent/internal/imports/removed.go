@@ -1,6 +1,7 @@
 package imports
 
 import (
+	"maps"
 	"slices"
 	"strings"
 
@@ -12,8 +13,11 @@ import (
 
 // removedImports looks for what still needs the imports that the change takes away.
 func (r review) removedImports() (concerns []policy.Concern) {
+	questions := []func(toolchain.Import) policy.Concern{
+		r.leftUnbound, r.takenFromHere, r.unnamedUse, r.misspelt, r.effect,
+	}
 	for _, gone := range r.lost {
-		for _, ask := range []func(toolchain.Import) policy.Concern{r.leftUnbound, r.takenFromHere, r.unnamedUse, r.effect} {
+		for _, ask := range questions {
 			if c := ask(gone); !c.Sure() {
 				concerns = append(concerns, c)
 				break
@@ -91,6 +95,19 @@ func (r review) unnamedUse(gone toolchain.Import) policy.Concern {
 		if serves := gone.Serves(); serves != nil && serves.MatchString(r.After[region.Start:region.End]) {
 			return policy.Unchecked.Says("The code at line %d of %s is for another platform or feature, "+
 				"and may need the import of %s.", r.now.line(region.Start), r.Path, label(gone))
+		}
+	}
+	return policy.Concern{}
+}
+
+// misspelt doubts the removal of an import beside a like name that nothing binds. After a "*", no check reports that.
+func (r review) misspelt(gone toolchain.Import) policy.Concern {
+	if !r.now.Open || r.now.Compiled || r.now.Has(gone.Name) {
+		return policy.Concern{}
+	}
+	for _, name := range rules.Likes(gone.Name, slices.Collect(maps.Keys(r.now.uses))) {
+		if !r.now.Has(name) {
+			return policy.Guess.Says("%s uses %s, and its unused import %s may be a slip for that.", r.Path, name, gone.Name)
 		}
 	}
 	return policy.Concern{}

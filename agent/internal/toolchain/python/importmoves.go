@@ -1,6 +1,7 @@
 package python
 
 import (
+	"cmp"
 	"maps"
 	"path"
 	"slices"
@@ -60,6 +61,12 @@ func importMoves(site *rules.Site, b rules.Binding) []rules.Move {
 		below := strings.TrimLeft(b.Module, ".")
 		up := strings.Repeat("../", len(b.Module)-len(below)-1)
 		b.Module = moduleFrom(site, path.Join(path.Dir(b.File.Path), up, strings.ReplaceAll(below, ".", "/")))
+	case b.Item != "" && group(b.Module) == otherGroup:
+		// A module of the site's own package is written as the site's file would, whatever the neighbour does.
+		top, _, _ := strings.Cut(b.Module, ".")
+		if at := strings.Index("/"+site.Path, "/"+top+"/"); at >= 0 && isPackage(site, site.Path[:at]+top) {
+			b.Module = moduleFrom(site, site.Path[:at]+strings.ReplaceAll(b.Module, ".", "/"))
+		}
 	}
 	// A test imports the package's public face, which the package itself must not.
 	if b.File == nil || tests && group(b.Module) != standardGroup {
@@ -96,17 +103,13 @@ func origin(site *rules.Site, module string) rules.Origin {
 
 // moduleFrom names the module at a path as the site's file would: relatively within a package that has that habit.
 func moduleFrom(site *rules.Site, target string) string {
-	files := site.Corpus().Files
 	top := path.Dir(target)
-	for top != "." && slices.ContainsFunc(files, func(f *rules.File) bool { return f.Path == top+"/__init__.py" }) {
+	for top != "." && isPackage(site, top) {
 		top = path.Dir(top)
 	}
-	relative := func(b rules.Binding) bool { return strings.HasPrefix(b.Module, ".") }
 	absolute := strings.TrimPrefix(target, top+"/")
-	pkg := path.Join(top, strings.Split(absolute, "/")[0]) + "/"
-	if !strings.HasPrefix(site.Path, pkg) || !slices.ContainsFunc(files, func(f *rules.File) bool {
-		return strings.HasPrefix(f.Path, pkg) && slices.ContainsFunc(site.Corpus().Bindings(f), relative)
-	}) {
+	pkg := path.Join(top, strings.Split(absolute, "/")[0])
+	if !strings.HasPrefix(site.Path, pkg+"/") || !prefersRelative(site, pkg) {
 		return strings.ReplaceAll(absolute, "/", ".")
 	}
 	dots, dir := ".", path.Dir(site.Path)
@@ -114,4 +117,31 @@ func moduleFrom(site *rules.Site, target string) string {
 		dots += "."
 	}
 	return dots + strings.ReplaceAll(strings.TrimPrefix(strings.TrimPrefix(target, dir), "/"), "/", ".")
+}
+
+func isPackage(site *rules.Site, dir string) bool {
+	return slices.ContainsFunc(site.Corpus().Files, func(f *rules.File) bool { return f.Path == dir+"/__init__.py" })
+}
+
+// prefersRelative says how the site's file mostly imports from its own package, or else how the package's files do.
+func prefersRelative(site *rules.Site, pkg string) bool {
+	own, all := 0, 0
+	for _, f := range site.Corpus().Files {
+		if !strings.HasPrefix(f.Path, pkg+"/") {
+			continue
+		}
+		lead := 0
+		for _, b := range imported(site.Corpus(), f) {
+			if top, _, _ := strings.Cut(b.Module, "."); top == "" {
+				lead++
+			} else if top == path.Base(pkg) {
+				lead--
+			}
+		}
+		all += cmp.Compare(lead, 0)
+		if f == site.File {
+			own = lead
+		}
+	}
+	return cmp.Or(own, all) > 0
 }

@@ -154,6 +154,9 @@ func (c clause) roles() []int {
 		depth += lex.Nesting(t)
 		if depth == 0 && !c.starts(blockWords...) && (t.Text == "=" || t.Text == ":" && i == 1) {
 			assigned = i
+			if t.Text == ":" {
+				break // the rest is a type and a value
+			}
 		}
 	}
 	// A list of targets runs from "for" or "lambda" to "in" or ":".
