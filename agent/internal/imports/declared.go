@@ -30,7 +30,8 @@ func (r review) removedDeclarations() (concerns []policy.Concern) {
 		start, end, others := 0, len(r.After), []string{}
 		if r.was.local(name) {
 			start = at
-			if next := slices.IndexFunc(definitions(), func(d toolchain.Definition) bool { return d.Start > at }); next >= 0 {
+			later := func(d toolchain.Definition) bool { return d.Start > at }
+			if next := slices.IndexFunc(definitions(), later); next >= 0 {
 				end = definitions()[next].Start
 			}
 		} else if others = r.neighbours(name.Text); r.declared(name.Text, append(others, r.Path)) {

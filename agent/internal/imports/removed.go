@@ -107,7 +107,8 @@ func (r review) misspelt(gone toolchain.Import) policy.Concern {
 	}
 	for _, name := range rules.Likes(gone.Name, slices.Collect(maps.Keys(r.now.uses))) {
 		if !r.now.Has(name) {
-			return policy.Guess.Says("%s uses %s, and its unused import %s may be a slip for that.", r.Path, name, gone.Name)
+			return policy.Guess.Says("%s uses %s, and its unused import %s may be a slip for that.",
+				r.Path, name, gone.Name)
 		}
 	}
 	return policy.Concern{}

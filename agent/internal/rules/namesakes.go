@@ -13,7 +13,8 @@ type Origin struct {
 // CompareImports sorts a site's moves, and settles which of the imports among them are rivals.
 //
 // Two paths to one item are not: the later is tried only if the first fails. Two namesakes in the standard library are,
-// whichever the project imports elsewhere, since each is there for its own purpose. The checks choose, or a person does.
+// whichever the project imports elsewhere, since each is there for its own purpose.
+// The checks choose, or a person does.
 func (s *Site) CompareImports(origin func(s *Site, module string) Origin) {
 	moves := Sort(s.Moves)
 	last, standard := map[Origin]int{}, -1

@@ -45,7 +45,8 @@ func registers(tree *shadow.Tree, text, source string) bool {
 		return true
 	}
 	return slices.ContainsFunc(tree.Paths(), func(file string) bool {
-		if !strings.HasSuffix(source, "/"+path.Dir(file)) || path.Ext(file) != ".go" || strings.HasSuffix(file, "_test.go") {
+		if !strings.HasSuffix(source, "/"+path.Dir(file)) || path.Ext(file) != ".go" ||
+			strings.HasSuffix(file, "_test.go") {
 			return false
 		}
 		other, _ := tree.Read(file)

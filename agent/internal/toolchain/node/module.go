@@ -23,6 +23,7 @@ var (
 	actingName    = regexp.MustCompile(`(?i)\.(css|scss|less)$|polyfill|shim|(^|/)(register|auto|config)$`)
 
 	declarers = strings.Fields("const let var class enum function interface type namespace")
+	listMarks = strings.Fields("( , { [ ...")
 	// provided are the globals that are often imported as well.
 	provided = strings.Fields(`fetch Request Response Headers URL URLSearchParams Buffer TextEncoder TextDecoder Blob
 		FormData AbortController WebSocket crypto performance describe it test expect jest vi beforeEach afterEach`)
@@ -119,7 +120,7 @@ func readNames(m *toolchain.Module, code []lex.Token) (values map[string]bool) {
 		}
 		return code[i].Text
 	}
-	// open has the brackets around a token, and patterns how many of them list parameters or destructure.
+	// open has the brackets around a token, and pattern says whether one lists parameters or destructures.
 	var open []int
 	pattern := func(i int) bool {
 		next := text(closer[i] + 1)
@@ -151,8 +152,8 @@ func readNames(m *toolchain.Module, code []lex.Token) (values map[string]bool) {
 				m.Declare(t.Text, t.Start)
 			}
 			m.Declare(t.Text, -1)
-		case slices.Contains(declarers, before) || after == "=>" || slices.Contains([]string{"(", ",", "{", "[", "..."}, before) &&
-			slices.ContainsFunc(open[max(len(open)-2, 0):], pattern):
+		case slices.Contains(declarers, before) || after == "=>",
+			slices.Contains(listMarks, before) && slices.ContainsFunc(open[max(len(open)-2, 0):], pattern):
 			local[t.Text] = true
 		case (after == ":" || after == "?" && text(i+2) == ":") && before != "?" && before != "case":
 		case after == "(" && before != "extends" && pattern(i+1):

@@ -170,7 +170,8 @@ func (c clause) roles() []int {
 		if i+1 < len(c.tokens) {
 			after = c.tokens[i+1].Text
 		}
-		listed := slices.Contains([]string{"", ",", "(", "*", "="}, before) && after != "." && after != "[" && after != "("
+		listed := slices.Contains([]string{"", ",", "(", "*", "="}, before) &&
+			after != "." && after != "[" && after != "("
 		switch {
 		case t.Text == "for" || t.Text == "lambda" || t.Text == "in" || t.Text == ":":
 			listing = t.Text == "for" || t.Text == "lambda"

@@ -99,11 +99,13 @@ func requalify(site *rules.Site, b rules.Binding, own []rules.Binding, home stri
 			stillUsed = true
 		}
 	}
+	importsHome := func(o rules.Binding) bool { return o.Module == home && o.Item == "" }
 	switch {
-	case len(edits) == 0 || slices.ContainsFunc(own, func(o rules.Binding) bool { return o.Module == home && o.Item == "" }):
+	case len(edits) == 0 || slices.ContainsFunc(own, importsHome):
 		return edits
 	case stillUsed:
-		return append(edits, addImport(site, rules.Binding{Name: strings.Split(home, ".")[0], Module: home}).Edits[site.Path]...)
+		added := addImport(site, rules.Binding{Name: strings.Split(home, ".")[0], Module: home})
+		return append(edits, added.Edits[site.Path]...)
 	}
 	return append(edits, patch.Edit{Start: b.At, End: b.At + len(b.Name), New: home})
 }

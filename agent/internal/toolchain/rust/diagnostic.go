@@ -125,7 +125,9 @@ func (d diagnostic) fixes(s *check.Session) (fixes []problem.Fix) {
 			}
 		}
 	}
-	slices.SortStableFunc(fixes, func(a, b problem.Fix) int { return cmp.Compare(a.Concern.Grade(), b.Concern.Grade()) })
+	slices.SortStableFunc(fixes, func(a, b problem.Fix) int {
+		return cmp.Compare(a.Concern.Grade(), b.Concern.Grade())
+	})
 	return fixes
 }
 

@@ -35,7 +35,8 @@ func gated(f *rules.File) (regions []toolchain.Region) {
 	for i := 2; i+3 < len(tokens); i++ {
 		switch {
 		case tokens[i].Text == "cfg_if" && tokens[i+1].Text == "!":
-			regions = append(regions, toolchain.Region{Start: tokens[i].Start, End: tokens[through(tokens, i, "}")].End()})
+			last := through(tokens, i, "}")
+			regions = append(regions, toolchain.Region{Start: tokens[i].Start, End: tokens[last].End()})
 		case tokens[i].Text != "cfg" || tokens[i-1].Text != "[" || tokens[i+2].Text == "test":
 		case tokens[i-2].Text == "!":
 			regions = append(regions, toolchain.Region{Start: -1, End: len(f.Text)})
@@ -56,7 +57,8 @@ func gatedEnd(tokens []lex.Token, first int) int {
 	}) {
 		last = through(tokens, first, "};")
 	}
-	for last+1 < len(tokens) && tokens[last].Text == "}" && slices.Contains([]string{"else", ".", ";"}, tokens[last+1].Text) {
+	for last+1 < len(tokens) && tokens[last].Text == "}" &&
+		slices.Contains([]string{"else", ".", ";"}, tokens[last+1].Text) {
 		last = through(tokens, last+1, "};")
 	}
 	return last
@@ -188,8 +190,8 @@ var (
 	anyName   = regexp.MustCompile(`.`)
 	anyMethod = regexp.MustCompile(`(\.|::)[a-z_]\w*\s*(\(|::<)|\bwrite(ln)?!`)
 	// standardTraits are those outside the prelude that are imported for their methods.
-	standardTraits = regexp.MustCompile(
-		`::(Write|Read|BufRead|Seek|FromStr|Error|Hash|Hasher|Borrow(Mut)?|Deref(Mut)?|Try(From|Into)|IsTerminal|\w+Ext|\w+Raw\w+)$`)
+	standardTraits = regexp.MustCompile(`::(Write|Read|BufRead|Seek|FromStr|Error|Hash|Hasher|` +
+		`Borrow(Mut)?|Deref(Mut)?|Try(From|Into)|IsTerminal|\w+Ext|\w+Raw\w+)$`)
 )
 
 // serves returns what code looks like that needs an import without naming it: any, for a glob, and a call, for a trait.

@@ -25,7 +25,8 @@ func (v *version) directs(importPath string) bool {
 	})
 }
 
-// directiveMoves adds the blank import that the directive in a line lacks. A file that names the package gets a plain one.
+// directiveMoves adds the blank import that the directive in a line lacks.
+// A file that names the package gets a plain one.
 func (v *version) directiveMoves(line int) []rules.Move {
 	m := directiveLine.FindStringSubmatch(lines.Text(v.Text, line))
 	if m == nil {
