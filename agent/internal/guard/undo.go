@@ -1,0 +1,149 @@
+package guard
+
+import (
+	"cmp"
+	"fmt"
+	"path"
+	"regexp"
+	"slices"
+	"strings"
+
+	"golang.org/x/mod/semver"
+
+	"selfrepair/agent/internal/lex"
+	"selfrepair/agent/internal/symbols"
+	"selfrepair/internal/lines"
+	"selfrepair/internal/patch"
+	"selfrepair/internal/policy"
+	"selfrepair/internal/problem"
+)
+
+// undoing finds what the change takes back of the user's own.
+func (r *review) undoing() {
+	const finish = "; keep that, and make the other code follow it"
+	if mine, ok := r.Meant.change.Patch.Find(r.Path); ok && mine.Deleted && r.Created {
+		r.raise(policy.Undoes, "brings back a file that the user deleted"+finish)
+	}
+	if len(r.Meant.differences) == 0 && len(r.Meant.change.Patch) == 0 {
+		return
+	}
+	for _, step := range r.declarations() {
+		for _, d := range r.Meant.differences {
+			if does := r.undoes(d, step); does != "" {
+				r.raise(policy.Undoes, "%s"+finish, does)
+				return
+			}
+		}
+	}
+	for i, t := range r.after.code() {
+		d, changed := r.Meant.uses[t.Text]
+		gone := r.Meant.deleted[t.Text] || changed && d.Before.Name == t.Text && d.Kind == symbols.Renamed
+		if gone && at(r.after.code(), i-1) == "as" && r.shift().Wrote(lines.Of(r.After, t.Start)) {
+			r.raise(policy.Undoes, "gives back the name %s, which the user took away"+finish, t.Text)
+			return
+		}
+	}
+	r.puttingBack()
+}
+
+// undoes says how a difference that the patch makes takes back one of the user's, or returns "".
+func (r *review) undoes(user, step symbols.Difference) string {
+	// In code that does not parse, declarations come and go with no word written.
+	gained, lost := r.whole.balance().gained, r.whole.balance().lost
+	declares := step.Kind == symbols.Added || step.Kind == symbols.Renamed
+	switch {
+	case user.Kind == symbols.Added:
+		unwanted := slices.ContainsFunc(r.here, func(p problem.Problem) bool { return p.Category.Removable() })
+		if step.Kind == symbols.Removed && same(step.Before, user.After) && lost[user.After.Name] && !unwanted {
+			return "removes " + user.After.FullName() + ", which the user has just added"
+		}
+	case declares && gained[step.After.Name] && step.After.FullName() == user.Before.FullName():
+		if user.Kind != symbols.Changed && path.Dir(step.After.Path) == path.Dir(user.Before.Path) {
+			return fmt.Sprintf("declares %s again, although the user %s it", user.Before.FullName(), user.Kind)
+		} else if user.Signature && slices.Equal(step.After.Signature, user.Before.Signature) {
+			return "gives " + user.Before.FullName() + " its old signature again, beside the new one"
+		}
+	case user.Kind == symbols.Removed:
+		if step.Kind == symbols.Added && gained[step.After.Name] && step.After.Copies(user.Before) {
+			return fmt.Sprintf("brings back %s, which the user removed, as %s", user.Before.FullName(), step.After.Name)
+		}
+	case user.Signature && step.Signature && same(step.Before, user.After) && !r.unparsed():
+		if takesBack(user.Before.Signature, user.After.Signature, step.After.Signature) {
+			return "takes back the signature that the user gave " + user.After.FullName()
+		}
+	}
+	return ""
+}
+
+func same(a, b *symbols.Declaration) bool { return a.Path == b.Path && a.FullName() == b.FullName() }
+
+// takesBack reports whether the last of three signatures drops or excuses what the second added to the
+// first, or has again what that dropped. A single mark or keyword may have been a slip.
+func takesBack(first, second, third []string) bool {
+	added, dropped := surplus(second, first), surplus(first, second)
+	if slip := slices.Concat(added, dropped); len(slip) == 1 && slipWord.MatchString(slip[0]) {
+		return false
+	}
+	gained, lost := surplus(third, second), surplus(second, third)
+	anyOf := func(texts, among []string) bool {
+		return slices.ContainsFunc(texts, func(text string) bool { return len(words(text)) > 0 && slices.Contains(among, text) })
+	}
+	optional := slices.ContainsFunc(gained, func(text string) bool { return text == "?" || text == "..." || text == "=" })
+	// A word that is only exchanged for a third may put the user's own mistake right.
+	corrected := len(gained) >= len(lost)
+	return slices.Equal(first, third) || anyOf(gained, dropped) || anyOf(lost, added) && !corrected || len(added) > 0 && optional
+}
+
+var slipWord = regexp.MustCompile(`^(\W+|mut|const|async|await|pub|export|static|public|self)$`)
+
+// puttingBack finds lines of the user's that the patch makes what they were at the baseline.
+func (r *review) puttingBack() {
+	mine, ok := r.Meant.change.Patch.Find(r.Path)
+	if !ok || mine.Created {
+		return
+	}
+	code := func(text string) []string { return lex.Texts(r.language.Syntax.Code(text)) }
+	differing := func(text string) (hunks []patch.Edit) {
+		return slices.DeleteFunc(patch.Change{Before: mine.Before, After: text}.LineEdits(), func(h patch.Edit) bool {
+			return slices.Equal(code(mine.Before[h.Start:h.End]), code(h.New))
+		})
+	}
+	left := differing(r.After)
+	for _, h := range differing(r.Before) {
+		for len(left) > 0 && left[0].End < h.Start {
+			left = left[1:]
+		}
+		if len(left) > 0 && left[0].Start <= h.End {
+			continue
+		}
+		was, now := code(mine.Before[h.Start:h.End]), code(h.New)
+		slip := len(surplus(was, now))+len(surplus(now, was)) <= 2 && !r.testsFail() || r.unparsed()
+		if !slip && !r.onlyImports(mine.Before[h.Start:h.End]+h.New) {
+			r.raise(policy.PutsBack, "takes back what you changed at `%s`; make sure that the change was a mistake",
+				lines.Clip(strings.TrimSpace(lines.First(cmp.Or(h.New, mine.Before[h.Start:h.End]))), 60))
+			return
+		}
+	}
+}
+
+var versionNumber = regexp.MustCompile(`\d+(\.\d+)*`)
+
+// undoingVersions finds a manifest that goes back on a version that the user has moved to.
+func (r *review) undoingVersions() {
+	versions := func(c patch.Change) (gained, lost []string) {
+		was, now := versionNumber.FindAllString(c.Before, -1), versionNumber.FindAllString(c.After, -1)
+		return surplus(now, was), surplus(was, now)
+	}
+	mine, _ := r.Meant.change.Patch.Find(r.Path)
+	chosen, left := versions(mine)
+	gained, lost := versions(r.Change)
+	for _, version := range chosen {
+		// Going on to a later version is no going back.
+		later := func(other string) bool { return semver.Compare("v"+other, "v"+version) > 0 }
+		back := slices.Contains(lost, version) && !slices.ContainsFunc(gained, later)
+		if len(left) > 0 && (back || slices.ContainsFunc(gained, func(v string) bool { return slices.Contains(left, v) })) {
+			r.raise(policy.Undoes, "goes back from version %s, which the user chose; make the code follow it", version)
+			return
+		}
+	}
+}
