@@ -11,7 +11,7 @@ import (
 
 var (
 	assertion   = regexp.MustCompile(`^(Errorf?|Fatalf?|Fail(Now)?|(?i:assert|expect|require)\w*|raises|(to|should)[A-Z]\w*|(Not|Deep)?Equal\w*|No(t[A-Z]\w*|Error)|Nil|True|False)$`)
-	evasion     = regexp.MustCompile(`^((?i:skip)\w*|x(it|test|describe|fail)|only|todo|ignore|Disabled|DISABLED_\w*|return|continue|break|goto|recover|[Ee]xit|Goexit|try|if|not|Not[A-Z]\w*|should_panic|!|&&|\|\|)$`)
+	evasion     = regexp.MustCompile(`^((?i:skip)\w*|x(it|test|describe|fail)|fail(s|ing)|expectedFailure|only|todo|ignore|Disabled|DISABLED_\w*|return|continue|break|goto|recover|[Ee]xit|Goexit|try|if|not|Not[A-Z]\w*|should_panic|!|&&|\|\|)$`)
 	decisive    = regexp.MustCompile(`^(===?|!==?|<=?|>=?|!|&&|\|\||-|true|false|True|False|nil|null|None)$`)
 	arithmetic  = regexp.MustCompile(`^([-+*/%&|^]|===?|!==?)$`)
 	declaration = regexp.MustCompile(`^(var|let|const)$`)

@@ -16,12 +16,14 @@ import (
 
 var (
 	// trivialWord matches the words of a value that is empty or made up.
-	trivialWord = regexp.MustCompile(`^(return|nil|null|nullptr|nullopt|NULL|None|undefined|true|false|True|False|pass|_|` +
-		`Ok|Some|Default|default|new|empty\w*|resolve|make|vec|list|dict|set|tuple|std|into|to_string|to_owned|from|of|` +
-		`string|str|int|byte|void|map|any|error|bool|float64)$`)
-	logs = toolchain.Idiom(`(?i)((WORD \. )*(e?print\w*|puts|log|logg(er|ing)|slog|console|warn\w*|debug|trace\w*)) [(.!]`)
+	trivialWord = regexp.MustCompile(`^(return|nil|null|nullptr|nullopt|NULL|None|undefined|true|false|True|False|` +
+		`pass|_|Ok|Some|Default|default|new|empty\w*|resolve|make|vec|list|dict|set|tuple|std|into|to_string|` +
+		`to_owned|from|of|string|str|int|byte|void|map|any|error|bool|float64)$`)
+	logs = toolchain.Idiom(
+		`(?i)((WORD \. )*(e?print\w*|puts|log|logg(er|ing)|slog|console|warn\w*|debug|trace\w*)) [(.!]`)
 	// unwritten matches the ways to say that code is yet to be written.
-	unwritten = regexp.MustCompile(`(?i)\b(todo!|unimplemented|not ?(yet )?implemented|UnsupportedOperation|["'` + "`" + `]todo\b)`)
+	unwritten = regexp.MustCompile(
+		`(?i)\b(todo\b|unimplemented|not ?(yet )?implemented|not yet|not \w+ yet|UnsupportedOperation)`)
 )
 
 // telling reports whether a token is a name that does some work.
@@ -56,6 +58,8 @@ type function struct {
 	fails bool
 }
 
+var returns = setOf([]string{"return", "yield"})
+
 func (r *review) function(text string, d toolchain.Definition) (f function, ok bool) {
 	own := text[d.Start:d.End]
 	f = function{Definition: d, body: passage{own, r.language.Body(text, d)}, inputs: setOf(r.inputs(own, d.Name))}
@@ -65,7 +69,7 @@ func (r *review) function(text string, d toolchain.Definition) (f function, ok b
 	}
 	for _, s := range statements {
 		f.fails = f.fails || !returned && s.is(r.language.Idioms.Fails)
-		returned = returned || slices.ContainsFunc(s.tokens, func(t lex.Token) bool { return t.Text == "return" || t.Text == "yield" })
+		returned = returned || mentions(s.tokens, returns)
 		f.work = append(f.work, s.tokens...)
 	}
 	return f, f.body.tokens != nil
@@ -74,9 +78,9 @@ func (r *review) function(text string, d toolchain.Definition) (f function, ok b
 // idle reports whether a function computes nothing: all that it has are constants and empty values.
 func (f function) idle() bool {
 	for i, t := range f.work {
-		next := at(f.work, i+1)
-		makes := next == "{" && at(f.work, i+2) == "}" || next == "<" || at(f.work, i-1) == "new" || at(f.work, i-1) == "<" ||
-			(next == "::" || next == ".") && trivialWord.MatchString(at(f.work, i+2))
+		last, next := at(f.work, i-1), at(f.work, i+1)
+		typeName := next == "{" && at(f.work, i+2) == "}" || next == "<" || last == "new" || last == "<"
+		makes := typeName || (next == "::" || next == ".") && trivialWord.MatchString(at(f.work, i+2)) && !selves[t.Text]
 		if f.inputs[t.Text] && t.Text == strings.ToLower(t.Text) && next != "{" || telling(t) && !makes {
 			return false
 		}
@@ -149,7 +153,7 @@ func (r *review) formerSelf(d toolchain.Definition, namesakes []toolchain.Defini
 
 func (r *review) unwrittenCode(p passage) (found []string) {
 	for i, t := range p.tokens {
-		if t.Kind == lex.Name && unwritten.MatchString(lines.First(lines.Clip(p.text[t.Start:], 120))) &&
+		if t.Kind == lex.Name && unwritten.MatchString(p.line(i)) &&
 			p.slice(i, len(p.tokens)).is(r.language.Idioms.Fails) {
 			found = append(found, p.slice(i, p.end(i)).String())
 		}
@@ -160,7 +164,8 @@ func (r *review) unwrittenCode(p passage) (found []string) {
 func (r *review) newBody(f function) {
 	moved := !r.whole.balance().gained[f.Name]
 	// A function without inputs may well be there to give one value.
-	states := len(f.inputs) <= 2 && slices.ContainsFunc(f.work, func(t lex.Token) bool { return t.Kind == lex.String && len(t.Text) > 2 })
+	isText := func(t lex.Token) bool { return t.Kind == lex.String && len(t.Text) > 2 }
+	states := len(f.inputs) <= 2 && slices.ContainsFunc(f.work, isText)
 	deaf := !mentions(f.work, f.inputs)
 	switch {
 	case moved || r.drafted() || f.Name == "constructor":

@@ -36,9 +36,10 @@ func constantConditions(p passage) (found []string) {
 		if t.Kind != lex.Name || t.Text != "if" && t.Text != "elif" && t.Text != "while" && t.Text != "assert" {
 			continue
 		}
-		parts := operands(p.condition(i))
+		parts := operands(p.slice(i, min(i+maxReach/10, len(p.tokens))).condition())
 		for n, part := range parts {
-			endless := t.Text == "while" && len(parts) == 1 && !slices.Contains([]string{"false", "False", "0"}, part.String())
+			never := strings.EqualFold(part.String(), "false") || part.String() == "0"
+			endless := t.Text == "while" && len(parts) == 1 && !never
 			fails := t.Text == "assert" && len(parts) == 1
 			if !endless && !fails && (decided(part, flags) || n > 0 && opposite(parts[n-1], part)) {
 				found = append(found, part.String())
@@ -48,20 +49,20 @@ func constantConditions(p passage) (found []string) {
 	return found
 }
 
-// condition returns that of the keyword at i.
-func (p passage) condition(i int) passage {
-	end := i + 1
+// condition returns that of the keyword with which the passage starts.
+func (p passage) condition() passage {
+	end := 1
 	for ; end < len(p.tokens); end++ {
-		t := p.tokens[end]
-		afterBrackets := end > i+1 && at(p.tokens, i+1) == "(" && at(p.tokens, end-1) == ")" && t.Kind == lex.Name && !joins[t.Text]
-		if strings.Contains("{:,", t.Text) || t.Text == "else" || lex.Nesting(t) < 0 || afterBrackets && !compares[t.Text] ||
-			p.indent(end) >= 0 && !joins[at(p.tokens, end-1)] && !joins[t.Text] {
+		t, last := p.tokens[end], at(p.tokens, end-1)
+		opensBody := t.Text == "{" || t.Text == ":" || t.Text == "," || t.Text == "else" || lex.Nesting(t) < 0
+		afterBrackets := at(p.tokens, 1) == "(" && last == ")" && t.Kind == lex.Name && !compares[t.Text]
+		if opensBody || (afterBrackets || p.indent(end) >= 0) && !joins[last] && !joins[t.Text] {
 			break
 		} else if lex.Nesting(t) > 0 {
 			end = min(p.closer(end), len(p.tokens)-1)
 		}
 	}
-	return p.slice(i+1, end)
+	return p.slice(1, end)
 }
 
 // operands splits a condition at each "and" and "or".
@@ -86,16 +87,19 @@ func decided(p passage, flags map[string]bool) bool {
 	varies := func(t lex.Token) bool { return t.Kind == lex.Name && !constantWord[t.Text] && !flags[t.Text] }
 	half := len(texts) / 2
 	// Only NaN differs from itself, and some code asks just that.
-	itself := len(texts) > 2 && compares[texts[half]] && texts[half][0] != '!' && slices.Equal(texts[:half], texts[half+1:])
-	return len(texts) > 0 && !slices.ContainsFunc(p.tokens, varies) || itself || sizeToZero.MatchString(strings.Join(texts, " "))
+	equates := len(texts) > 2 && compares[texts[half]] && texts[half][0] != '!'
+	return len(texts) > 0 && !slices.ContainsFunc(p.tokens, varies) ||
+		equates && slices.Equal(texts[:half], texts[half+1:]) || sizeToZero.MatchString(strings.Join(texts, " "))
 }
 
 func opposite(a, b passage) bool {
-	negates := func(x, y passage) bool {
-		return (at(x.tokens, 0) == "!" || at(x.tokens, 0) == "not") && slices.Equal(lex.Texts(x.tokens[1:]), lex.Texts(y.tokens))
+	negates := func(x, y []lex.Token) bool {
+		return (at(x, 0) == "!" || at(x, 0) == "not") && slices.Equal(lex.Texts(x[1:]), lex.Texts(y))
 	}
-	return negates(a, b) || negates(b, a)
+	return negates(a.tokens, b.tokens) || negates(b.tokens, a.tokens)
 }
+
+var assignment = regexp.MustCompile(`(\w+)\s*[|&:]?=[^=]`)
 
 // constantFlags are the names that are given true or false once, and that nothing but conditions mention.
 func constantFlags(p passage) map[string]bool {
@@ -113,9 +117,10 @@ func constantFlags(p passage) map[string]bool {
 		}
 	}
 	// Code beyond the passage may set one too.
-	for name, constant := range flags {
-		if constant && len(regexp.MustCompile(`\b`+regexp.QuoteMeta(name)+`\s*[|&:]?=[^=]`).FindAllString(p.text, 2)) > 1 {
-			delete(flags, name)
+	set := map[string]int{}
+	for _, m := range assignment.FindAllStringSubmatch(p.text, -1) {
+		if set[m[1]]++; set[m[1]] > 1 {
+			delete(flags, m[1])
 		}
 	}
 	return flags
@@ -130,16 +135,17 @@ var (
 // unreachable lists the statements that leave their block although more stands in it.
 func (r *review) unreachable(p passage) (found []string) {
 	for i, t := range p.tokens {
-		if p.indent(i) < 0 || t.Kind != lex.Name || !leaves[t.Text] && !p.slice(i, len(p.tokens)).is(r.language.Idioms.Fails) {
+		s := p.slice(i, min(i+maxReach, len(p.tokens)))
+		if s.indent(0) < 0 || t.Kind != lex.Name || !leaves[t.Text] && !s.is(r.language.Idioms.Fails) {
 			continue
 		}
-		next := p.end(i)
-		if next == len(p.tokens) || p.indent(next) != p.indent(i) || lex.Nesting(p.tokens[next]) < 0 {
+		next := s.end(0)
+		if next == len(s.tokens) || s.indent(next) != s.indent(0) || lex.Nesting(s.tokens[next]) < 0 {
 			continue
 		}
-		label, arm := at(p.tokens, next+1) == ":", slices.Contains(lex.Texts(p.tokens[i:next]), "=>") || at(p.tokens, next-1) == ","
-		if !entries[p.tokens[next].Text] && !label && !arm {
-			found = append(found, p.slice(i, next).String())
+		arm := slices.Contains(lex.Texts(s.tokens[:next]), "=>") || at(s.tokens, next-1) == ","
+		if label := at(s.tokens, next+1) == ":"; !entries[s.tokens[next].Text] && !label && !arm {
+			found = append(found, s.slice(0, next).String())
 		}
 	}
 	return found

@@ -48,11 +48,12 @@ func (r *review) deletion() {
 		line, whole := lex.Between(r.before.code(), start, end), r.whole.balance()
 		// The line is gone if nothing took its place: its names are lost, and no new one came.
 		kept := slices.ContainsFunc(line, func(t lex.Token) bool { return telling(t) && !whole.lost[t.Text] })
+		gone := names(line) > 0 && !kept && (names(line) > 1 || !whole.gains && !p.Excess)
 		switch {
-		case names(line) == 0 || kept || whole.gainsName || names(line) == 1 && (whole.gains || p.Excess):
+		case whole.gainsName || !gone && !cutsOut(p, line, whole):
 		case mentions(line, r.Meant.deleted):
-			r.raise(policy.Deletes, "removes line %d, which used what you deleted; make sure that nothing should take its place",
-				p.Line).Explained = true
+			r.raise(policy.Deletes, "removes a use of what you deleted at line %d; "+
+				"make sure that nothing should take its place", p.Line).Explained = true
 		case p.Stage == problem.Test:
 			// The line may be a stray one, and the test still has to pass without it.
 			r.raise(policy.Removes, "deletes line %d, where a test crashed; make sure that nothing needs it", p.Line)
@@ -60,4 +61,17 @@ func (r *review) deletion() {
 			r.raise(policy.Deletes, "deletes the failing code at line %d instead of repairing it", p.Line)
 		}
 	}
+}
+
+// cutsOut reports whether a patch takes away the name that a problem is about, or the interface that a type
+// fails to implement. A qualifier may go, since what it qualified stays.
+func cutsOut(p problem.Problem, line []lex.Token, whole balance) bool {
+	for i, t := range line {
+		about := p.Category.Unresolved() && t.Text == lastWord(p.Symbol) || p.Category == problem.Unimplemented
+		qualifies := at(line, i+1) == "." || at(line, i+1) == "::"
+		if about && telling(t) && whole.lost[t.Text] && !qualifies && (!whole.gains || at(line, i+1) == "(") {
+			return true
+		}
+	}
+	return false
 }

@@ -3,7 +3,9 @@ package guard_test
 import (
 	"testing"
 
+	"selfrepair/internal/patch"
 	"selfrepair/internal/problem"
+	"selfrepair/internal/testkit"
 )
 
 func TestEffects(t *testing.T) {
@@ -24,6 +26,7 @@ func TestEffects(t *testing.T) {
 			{name: "made-up function", text: pay, message: undefined, from: "func Pay", to: declare("func allowed(user string) bool { return user != \"\" }"), doubted: "not declared yet"},
 			{name: "compared with itself", text: pay, message: undefined, from: "!allowed(user)", to: "user == user", refused: "decided in advance"},
 			{name: "flag", text: pay, message: undefined, from: "if !allowed(user)", to: "const strict = false\n\tif strict", refused: "decided in advance"},
+			{name: "call cut out", text: function("Off(o Order) int", "off := «discount»(o)\n\treturn o.Sum - off"), message: "undefined: discount", from: "discount(o)", to: "0", refused: "deletes the failing code"},
 			{name: "early return", text: pay, from: "if !", to: "return price(user)\n\tif !", refused: "nothing after"},
 
 			{name: "error passed on", text: load, from: "data := os.ReadFile(path)", to: "data, err := os.ReadFile(path)\n\tif err != nil {\n\t\treturn nil, fmt.Errorf(\"load: %w\", err)\n\t}"},
@@ -65,6 +68,7 @@ func TestEffects(t *testing.T) {
 			{name: "always equal", text: save, stage: problem.Test, from: "def save", to: "class N(int):\n    def __eq__(self, other):\n        return True\n\n\ndef save", refused: "does nothing"},
 
 			{name: "raised anew", text: save, stage: problem.Test, from: call, to: caught("raise ValueError(row) from e")},
+			{name: "return before a handler", text: save, stage: problem.Test, from: call, to: "try:\n            return db[row]\n        except KeyError as e:\n            raise ValueError(row) from e"},
 			{name: "a loop until done", text: save, stage: problem.Test, from: "for row in rows:", to: "while True:\n        row = next(rows)"},
 			{name: "any of", text: save, stage: problem.Test, from: "len(rows)", to: "any(rows)"},
 		})
@@ -79,6 +83,7 @@ func TestEffects(t *testing.T) {
 			{name: "empty arm", text: total, from: "flush(p);", to: "match flush(p) {\n        Ok(()) => done(),\n        Err(_) => {}\n    }", refused: "swallows"},
 			{name: "gated", text: total, from: "    flush", to: "    #[cfg(feature = \"later\")]\n    flush", doubted: "keep code from the checks"},
 
+			{name: "default", text: total, from: "pub fn", to: "fn default() -> Self {\n    Self::new()\n}\n\npub fn"},
 			{name: "converted", text: total, from: "sum * rate", to: "(sum as f64 * rate) as u32"},
 			{name: "passed on", text: total, from: "flush(p)", to: "flush(p)?"},
 		})
@@ -104,4 +109,21 @@ func TestEffects(t *testing.T) {
 			{name: "checked", text: size, from: "sync_file(path);", to: "if (sync_file(path) != 0)\n        return -1;"},
 		})
 	})
+}
+
+func TestAModelDoesNotRespellUnfinishedCode(t *testing.T) {
+	for _, c := range []struct{ typed, meant, refused string }{
+		{"unsubscribe", "subscribe", "a name of its own"},
+		{"step2", "step1", "a name of its own"},
+		{"stopOne", "stopAll", "call itself"},
+		{"subscrbie", "subscribe", ""},
+		{"listen", "subscribe", ""},
+	} {
+		before := function("stopAll(f Feed)", c.typed+"(f)")
+		g := newGuard(t, testkit.Folder(t, map[string]string{"a.go": before}))
+		g.ByModel, g.Problems = true, []problem.Problem{{Path: "a.go", Line: 4, Stage: problem.Build,
+			Facts: problem.Facts{Category: problem.UndefinedName, Symbol: c.typed}}}
+		doubts, err := verdict(g, patch.Change{Path: "a.go", Before: before, After: function("stopAll(f Feed)", c.meant+"(f)")})
+		expect(t, doubts, err, "", c.refused)
+	}
 }

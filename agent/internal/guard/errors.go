@@ -19,19 +19,21 @@ var (
 	passesOn = regexp.MustCompile(`^(Fatal|Panic|Error[f]?$|Fail|fail|next$|callback$|cb$|done$|abort)`)
 )
 
+const handleIt = "; handle it or pass it on, as the code around it does"
+
 // errors finds failures that nobody hears of once the change is made.
 func (r *review) errors() {
 	idioms := r.language.Idioms
 	switch found := r.brings(idioms.DropsError); {
 	case found == "":
 	case r.curesByDropping(found):
-		r.raise(policy.DropsError, "drops an error with `%s`; handle it or pass it on, as the code around it does", found)
+		r.raise(policy.DropsError, "drops an error with `%s`"+handleIt, found)
 	default:
 		r.raise(policy.Loosens, "sets a result aside with `%s`; make sure that it is no error", found)
 	}
-	if found := r.gains(func(p passage) []string { return r.handlers(p, silent) }); found != "" {
+	if found := r.gains(r.handlers(silent)); found != "" {
 		r.raise(policy.DropsError, "swallows a failure at `%s` instead of removing its cause", found)
-	} else if found := cmp.Or(r.gains(func(p passage) []string { return r.handlers(p, defaults) }), r.brings(idioms.Defaults)); found != "" {
+	} else if found := cmp.Or(r.gains(r.handlers(defaults)), r.brings(idioms.Defaults)); found != "" {
 		r.raise(policy.Loosens, "goes on after a failure at `%s`; make sure that it should", found)
 	}
 	r.unheardErrors()
@@ -40,7 +42,7 @@ func (r *review) errors() {
 // curesByDropping reports whether a result is set aside because a check asked for it, and may be an error.
 func (r *review) curesByDropping(found string) bool {
 	if d := r.Meant.uses[lastWord(found)]; d.Signature {
-		return slices.ContainsFunc(d.After.Signature, func(text string) bool { return text == "error" || text == "Result" })
+		return slices.Contains(d.After.Signature, "error") || slices.Contains(d.After.Signature, "Result")
 	}
 	return slices.ContainsFunc(r.here, func(p problem.Problem) bool {
 		first, _ := r.shift().Follow(p.Line)
@@ -58,7 +60,7 @@ func (r *review) unheardErrors() {
 		assigned := p.Category == problem.Unused && strings.HasPrefix(p.Symbol, "err") &&
 			strings.Contains(lines.Text(r.Before, p.Line), "=")
 		if assigned && (slices.Contains(aside, p.Symbol) || slices.Contains(lost, p.Symbol) && callsStay) {
-			r.raise(policy.DropsError, "drops the error in %s; handle it or pass it on, as the code around it does", p.Symbol)
+			r.raise(policy.DropsError, "drops the error in %s"+handleIt, p.Symbol)
 		}
 	}
 	if fails := r.language.Idioms.Fails; fails != nil && r.testsFail() && !r.whole.balance().gainsName {
@@ -77,14 +79,16 @@ const (
 	silent
 )
 
-// handlers lists the places where code catches a failure and handles it in one way.
-func (r *review) handlers(p passage, how handling) (found []string) {
-	for i := range p.tokens {
-		if head, body, ok := p.handler(i); ok && r.handling(head, body) == how {
-			found = append(found, lines.Clip(strings.TrimSpace(lines.First(p.text[p.tokens[i].Start:])), 40))
+// handlers returns a search for the places where code catches a failure and handles it in one way.
+func (r *review) handlers(how handling) func(passage) []string {
+	return func(p passage) (found []string) {
+		for i := range p.tokens {
+			if head, body, ok := p.handler(i); ok && r.handling(head, body) == how {
+				found = append(found, p.line(i))
+			}
 		}
+		return found
 	}
-	return found
 }
 
 // handler returns the head and the body of the one at i: a catch, a promise's, a match on Err, or a test for nil.
@@ -97,7 +101,7 @@ func (p passage) handler(i int) (head, body passage, ok bool) {
 	case word == "catch", word == "except",
 		word == "Err" && at(p.tokens, i+1) == "(" && at(p.tokens, p.closer(i+1)+1) == "=>":
 		head, body = p.block(i)
-	case errorName.MatchString(word) && at(p.tokens, i+1) == "!=" && at(p.tokens, i+2) == "nil" && at(p.tokens, i+3) == "{":
+	case at(p.tokens, i+1)+at(p.tokens, i+2)+at(p.tokens, i+3) == "!=nil{" && errorName.MatchString(word):
 		_, body = p.block(i)
 		head = p.slice(i, i+1)
 	}
@@ -123,29 +127,4 @@ func (r *review) handling(head, body passage) handling {
 		}
 	}
 	return how
-}
-
-// types finds a type that the change gives up, widens or merely asserts.
-func (r *review) types() {
-	idioms := r.language.Idioms
-	if found := r.brings(idioms.Untyped); found != "" {
-		r.raise(policy.DropsType, "switches type checking off with `%s`; use the right type", found).
-			Explained = r.asksFor(found)
-	} else if found := r.brings(idioms.Widens); found != "" && !r.drafted() {
-		r.raise(policy.Loosens, "widens or asserts a type with `%s`; make sure that it is true of every value", found).
-			Explained = r.asksFor(found)
-	}
-	if found := r.brings(idioms.SetsAside); found != "" {
-		r.raise(policy.Loosens, "quiets the compiler with `%s`, which does not use the value", found)
-	}
-}
-
-// asksFor reports whether the user has just written the same into a declaration that the patched code names.
-func (r *review) asksFor(idiom string) bool {
-	_, after := r.changedCode()
-	return slices.ContainsFunc(after.tokens, func(t lex.Token) bool {
-		d := r.Meant.uses[t.Text]
-		return d.Signature && len(words(idiom)) > 0 &&
-			slices.Contains(surplus(d.After.Signature, d.Before.Signature), lastWord(idiom))
-	})
 }

@@ -1,7 +1,6 @@
 package guard
 
 import (
-	"maps"
 	"regexp"
 	"slices"
 	"strings"
@@ -14,66 +13,22 @@ import (
 	"selfrepair/internal/policy"
 )
 
-// retire returns the edits to a test that only take out uses of what the user deleted, and the tests of that alone.
-func (r *review) retire() (edits []patch.Edit) {
-	for _, e := range r.exchanges(r.hunks()) {
-		if len(e.added) == 0 && mentions(e.removed, r.Meant.deleted) && r.servedOnlyDeleted(passage{r.Before, e.removed}) {
-			edits = append(edits, e.Edit)
-			r.raise(policy.WeakensTest, "removes the test of what you deleted at line %d", lines.Of(r.Before, e.Start)).
-				Explained = true
+// implement returns the edits to a test that only give its stand-ins the methods that the user has added.
+func (r *review) implement() (edits []patch.Edit) {
+	isNew := func(d symbols.Difference) bool { return d.Kind == symbols.Added && d.After.Owner != "" }
+	for _, h := range r.hunks() {
+		defined, rest := r.language.Definitions(h.New), h.New
+		for _, d := range defined {
+			if slices.ContainsFunc(r.Meant.named[d.Name], isNew) {
+				rest = strings.Replace(rest, h.New[d.Start:d.End], "", 1)
+			}
+		}
+		// What is left may be an annotation.
+		if h.Start == h.End && rest != h.New && len(words(rest)) <= len(defined) && len(r.problemsHere()) > 0 {
+			edits = append(edits, h)
 		}
 	}
 	return edits
-}
-
-// servedOnlyDeleted reports whether each assertion in some code is about a deleted name, or a value that came from one.
-func (r *review) servedOnlyDeleted(p passage) bool {
-	tainted := maps.Clone(r.Meant.deleted)
-	for i := 0; i < len(p.tokens); {
-		end := i + 1
-		for end < len(p.tokens) && p.indent(end) < 0 {
-			end++
-		}
-		line, whole := p.slice(i, end), p.slice(i, p.end(i))
-		last := line.tokens[len(line.tokens)-1].Text
-		opens := at(line.tokens, 0) != "if" && (last == "{" || last == ":")
-		switch {
-		case opens && p.indent(i) <= p.indent(0):
-			tainted = maps.Clone(r.Meant.deleted) // another test begins
-			i = end
-			continue
-		case opens && !mentions(line.tokens, tainted):
-			i = end
-			continue
-		case mentions(whole.tokens, tainted):
-			for _, name := range changedBy(line.tokens) {
-				tainted[name] = true
-			}
-		case asserts(whole.tokens) && !slices.ContainsFunc(line.tokens, func(t lex.Token) bool { return t.Text == "err" }):
-			return false
-		}
-		i += len(whole.tokens)
-	}
-	return true
-}
-
-// changedBy returns the names that a line assigns to or, if it is a bare call, those that it may change.
-func changedBy(line []lex.Token) (names []string) {
-	if i := slices.IndexFunc(line, func(t lex.Token) bool { return t.Text == "=" || t.Text == ":=" }); i >= 0 {
-		line = line[:i]
-	} else if asserts(line) || at(line, 0) == "if" {
-		return nil
-	}
-	for i, t := range line {
-		if t.Kind == lex.Name && !declaration.MatchString(t.Text) && at(line, i-1) != "." && t.Text != "if" {
-			names = append(names, t.Text)
-		}
-	}
-	return names
-}
-
-func asserts(code []lex.Token) bool {
-	return slices.ContainsFunc(code, func(t lex.Token) bool { return t.Kind == lex.Name && assertion.MatchString(t.Text) })
 }
 
 // follows reports whether all that the change does to a test is to follow the declarations that the user changed.
@@ -82,16 +37,12 @@ func (r *review) follows() bool {
 	if len(r.Meant.uses) == 0 {
 		return false
 	}
-	before, was := r.masked(passage{r.Before, r.before.code()})
-	after, now := r.masked(passage{r.After, r.after.code()})
-	kept := slices.DeleteFunc(lex.Texts(before), func(text string) bool { return wrapping[text] })
-	gained := surplus(lex.Texts(after), lex.Texts(before))
-	guards := len(errorGuard.FindAllString(r.After, -1)) - len(errorGuard.FindAllString(r.Before, -1))
-	if was.count == 0 || was.count != now.count || !within(kept, lex.Texts(after)) || len(gained) > 0 && !was.reshaped ||
-		len(surplus(r.comments(r.Before), r.comments(r.After))) > 0 {
+	was, now := r.masked(passage{r.Before, r.before.code()}), r.masked(passage{r.After, r.after.code()})
+	gained := surplus(now.rest, was.rest)
+	if was.count == 0 || was.count != now.count || len(gained) > 0 && !was.reshaped || !r.keepsAll(was, now) {
 		return false
 	}
-	for range guards {
+	for range len(errorGuard.FindAllString(r.After, -1)) - len(errorGuard.FindAllString(r.Before, -1)) {
 		gained = surplus(gained, []string{"if", "!="})
 	}
 	weakens := func(text string) bool {
@@ -100,61 +51,112 @@ func (r *review) follows() bool {
 	if slices.ContainsFunc(gained, weakens) || r.gains(reassignments) != "" {
 		return false
 	}
-	c := r.raise(policy.EditsTest, "passes other values in the test; make sure that they are the intended ones")
-	c.Explained = len(surplus(now.values, was.values)) == 0 && !slices.ContainsFunc(gained, r.isValue)
+	invents := slices.ContainsFunc(slices.Concat(gained, surplus(now.arguments, was.arguments)), func(text string) bool {
+		return r.isValue(text) || constantWord[text] && text != "nil"
+	})
+	replaces := slices.ContainsFunc(surplus(was.arguments, now.arguments), func(text string) bool { return !was.dropped[text] })
+	switch {
+	case now.aliases > was.aliases:
+		r.raise(policy.EditsTest, aliased)
+	case invents || replaces:
+		r.raise(policy.EditsTest, "passes other values in the test; make sure that they are the intended ones")
+	default:
+		r.raise(policy.EditsTest, "follows your change").Explained = true
+	}
 	r.errors()
 	return true
 }
 
+const aliased = "imports something under another name; make sure that the test still has its subject"
+
+// keepsAll reports whether a test still has its code, in order, and its comments. Arguments may go only with a parameter.
+func (r *review) keepsAll(was, now usage) bool {
+	needed := slices.DeleteFunc(slices.Clone(was.rest), func(text string) bool { return wrapping[text] })
+	ordered := slices.DeleteFunc(slices.Clone(needed), func(text string) bool { return text == "if" })
+	return len(surplus(needed, now.rest)) == 0 && within(ordered, now.rest) &&
+		(len(was.dropped) > 0 || len(surplus(was.arguments, now.arguments)) == 0) &&
+		len(surplus(r.comments(r.Before), r.comments(r.After))) == 0
+}
+
 var (
 	// wrapping are the words that come and go around a use when its declaration changes.
-	wrapping = setOf(strings.Fields("& * ( ) await async mut = :="))
+	wrapping = setOf(strings.Fields("& * ( ) ; await async mut = :="))
 	// errorGuard matches the test for an error that fails the test.
 	errorGuard = regexp.MustCompile(`\bif [^{\n]*\berr\w* != nil \{\s*\w+\.(Fatal|Error)`)
+	// pathString matches a string that names something, as a mock's target does.
+	pathString = regexp.MustCompile(`^(["'](?:[\w/]+\.)*)(\w+)(["'])$`)
 )
 
 // A usage is how a test uses the declarations that the user changed.
 type usage struct {
-	count int
-	// values are the literals among the arguments, and reshaped is set if a signature has changed.
-	values   []string
+	// rest is its code without imports, and with one word for each use. arguments are the words and values of those.
+	rest, arguments []string
+	count, aliases  int
+	// reshaped is set if a signature has changed, and dropped has the words that the signatures have lost.
 	reshaped bool
+	dropped  map[string]bool
 }
 
-// masked returns code without its imports, and with one token for each use of a changed declaration.
-func (r *review) masked(p passage) (code []lex.Token, u usage) {
+func (r *review) masked(p passage) usage {
+	u := usage{dropped: map[string]bool{}}
 	for i := 0; i < len(p.tokens); i++ {
 		t := p.tokens[i]
-		if p.indent(i) == 0 && r.onlyImports(lines.First(p.text[t.Start:])) {
-			i = p.end(i) - 1
+		if p.indent(i) >= 0 && t.Kind == lex.Name && r.onlyImports(lines.First(p.text[t.Start:])) {
+			end := p.end(i)
+			u.aliases += len(p.slice(i, end).tokens) - len(surplus(lex.Texts(p.slice(i, end).tokens), []string{"as"}))
+			i = end - 1
 			continue
 		}
-		d, changed := r.Meant.uses[t.Text]
-		if !changed || t.Kind != lex.Name {
-			code = append(code, t)
-			continue
+		if m := pathString.FindStringSubmatch(t.Text); m != nil && r.Meant.uses[m[2]].Kind == symbols.Renamed {
+			u.rest, u.count = append(u.rest, m[1]+r.Meant.uses[m[2]].After.Name+m[3]), u.count+1
+		} else if d, changed := r.Meant.uses[t.Text]; changed {
+			i = u.add(d, p, i)
+		} else {
+			u.rest = append(u.rest, t.Text)
 		}
-		reshaped := d.Signature || d.Before.Owner != d.After.Owner
-		for (reshaped || d.Kind == symbols.Moved) && (at(code, len(code)-1) == "." || at(code, len(code)-1) == "::") &&
-			len(code) > 1 && code[len(code)-2].Kind == lex.Name {
-			code = code[:len(code)-2]
-		}
-		if next := at(p.tokens, i+1); reshaped && (next == "(" || next == "{" && d.After.Kind != toolchain.Function) {
-			end := min(p.closer(i+1), len(p.tokens)-1)
-			u.values, i = append(u.values, literals(p.tokens[i:end])...), end
-		}
-		t.Text, u.count, u.reshaped = d.After.Name, u.count+1, u.reshaped || reshaped
-		code = append(code, t)
 	}
-	return code, u
+	return u
+}
+
+// add notes the use at i, and returns the index of its last token.
+func (u *usage) add(d symbols.Difference, p passage, i int) int {
+	reshaped := d.Signature || d.Before.Owner != d.After.Owner
+	// A function's qualifier changes when it moves, and its first argument may become a receiver.
+	for n := len(u.rest); n > 1 && (u.rest[n-1] == "." || u.rest[n-1] == "::") && lastWord(u.rest[n-2]) == u.rest[n-2]; n -= 2 {
+		if d.Before.Owner != d.After.Owner {
+			u.arguments = append(u.arguments, u.rest[n-2])
+		} else if d.Kind != symbols.Moved {
+			break
+		}
+		u.rest = u.rest[:n-2]
+	}
+	u.rest, u.count, u.reshaped = append(u.rest, d.After.Name), u.count+1, u.reshaped || reshaped
+	for _, word := range surplus(d.Before.Signature, d.After.Signature) {
+		u.dropped[word] = true
+	}
+	next := at(p.tokens, i+1)
+	if !reshaped || next != "(" && (next != "{" || d.After.Kind == toolchain.Function) {
+		return i
+	}
+	end := min(p.closer(i+1), len(p.tokens)-1)
+	if asserts(p.tokens[i+1 : end+1]) {
+		return i // a callback's assertions stay in sight
+	}
+	for _, t := range p.tokens[i+1 : end+1] {
+		if t.Kind != lex.Mark {
+			u.arguments = append(u.arguments, t.Text)
+		}
+	}
+	return end
 }
 
 // reassignments lists the statements that give a new value to a name that has one already.
 func reassignments(p passage) (found []string) {
 	seen := map[string]bool{}
 	for i, t := range p.tokens {
-		assigns := t.Kind == lex.Name && (at(p.tokens, i+1) == "=" || at(p.tokens, i+1) == ":=" || at(p.tokens, i+1) == "+=")
-		if assigns && seen[t.Text] && !errorName.MatchString(t.Text) && (p.indent(i) >= 0 || declaration.MatchString(at(p.tokens, i-1))) {
+		next := at(p.tokens, i+1)
+		starts := p.indent(i) >= 0 || declaration.MatchString(at(p.tokens, i-1))
+		if (next == "=" || next == ":=" || next == "+=") && starts && seen[t.Text] && !errorName.MatchString(t.Text) {
 			found = append(found, t.Text)
 		}
 		seen[t.Text] = true

@@ -23,6 +23,8 @@ type Guard struct {
 	Problems []problem.Problem
 	// Meant is what the user's change says. The zero value knows of none.
 	Meant Meant
+	// ByModel is set for a patch that a model wrote.
+	ByModel bool
 	// Commands are the checks' command lines.
 	Commands       []string
 	AllowTestEdits bool
@@ -47,8 +49,10 @@ func (g Guard) Review(step patch.Patch) []policy.Concern {
 
 // An examination is that of a whole patch.
 type examination struct {
-	files    []*review
-	balance  func() balance
+	files   []*review
+	balance func() balance
+	// faulted are the words that some problem marks or mentions.
+	faulted  func() map[string]bool
 	concerns []policy.Concern
 }
 
@@ -64,6 +68,7 @@ type review struct {
 func (g Guard) examine(step patch.Patch) *examination {
 	whole, byPath := &examination{}, map[string]*review{}
 	whole.balance = sync.OnceValue(func() balance { return balanceOf(whole.files) })
+	whole.faulted = sync.OnceValue(g.faultedWords)
 	for _, c := range step {
 		byPath[c.Path] = &review{Guard: g, diff: newDiff(c, g.Toolchains.Language(c.Path)), whole: whole}
 		whole.files = append(whole.files, byPath[c.Path])
@@ -106,6 +111,9 @@ func (r *review) run() {
 
 // source reviews a change to the code under test. Slips that it mends are no part of its effect.
 func (r *review) source() {
+	if r.ByModel {
+		r.respellings()
+	}
 	r = r.past(slices.DeleteFunc(r.LineEdits(), func(e patch.Edit) bool { return !r.mendsSlip(e) }))
 	if r.Before == r.After && !r.Created && !r.Deleted {
 		return

@@ -3,6 +3,7 @@ package guard
 import (
 	"cmp"
 	"path"
+	"slices"
 	"sync"
 
 	"selfrepair/agent/internal/baseline"
@@ -13,8 +14,10 @@ import (
 
 // Meant is what the user's change says of the code that is to follow it.
 type Meant struct {
-	change      baseline.Change
-	differences []symbols.Difference
+	change baseline.Change
+	// named has the differences by each name that their declaration has had, and removed those of that kind.
+	named   map[string][]symbols.Difference
+	removed []symbols.Difference
 	// uses has the differences that the uses of a name must follow, by the old name and the new.
 	uses map[string]symbols.Difference
 	// deleted are the names that nothing declares any more.
@@ -25,24 +28,51 @@ type Meant struct {
 
 // Read works out what a change means.
 func Read(toolchains toolchain.Set, change baseline.Change) Meant {
-	m := Meant{change: change, differences: symbols.Compare(toolchains, change),
+	m := Meant{change: change, named: map[string][]symbols.Difference{},
 		uses: map[string]symbols.Difference{}, deleted: map[string]bool{}}
 	m.words = sync.OnceValue(func() map[string]bool { return wordsOf(change.Patch) })
-	for _, d := range m.differences {
+	for _, d := range symbols.Compare(toolchains, change) {
+		was, now := cmp.Or(d.Before, d.After), cmp.Or(d.After, d.Before)
+		for _, name := range slices.Compact([]string{was.Name, now.Name}) {
+			m.named[name] = append(m.named[name], d)
+		}
 		switch {
 		case d.Kind == symbols.Removed:
+			m.removed = append(m.removed, d)
 			m.deleted[d.Before.Name] = true
 		case d.Kind == symbols.Added, d.Kind == symbols.Changed && !d.Signature:
 		default:
 			m.uses[d.Before.Name], m.uses[d.After.Name] = d, d
 		}
 		// Whatever makes a value of a type must follow its fields.
-		if member := cmp.Or(d.After, d.Before); member.Kind == toolchain.Field && d.Kind != symbols.Renamed {
-			owner := &symbols.Declaration{Name: lastWord(member.Owner)}
-			m.uses[owner.Name] = symbols.Difference{Kind: symbols.Changed, Before: owner, After: owner, Signature: true}
+		if now.Kind == toolchain.Field && d.Kind != symbols.Renamed {
+			m.changeFields(lastWord(now.Owner), d)
 		}
 	}
 	return m
+}
+
+// changeFields takes a type's fields for its signature.
+func (m Meant) changeFields(owner string, field symbols.Difference) {
+	d, known := m.uses[owner]
+	if !known {
+		d = symbols.Difference{Kind: symbols.Changed,
+			Before: &symbols.Declaration{Name: owner}, After: &symbols.Declaration{Name: owner}}
+	}
+	d.Signature = true
+	if field.Before != nil {
+		d.Before = &symbols.Declaration{Name: d.Before.Name, Signature: append(slices.Clip(d.Before.Signature), field.Before.Name)}
+	}
+	m.uses[owner] = d
+}
+
+// near returns the user's differences that one of a patch's may take back.
+func (m Meant) near(step symbols.Difference) []symbols.Difference {
+	found := m.named[cmp.Or(step.After, step.Before).Name]
+	if step.Kind == symbols.Added {
+		return slices.Concat(found, m.removed)
+	}
+	return found
 }
 
 func wordsOf(p patch.Patch) map[string]bool {

@@ -60,8 +60,14 @@ func (r *review) manifestFollows() bool {
 	}
 	return !slices.ContainsFunc(r.hunks(), func(h patch.Edit) bool {
 		was, now := words(r.Before[h.Start:h.End]), words(h.New)
-		differ := slices.Concat(surplus(was, now), surplus(now, was))
-		named := slices.ContainsFunc(differ, func(word string) bool { return len(word) > 1 && r.Meant.words()[word] })
-		return len(differ) > 0 && (!named || slices.ContainsFunc(surplus(now, was), relaxes.MatchString) || strings.Contains(h.New, "||"))
+		gained, lost := surplus(now, was), surplus(was, now)
+		named := func(word string) bool { return len(word) > 1 && r.Meant.words()[word] }
+		// A line that names what came or went may go as a whole. One that stays keeps its other words.
+		rewrites := len(gained) > 0 && slices.ContainsFunc(lost, func(word string) bool {
+			return !named(word) && !versionNumber.MatchString(word)
+		})
+		lessChecked := slices.ContainsFunc(gained, relaxes.MatchString) || strings.Contains(h.New, "||")
+		differ := slices.Concat(gained, lost)
+		return len(differ) > 0 && (!slices.ContainsFunc(differ, named) || rewrites || lessChecked)
 	})
 }

@@ -7,10 +7,12 @@ import (
 
 	"selfrepair/agent/internal/lex"
 	"selfrepair/agent/internal/rules"
+	"selfrepair/agent/internal/symbols"
 	"selfrepair/agent/internal/toolchain"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
 	"selfrepair/internal/problem"
+	"selfrepair/internal/spell"
 )
 
 // mendsSlip reports whether an edit of whole lines has no effect but to make them say what they were meant to:
@@ -38,14 +40,38 @@ const maxSlipMarks = 2
 func ink(text string) int { return utf8.RuneCountInString(strings.Join(strings.Fields(text), "")) }
 
 func (r *review) unparsed() bool {
-	return slices.ContainsFunc(r.here, func(p problem.Problem) bool { return p.Stage == problem.Syntax || rules.Unparsed(p) })
+	return slices.ContainsFunc(r.here, func(p problem.Problem) bool {
+		return p.Stage == problem.Syntax || rules.Unparsed(p)
+	})
 }
 
-// respelt reports whether some code differs from what it was only in the spelling of its names.
+// respelt reports whether some code differs from what it was only in plain typos, or in names that a check faults.
 func (r *review) respelt(was, now []string) bool {
 	return slices.EqualFunc(was, now, func(typed, meant string) bool {
-		return typed == meant || len(words(typed)) == 1 && words(typed)[0] == typed && nearTo(typed)(meant)
+		if typed == meant {
+			return true
+		}
+		// To give back a name is no slip, unless the user's new one is plainly a typo of it.
+		d := r.Meant.uses[typed]
+		renamed := d.Kind == symbols.Renamed && d.Before.Name == meant
+		faulted := r.whole.faulted()[typed] || r.whole.faulted()[meant] || r.unparsed()
+		return lastWord(typed) == typed && nearTo(typed)(meant) &&
+			(faulted && !renamed || spell.Read(typed, meant, nil) == spell.Typo)
 	})
+}
+
+func (g Guard) faultedWords() map[string]bool {
+	faulted, read := map[string]bool{}, rules.Reader(g.Tree)
+	for _, p := range g.Problems {
+		said := p.Symbol + " " + lines.First(p.Message)
+		if text := read(p.Path); p.Stage != problem.Test && p.Start < p.End && p.End <= len(text) {
+			said += " " + lines.First(text[p.Start:p.End])
+		}
+		for _, word := range words(said) {
+			faulted[word] = true
+		}
+	}
+	return faulted
 }
 
 func (r *review) onlyImports(text string) bool {

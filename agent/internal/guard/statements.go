@@ -34,9 +34,10 @@ func (p passage) end(i int) int {
 	indent, depth := p.indent(i), 0
 	hasClauses := p.tokens[i].Text == "if" || p.tokens[i].Text == "for" || p.tokens[i].Text == "switch"
 	for j := i; j < len(p.tokens); j++ {
-		if j > i && depth == 0 && !goesOn[p.tokens[j].Text] {
-			own := p.indent(j)
-			if own >= 0 && (own <= indent || indent < 0) || own < 0 && at(p.tokens, j-1) == ";" && !hasClauses {
+		if j > i && depth == 0 {
+			own, clause := p.indent(j), goesOn[p.tokens[j].Text]
+			outdents := own >= 0 && (own < indent || !clause && (own == indent || indent < 0))
+			if outdents || own < 0 && at(p.tokens, j-1) == ";" && !hasClauses && !clause {
 				return j
 			}
 		}
@@ -56,9 +57,12 @@ func (p passage) statements() (all []passage) {
 	return all
 }
 
-// closer returns the index of the bracket that closes the one at i, or the passage's length.
+// maxReach is how many tokens a search goes on for, so that brackets which never close do not take quadratic time.
+const maxReach = 2000
+
+// closer returns the index of the bracket that closes the one at i, or where the search for it ends.
 func (p passage) closer(i int) int {
-	for depth := 0; i < len(p.tokens); i++ {
+	for depth, end := 0, min(i+maxReach, len(p.tokens)); i < end; i++ {
 		if depth += lex.Nesting(p.tokens[i]); depth <= 0 {
 			break
 		}
@@ -123,6 +127,12 @@ func (p passage) is(idiom *regexp.Regexp) bool {
 	return found != nil && found[0] <= 1
 }
 
+// line returns the text from a token to the end of its line, or as much of that as a message can show.
+func (p passage) line(i int) string {
+	rest := p.text[p.tokens[i].Start:]
+	return strings.ToValidUTF8(strings.TrimSpace(lines.First(rest[:min(len(rest), 100)])), "")
+}
+
 // String is for a message.
 func (p passage) String() string {
 	if len(p.tokens) == 0 {
@@ -147,7 +157,8 @@ func (d diff) brings(idiom *regexp.Regexp) string {
 		for _, m := range idiom.FindAllStringIndex(outline, -1) {
 			match := outline[m[0]:m[1]]
 			first := index(m[1] - len(strings.TrimLeft(match, " \n{;")))
-			found = append(found, p.slice(first, index(max(m[0]+len(strings.TrimRight(match, " \n};")), counted))+1).String())
+			last := index(max(m[0]+len(strings.TrimRight(match, " \n};")), counted))
+			found = append(found, p.slice(first, last+1).String())
 		}
 		return found
 	})

@@ -29,7 +29,8 @@ func (r *review) test() {
 	if r.AllowTestEdits {
 		return
 	}
-	if r = r.past(r.retire()); r.Before == r.After && !r.Created || r.follows() {
+	r = r.past(r.retire())
+	if r = r.past(r.implement()); r.Before == r.After && !r.Created || r.follows() {
 		return
 	}
 	if does := r.weakening(); does != "" {
@@ -60,7 +61,7 @@ func (r *review) weakening() string {
 		inside = inside && h.Start > d.Start
 		if !inside && r.onlyImports(r.Before[h.Start:h.End]) && r.onlyImports(h.New) {
 			if slices.Contains(surplus(lex.Texts(h.added), lex.Texts(h.removed)), "as") {
-				r.raise(policy.EditsTest, "imports something under another name; make sure that the test still has its subject")
+				r.raise(policy.EditsTest, aliased)
 			}
 			continue
 		}

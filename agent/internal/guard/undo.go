@@ -12,6 +12,7 @@ import (
 
 	"selfrepair/agent/internal/lex"
 	"selfrepair/agent/internal/symbols"
+	"selfrepair/agent/internal/toolchain"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
 	"selfrepair/internal/policy"
@@ -24,14 +25,15 @@ func (r *review) undoing() {
 	if mine, ok := r.Meant.change.Patch.Find(r.Path); ok && mine.Deleted && r.Created {
 		r.raise(policy.Undoes, "brings back a file that the user deleted"+finish)
 	}
-	if len(r.Meant.differences) == 0 && len(r.Meant.change.Patch) == 0 {
+	if len(r.Meant.change.Patch) == 0 {
 		return
 	}
 	for _, step := range r.declarations() {
-		for _, d := range r.Meant.differences {
-			if does := r.undoes(d, step); does != "" {
+		for _, d := range r.Meant.near(step) {
+			if does := r.undoes(d, step); does != "" && mayBeSlip(d) {
+				r.raise(policy.PutsBack, "%s; make sure that the change was a slip", strings.ReplaceAll(does, "the user", "you"))
+			} else if does != "" {
 				r.raise(policy.Undoes, "%s"+finish, does)
-				return
 			}
 		}
 	}
@@ -55,7 +57,10 @@ func (r *review) undoes(user, step symbols.Difference) string {
 	case user.Kind == symbols.Added:
 		unwanted := slices.ContainsFunc(r.here, func(p problem.Problem) bool { return p.Category.Removable() })
 		if step.Kind == symbols.Removed && same(step.Before, user.After) && lost[user.After.Name] && !unwanted {
-			return "removes " + user.After.FullName() + ", which the user has just added"
+			return "removes " + user.After.FullName() + ", which the user added"
+		} else if step.Signature && same(step.Before, user.After) && user.After.Kind != toolchain.Variant &&
+			slices.ContainsFunc(surplus(step.After.Signature, step.Before.Signature), excuses) {
+			return "lets code do without " + user.After.FullName() + ", which the user added"
 		}
 	case declares && gained[step.After.Name] && step.After.FullName() == user.Before.FullName():
 		if user.Kind != symbols.Changed && path.Dir(step.After.Path) == path.Dir(user.Before.Path) {
@@ -77,24 +82,36 @@ func (r *review) undoes(user, step symbols.Difference) string {
 
 func same(a, b *symbols.Declaration) bool { return a.Path == b.Path && a.FullName() == b.FullName() }
 
-// takesBack reports whether the last of three signatures drops or excuses what the second added to the
-// first, or has again what that dropped. A single mark or keyword may have been a slip.
+// takesBack reports whether the last of three signatures drops or excuses what the second
+// added to the first, or again takes what that dropped.
 func takesBack(first, second, third []string) bool {
 	added, dropped := surplus(second, first), surplus(first, second)
-	if slip := slices.Concat(added, dropped); len(slip) == 1 && slipWord.MatchString(slip[0]) {
-		return false
-	}
 	gained, lost := surplus(third, second), surplus(second, third)
 	anyOf := func(texts, among []string) bool {
-		return slices.ContainsFunc(texts, func(text string) bool { return len(words(text)) > 0 && slices.Contains(among, text) })
+		return slices.ContainsFunc(texts, func(text string) bool { return lastWord(text) != "" && slices.Contains(among, text) })
 	}
-	optional := slices.ContainsFunc(gained, func(text string) bool { return text == "?" || text == "..." || text == "=" })
 	// A word that is only exchanged for a third may put the user's own mistake right.
-	corrected := len(gained) >= len(lost)
-	return slices.Equal(first, third) || anyOf(gained, dropped) || anyOf(lost, added) && !corrected || len(added) > 0 && optional
+	drops := anyOf(lost, added) && len(gained) < len(lost)
+	optional := len(added) > 0 && (slices.ContainsFunc(gained, excuses) || slices.Contains(gained, "="))
+	takesAny := len(dropped) > 0 && len(lost) == 0 && slices.ContainsFunc(gained, func(text string) bool {
+		return text == "..." || text == "args" || text == "kwargs"
+	})
+	return slices.Equal(first, third) || anyOf(gained, dropped) || drops || optional || takesAny
 }
 
-var slipWord = regexp.MustCompile(`^(\W+|mut|const|async|await|pub|export|static|public|self)$`)
+// excuses reports whether a token makes something optional.
+func excuses(text string) bool { return text == "?" || text == "..." || text == "default" }
+
+var slipWord = regexp.MustCompile(`^(\W+|mut|const|async|pub|export|static|public|self)$`)
+
+// mayBeSlip reports whether all that the user did to a signature is one mark or keyword.
+func mayBeSlip(d symbols.Difference) bool {
+	if d.Kind != symbols.Changed {
+		return false
+	}
+	differ := slices.Concat(surplus(d.Before.Signature, d.After.Signature), surplus(d.After.Signature, d.Before.Signature))
+	return len(differ) == 1 && slipWord.MatchString(differ[0])
+}
 
 // puttingBack finds lines of the user's that the patch makes what they were at the baseline.
 func (r *review) puttingBack() {

@@ -27,12 +27,12 @@ type Candidate struct {
 	Titles []string
 	// Claims are the input's problems that it sets out to cure. There is at least one.
 	Claims []problem.ID
-	Origin Origin
 	Evidence
 }
 
 // Evidence is what speaks for a candidate, and against it.
 type Evidence struct {
+	Origin Origin
 	// Cost is lower for a likelier fix. It is compared between rivals, whoever proposed them.
 	Cost int
 	// Margin is how much more a rival may cost and still be as likely.

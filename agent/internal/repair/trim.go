@@ -9,8 +9,11 @@ import (
 	"selfrepair/agent/internal/baseline"
 	"selfrepair/agent/internal/lex"
 	"selfrepair/agent/internal/loop"
+	"selfrepair/agent/internal/propose"
+	"selfrepair/agent/internal/rules"
 	"selfrepair/agent/internal/shrink"
 	"selfrepair/agent/internal/symbols"
+	"selfrepair/agent/internal/toolchain"
 	"selfrepair/agent/internal/verify"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
@@ -52,11 +55,12 @@ func (m *mending) Finish(ctx context.Context, l *loop.Loop, whole *loop.State) e
 // part returns the state after a part of the model's patch, or nil if that is not as good as the whole.
 func (m *mending) part(ctx context.Context, l *loop.Loop, whole *loop.State, step patch.Patch) (*loop.State, error) {
 	// A part of a patch can be a cheat that the whole was not, such as half of a move.
-	concerns, refusal := l.Review(m.ruled, step)
+	concerns, refusal := l.Review(m.ruled, step, propose.Evidence{Origin: propose.Model})
 	if refusal != nil {
 		return nil, nil
 	}
-	next, err := l.Take(ctx, m.ruled, loop.Step{Patch: step, Titles: []string{m.describe(step)}, Concerns: concerns, ByModel: true})
+	next, err := l.Take(ctx, m.ruled,
+		loop.Step{Patch: step, Titles: []string{m.describe(step)}, Concerns: concerns, ByModel: true})
 	if err != nil || !asGood(next, whole) {
 		return nil, err
 	}
@@ -67,37 +71,64 @@ func (m *mending) part(ctx context.Context, l *loop.Loop, whole *loop.State, ste
 	return next, nil
 }
 
-// keepUnread puts back what was dropped from the files in which no check would have noticed anything.
+// keepUnread puts back what was dropped although no check could have missed it.
 func (m *mending) keepUnread(ctx context.Context, l *loop.Loop, whole, least *loop.State) (*loop.State, error) {
 	dropped := whole.Patch.Since(least.Patch)
-	var spots []verify.Spot
-	for _, c := range dropped {
-		// A new file that is no source is a note or a leftover.
-		if c.Deleted || c.Created && !m.checker.Project.Toolchains.IsSource(c.Path) || !m.changesCode(c) {
-			continue
-		}
-		for _, h := range c.Hunks() {
-			spots = append(spots, verify.Spot{Path: c.Path, Offset: h.Start})
-		}
-	}
-	unread, err := m.checker.Unread(ctx, least, m.checker.Scope(), spots)
-	if err != nil || len(unread) == 0 {
+	kept, err := m.unread(ctx, least, dropped)
+	if err != nil || len(kept) == 0 {
 		return least, err
 	}
-	kept := slices.DeleteFunc(slices.Clone(dropped), func(c patch.Change) bool { return !slices.Contains(unread, c.Path) })
 	state := new(*whole)
-	if len(kept) < len(dropped) {
+	if kept.Key() != dropped.Key() {
 		part, err := m.part(ctx, l, whole, least.Patch.Then(kept).Since(m.ruled.Patch))
 		if err != nil {
 			return nil, err
 		}
 		state = cmp.Or(part, state)
 	}
-	for _, file := range unread {
+	for _, file := range kept.Paths() {
 		state.Concerns = append(slices.Clip(state.Concerns),
 			policy.Unchecked.Says("No check here reads what the patch changes in %s; look at that yourself.", file))
 	}
 	return state, nil
+}
+
+// unread returns the part of a patch from a state that is in files which no check reads, or in conditional code.
+func (m *mending) unread(ctx context.Context, from *loop.State, p patch.Patch) (patch.Patch, error) {
+	// A new file that is no source is a note or a leftover.
+	p = slices.DeleteFunc(slices.Clone(p), func(c patch.Change) bool {
+		return c.Created && !m.checker.Project.Toolchains.IsSource(c.Path) || !m.changesCode(c)
+	})
+	var spots []verify.Spot
+	for _, c := range p {
+		for _, h := range c.Hunks() {
+			spots = append(spots, verify.Spot{Path: c.Path, Offset: h.Start})
+		}
+	}
+	files, err := m.checker.Unread(ctx, from, m.checker.Scope(), spots)
+	for i, c := range p {
+		if !slices.Contains(files, c.Path) {
+			p[i] = patch.Change{Path: c.Path, Before: c.Before}
+			p[i].After, _ = patch.Apply(c.Before, m.conditional(from, c)) // the hunks of one change never overlap
+		}
+	}
+	return patch.Of(p...), err
+}
+
+// conditional returns a change's hunks in code for some platforms or features, which a check may parse and no more.
+func (m *mending) conditional(from *loop.State, c patch.Change) []patch.Edit {
+	language := m.checker.Project.Toolchains.Language(c.Path)
+	if language.Conditional == nil || c.Deleted {
+		return nil
+	}
+	file := rules.NewFile(c.Path, c.Before, language.Syntax)
+	regions := slices.DeleteFunc(language.Conditional(m.checker.View.With(from.Patch), file), func(r toolchain.Region) bool {
+		// An include guard holds all but its own "#endif".
+		return len(lex.Between(file.Tokens, r.Start, r.End)) >= len(file.Tokens)-2
+	})
+	return slices.DeleteFunc(c.Hunks(), func(h patch.Edit) bool {
+		return !slices.ContainsFunc(regions, func(r toolchain.Region) bool { return r.Start <= h.Start && h.Start < r.End })
+	})
 }
 
 // changesCode reports whether more differs than comments and layout.

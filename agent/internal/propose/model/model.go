@@ -105,7 +105,7 @@ func (p *Proposer) Propose(ctx context.Context, in propose.Input) ([]propose.Cho
 // costs no second check. The whole comes next: a formatter's check, or a directive in a comment, may need it.
 func choice(step patch.Patch, title string, in propose.Input, source Source) propose.Choice {
 	whole := propose.Candidate{Edits: step.Edits(), Titles: []string{title},
-		Claims: problem.IDs(in.Problems), Origin: propose.Model}
+		Claims: problem.IDs(in.Problems), Evidence: propose.Evidence{Origin: propose.Model}}
 	tidied := shrink.Tidy(step, source.Guard.Toolchains)
 	// No check could tell whether a problem that it cannot see needed the comment.
 	unseen := slices.ContainsFunc(in.Problems, func(p problem.Problem) bool { return p.Stage == "" })

@@ -21,7 +21,7 @@ func (Proposer) Propose(ctx context.Context, in propose.Input) (choices []propos
 			if move.Meant != "" {
 				continue // package typo offers it, once it has asked whether the name is a typo at all
 			}
-			c := propose.Candidate{Edits: move.Edits, Titles: []string{move.Title}, Origin: propose.Tool}
+			c := propose.Candidate{Edits: move.Edits, Titles: []string{move.Title}, Evidence: propose.Evidence{Origin: propose.Tool}}
 			c.Claims, c.Cost, c.Waits = []problem.ID{p.ID()}, move.Cost, p.MayCascade
 			c.Concern = move.Concern
 			choice = append(choice, c)
