@@ -36,7 +36,9 @@ func English(word string) bool {
 	return false
 }
 
-func inflected(word string) bool { return strings.HasSuffix(word, "ed") || strings.HasSuffix(word, "s") }
+func inflected(word string) bool {
+	return strings.HasSuffix(word, "ed") || strings.HasSuffix(word, "s")
+}
 
 // usualTriples is how many words must have a run of letters for it to be usual.
 const usualTriples = 4
