@@ -46,7 +46,7 @@ func benchmark(ctx context.Context, args []string, out io.Writer) (err error) {
 	flags.IntVar(&o.each, "n", 3, "slips of each kind in each project, or samples for a row")
 	flags.IntVar(&o.cases, "cases", 0, "instead of -n, this many cases in each language, shared among its projects")
 	flags.IntVar(&o.jobs, "j", 1, "how many projects are worked on at once")
-	flags.StringVar(&o.pairs, "pairs", "", "score the real errors in this `folder`: NAME/broken and NAME/fixed for each")
+	flags.StringVar(&o.pairs, "pairs", "", "score the real errors in this `folder`: NAME/broken and NAME/fixed")
 	flags.DurationVar(&o.limit, "for", 0, "start no slip after this `time`, and score those that are done")
 	flags.IntVar(&o.peerRounds, "peer-n", 0, "with -peers, give them only this many slips of each kind in each project (default: all)")
 	pattern := flags.String("kinds", "", "only the kinds of slip, or the pairs, that match this `regexp`")

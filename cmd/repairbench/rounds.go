@@ -113,7 +113,8 @@ func (o options) benches(ctx context.Context, dirs []string) (all []*bench, err 
 		for i, k := range kinds {
 			// With a seed of its own, a kind has the same slips whichever others are run.
 			if o.kinds.MatchString(k.name) {
-				b.series = append(b.series, &series{k, newMaker(b.language, b.original, o.seed+uint64(i)<<32), spareDraws})
+				m := newMaker(b.language, b.original, o.seed+uint64(i)<<32)
+				b.series = append(b.series, &series{k, m, spareDraws})
 			}
 		}
 		all = append(all, b)

@@ -21,6 +21,8 @@ type Syntax struct {
 	RawQuotes string
 	// Lifetimes is set where 'a is a name, and r#"…"# a raw string.
 	Lifetimes bool
+	// Delimited is set where R"x(…)x" is a raw string.
+	Delimited bool
 	// Indented is set where indentation has meaning.
 	Indented bool
 	// BareText is set where text may stand outside quotes, as in JSX or a regular expression.
@@ -128,6 +130,11 @@ func (s *scanner) next(rest string) (Kind, int) {
 			return kind, n
 		}
 	}
+	if s.Delimited && first == 'R' {
+		if n := s.delimited(rest); n > 0 {
+			return String, n
+		}
+	}
 	switch {
 	case s.LineComment != "" && strings.HasPrefix(rest, s.LineComment):
 		return Comment, upTo(strings.IndexAny(rest, "\r\n"))
@@ -178,6 +185,19 @@ func (s *scanner) lifetimeOrRaw(rest string) (Kind, int) {
 		}
 	}
 	return Mark, 0
+}
+
+// delimited measures a raw string of C++, whose delimiter has at most 16 characters.
+func (s *scanner) delimited(rest string) int {
+	head, _, opens := strings.Cut(rest[:min(len(rest), len(`R"(`)+16)], "(")
+	delimiter, quoted := strings.CutPrefix(head, `R"`)
+	if !opens || !quoted {
+		return 0
+	}
+	return s.closes(rest, head, func() (int, bool) {
+		_, beyond, closed := strings.Cut(rest, ")"+delimiter+`"`)
+		return len(rest) - len(beyond), closed
+	})
 }
 
 // closing returns the length of the string that starts text or, if it never ends, of its line or the text.

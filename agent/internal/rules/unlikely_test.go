@@ -26,7 +26,8 @@ func TestAMarkMustMakeLikelyCode(t *testing.T) {
 	} {
 		before, rest, _ := strings.Cut(marked, "«")
 		mark, after, _ := strings.Cut(rest, "»")
-		concern := NewFile("a.c", before+after, lex.Syntax{}).Unlikely(patch.Edit{Start: len(before), End: len(before), New: mark})
+		edit := patch.Edit{Start: len(before), End: len(before), New: mark}
+		concern := NewFile("a.c", before+after, lex.Syntax{}).Unlikely(edit)
 		if concern.Sure() != sure {
 			t.Errorf("%s: %q", marked, concern.Text)
 		}

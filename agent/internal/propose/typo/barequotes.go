@@ -16,14 +16,16 @@ var (
 	// withApostrophe matches a string in single quotes whose inner ones follow a word, as in "we're" or "dogs' bowls".
 	withApostrophe = regexp.MustCompile(`^'(?:(?:[^'\\]|\\.)*?(\pL+)'(\pL+| \pL+))+(?:[^'\\]|\\.)*'`)
 	// withQuotation matches a string in double quotes whose inner ones enclose words, or a verb of printf.
-	withQuotation = regexp.MustCompile(`^"(?:(?:(?:[^"\\]|\\.)*?[ =(:>])?"((?:[%<]?\pL|\d|\{\w*\})(?:[\pL\d _./:-]*[\pL\d.!?>])?)")+(?:[^"\\]|\\.)*"`)
-	stringPrefix  = regexp.MustCompile(`^(?i:[bfrul]|[bf]r|r[bf])$`)
+	withQuotation = regexp.MustCompile(`^"(?:(?:(?:[^"\\]|\\.)*?[ =(:>])?` +
+		`"((?:[%<]?\pL|\d|\{\w*\})(?:[\pL\d _./:-]*[\pL\d.!?>])?)")+(?:[^"\\]|\\.)*"`)
+	stringPrefix = regexp.MustCompile(`^(?i:[bfrul]|[bf]r|r[bf])$`)
 )
 
 // bareQuotes cures a string that a quote in its text ends early. The text stays as it was typed.
 func (j *job) bareQuotes(s *rules.Site) (rules.Move, bool) {
 	start, end := lines.Span(s.Text, lines.Of(s.Text, s.Problem.Start))
-	for _, t := range lex.Between(s.Tokens, max(start, s.Problem.Start-maxString), min(end, s.Problem.Start+maxString)) {
+	from, to := max(start, s.Problem.Start-maxString), min(end, s.Problem.Start+maxString)
+	for _, t := range lex.Between(s.Tokens, from, to) {
 		if t.Kind != lex.String || t.End() >= end {
 			continue
 		}

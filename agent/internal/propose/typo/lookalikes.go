@@ -15,8 +15,10 @@ import (
 
 // lookalikes are what an input method or a word processor writes for a mark, apart from the full-width forms.
 var lookalikes = map[rune]string{
-	'“': `"`, '”': `"`, '„': `"`, '‘': "'", '’': "'", '。': ".", '、': ",", '【': "[", '】': "]", '《': "<", '》': ">",
-	'−': "-", '–': "-", '×': "*", '≤': "<=", '≥': ">=", '≠': "!=", '…': "...", '\u037e': ";", '\u200b': "", '\u2060': "",
+	'“': `"`, '”': `"`, '„': `"`, '‘': "'", '’': "'",
+	'。': ".", '、': ",", '【': "[", '】': "]", '《': "<", '》': ">",
+	'−': "-", '–': "-", '×': "*", '≤': "<=", '≥': ">=", '≠': "!=", '…': "...",
+	'\u037e': ";", '\u200b': "", '\u2060': "",
 }
 
 // plainFor returns what a character stands for in code, if that is something else.
@@ -37,6 +39,10 @@ func plainFor(r rune) (string, bool) {
 // Those in strings and comments stay.
 func plainMarks(s *rules.Site, syntax lex.Syntax) (rules.Move, bool) {
 	start, end := lines.Span(s.Text, lines.Of(s.Text, s.Problem.Start))
+	// What a compiler takes for a name, it stumbles over only at the next token.
+	if i := s.Index(s.Problem.Start); i > 0 && !syntax.BareText && rules.Unparsed(s.Problem) {
+		start = min(start, s.Tokens[i-1].Start)
+	}
 	if !strings.ContainsFunc(s.Text[start:end], func(r rune) bool { return r >= utf8.RuneSelf }) {
 		return rules.Move{}, false
 	}

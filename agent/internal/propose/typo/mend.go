@@ -1,7 +1,6 @@
 package typo
 
 import (
-	"cmp"
 	"fmt"
 	"slices"
 	"strings"
@@ -11,7 +10,6 @@ import (
 	"selfrepair/agent/internal/rules"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
-	"selfrepair/internal/policy"
 )
 
 const (
@@ -54,7 +52,6 @@ type slip struct {
 // mend searches for the token edit that cures each site. A parser that stops at its first
 // error hides the next, so a clear winner is followed as far as there are clear winners.
 func (j *job) mend(sites []*site) {
-	sites = slices.DeleteFunc(slices.Clone(sites), j.evident)
 	crowd := map[*rules.File]int{}
 	for _, s := range sites {
 		crowd[s.File]++
@@ -88,13 +85,18 @@ func (j *job) mend(sites []*site) {
 
 // evident gives a site its one move, if the text itself shows the slip.
 func (j *job) evident(s *site) bool {
+	// A compiler may take a lookalike for part of a name.
+	unparsed := rules.Unparsed(s.Problem)
+	if !unparsed && (j.language.Syntax.BareText || !s.Problem.Stage.Compiles()) {
+		return false
+	}
 	move, ok := plainMarks(&s.Site, j.language.Syntax)
-	if !ok {
+	if !ok && unparsed {
 		move, ok = j.bareQuotes(&s.Site)
 	}
 	if ok {
 		move.Cost = rules.EvidentCost
-		s.Moves = []rules.Move{move}
+		s.Moves, s.Name = []rules.Move{move}, lex.Token{}
 	}
 	return ok
 }
@@ -147,192 +149,6 @@ func (j *job) newSlip(site *rules.Site, crowded bool) *slip {
 	}
 	s.partial = j.Parses == nil && len(s.own) == 0 && (crowded || len(site.Text) > maxScreenedFile)
 	return s
-}
-
-// admit drops the guesses that a parser in this process rejects, and doubts those that are unlikely as code.
-func (j *job) admit(s *slip, guesses []guess) []guess {
-	if j.Parses != nil {
-		parses := j.Parses(s.Site)
-		guesses = slices.DeleteFunc(guesses, func(g guess) bool { return j.ctx.Err() != nil || !parses(s.inFile(g.Edit)) })
-	}
-	for i := range guesses {
-		g := &guesses[i]
-		if concern := s.Unlikely(s.inFile(g.Edit)); !concern.Sure() {
-			g.concern, g.cost = concern, g.cost+unlikelyCost
-		}
-		g.concern = cmp.Or(g.concern, s.search.doubt(g.Edit))
-	}
-	return guesses
-}
-
-// screen leaves each slip the guesses that get the parser furthest, in order. Rare slips are
-// looked for only where no common one is a sure cure.
-func (j *job) screen(slips []*slip, learnt func() *habits) {
-	j.sift(slips, learnt)
-	var again []*slip
-	for _, s := range slips {
-		if s.search.tokens == nil || s.passed() && s.kept[0].concern.Sure() && s.screenedOnce {
-			continue
-		}
-		s.waiting = j.admit(s, s.search.rareGuesses())
-		judged := s.screenedOnce || j.Parses != nil
-		for i, g := range s.waiting {
-			if judged && g.concern.Sure() {
-				s.waiting[i].cost -= sureGain
-			}
-		}
-		// The checks alone try only a few.
-		s.waiting = slices.DeleteFunc(s.waiting, func(g guess) bool { return !judged && !g.concern.Sure() })
-		again = append(again, s)
-	}
-	j.sift(again, learnt)
-}
-
-// sift screens the guesses that wait. One run of the parser sees a batch for every slip, the likeliest guesses first.
-func (j *job) sift(slips []*slip, learnt func() *habits) {
-	most := maxScreened
-	if j.SlowScreen {
-		most = maxSlowScreened
-	}
-	batch := min(max(maxTrials/max(len(slips), 1), minScreened), most)
-	for _, s := range slips {
-		if len(s.kept) == 1 && !s.ranked && len(s.waiting) > 0 && len(s.own) == 0 {
-			s.kept = s.search.rank(j.ctx, s.kept, learnt())
-		}
-		s.ranked = len(s.waiting)+len(s.kept) > 1 && (j.Parses == nil || len(s.waiting) > batch || len(s.kept) > 0)
-		if s.ranked && len(s.waiting) > 0 {
-			s.waiting = s.search.rank(j.ctx, s.waiting, learnt())
-		}
-		s.waiting = s.waiting[:min(len(s.waiting), screenRounds*most)]
-		if len(s.verdicts) == 0 && len(s.kept) == 0 {
-			s.waiting = append(slices.Clone(s.own), s.waiting...)
-		}
-	}
-	for open := slices.Clone(slips); len(open) > 0 && j.ctx.Err() == nil; {
-		for some := range slices.Chunk(open, maxTrials/batch) {
-			j.screenBatch(some, batch)
-		}
-		open, batch = slices.DeleteFunc(open, (*slip).settled), most
-	}
-	for _, s := range slips {
-		if !s.ranked && len(s.kept) > 1 && len(s.own) == 0 {
-			s.ranked = true
-			s.kept = s.search.rank(j.ctx, s.kept, learnt())
-		}
-		byCost(s.kept)
-	}
-}
-
-func (j *job) screenBatch(slips []*slip, batch int) {
-	var trials []rules.Trial
-	for _, s := range slips {
-		text, _, _ := s.errorLine()
-		for _, g := range s.waiting[:min(len(s.waiting), batch)] {
-			e := s.screened(g)
-			if j.Screen != nil {
-				trials = append(trials, rules.Trial{Path: s.Path, Text: splice(text, e), Offset: e.Start, Partial: s.partial})
-			}
-		}
-	}
-	var verdicts []rules.Verdict
-	if len(trials) > 0 {
-		verdicts = j.Screen(j.ctx, j.project, trials)
-	}
-	screened := len(trials) > 0 && len(verdicts) == len(trials)
-	for _, s := range slips {
-		if !screened {
-			s.kept, s.waiting = append(s.kept, s.waiting...), nil // the checks judge alone
-			continue
-		}
-		n := min(len(s.waiting), batch)
-		s.screenedOnce = true
-		for i, g := range s.waiting[:n] {
-			s.keep(g, verdicts[i])
-		}
-		s.waiting, verdicts = s.waiting[n:], verdicts[n:]
-	}
-}
-
-// edit returns a guess as an edit of the file.
-func (s *slip) edit(g guess) patch.Edit {
-	if slices.ContainsFunc(s.own, func(own guess) bool { return own.Edit == g.Edit && own.title == g.title }) {
-		return g.Edit
-	}
-	return s.inFile(g.Edit)
-}
-
-// screened returns a guess as an edit of the text that is screened.
-func (s *slip) screened(g guess) patch.Edit {
-	if s.partial {
-		return g.Edit
-	}
-	return s.edit(g)
-}
-
-// errorLine returns the screened text, and the error's line and offset in that.
-func (s *slip) errorLine() (text string, line, offset int) {
-	if s.partial {
-		return s.text, lines.Of(s.text, s.search.offset), s.search.offset
-	}
-	return s.Text, lines.Of(s.Text, s.Problem.Start), min(s.Problem.Start, len(s.Text))
-}
-
-// keep holds on to a guess if no other has left fewer errors, or got further.
-func (s *slip) keep(g guess, v rules.Verdict) {
-	text, line, offset := s.errorLine()
-	progress := func(g guess, v rules.Verdict) (faults, stop int) {
-		if v.Stop == 0 {
-			return v.Faults, 0
-		}
-		// A parser that pairs the brackets first goes back to an earlier slip only once they are right.
-		start, _ := lines.Span(text, v.Stop)
-		if v.Stop < line && rules.Reach(text, start) <= min(offset, s.screened(g).Start) {
-			return faultCost + v.Faults, len(text)
-		}
-		return faultCost + v.Faults, v.Stop - strings.Count(g.New, "\n")
-	}
-	faults, stop := progress(g, v)
-	// An error that has only moved a line is the same slip, and a second edit would bury it.
-	if v.Stop > 0 && stop >= line-1 && stop <= line+1 {
-		if start, _ := lines.Span(text, stop); start < rules.Reach(text, offset) {
-			return
-		}
-	}
-	if len(s.kept) > 0 {
-		fewest, furthest := progress(s.kept[0], s.verdicts[s.kept[0].Edit])
-		switch order := cmp.Or(cmp.Compare(faults, fewest), cmp.Compare(furthest, stop)); {
-		case order > 0:
-			return
-		case order < 0:
-			s.kept = nil
-		}
-	}
-	if slices.Contains(v.Idle, lines.Of(text, s.screened(g).Start)) {
-		v.Concern = policy.Guess.Says("The patch makes a statement that does nothing.")
-	}
-	if !v.Concern.Sure() {
-		v.Cost += unlikelyCost
-	}
-	g.cost, g.concern = g.cost+v.Cost, cmp.Or(g.concern, v.Concern)
-	s.kept, s.verdicts[g.Edit] = append(s.kept, g), v
-}
-
-// settled reports whether no more guesses need be screened: one has got the parser past the slip.
-func (s *slip) settled() bool {
-	return len(s.waiting) == 0 || s.passed()
-}
-
-func (s *slip) passed() bool {
-	if len(s.kept) == 0 {
-		return false
-	}
-	text, _, offset := s.errorLine()
-	stop := s.verdicts[s.kept[0].Edit].Stop
-	if stop == 0 && s.strict {
-		return s.verdicts[s.kept[0].Edit].Faults == 0
-	}
-	start, _ := lines.Span(text, stop)
-	return stop == 0 || start >= rules.Reach(text, offset)
 }
 
 // margin is how much more one of a slip's guesses may cost than another, and be as likely.

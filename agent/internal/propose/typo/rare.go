@@ -17,7 +17,8 @@ const dropCost = 24
 // mistaken are the marks that people write for others: by a neighbouring key, or as another language has them.
 var mistaken = map[string][]string{
 	",": {";", "."}, ".": {","}, ":": {";"}, "%": {"&"}, `\`: {"/"}, "!==": {"!="}, "===": {"=="}, "=>": {">=", "->"},
-	"!": {"not "}, "&&": {"and"}, "||": {"or"}, "and": {"&&"}, "or": {"||"}, "elif": {"else if"}, "elseif": {"else if", "elif"},
+	"!": {"not "}, "&&": {"and"}, "||": {"or"}, "and": {"&&"}, "or": {"||"},
+	"elif": {"else if"}, "elseif": {"else if", "elif"},
 }
 
 // heads are the words after which some languages want brackets, and others do not.
@@ -40,7 +41,8 @@ func (s *search) rareGuesses() (moves []guess) {
 		if slices.Contains(heads, t.Text) {
 			moves = append(moves, s.bracketed(t, tokens[i+1:])...)
 		}
-		if last := t.End() - 1; t.Kind == lex.String && strings.Count(unescaped(lineAt(s.text, last)), s.text[last:t.End()])%2 == 1 {
+		last := t.End() - 1
+		if t.Kind == lex.String && strings.Count(unescaped(lineAt(s.text, last)), s.text[last:t.End()])%2 == 1 {
 			g := replacing(`add \ before `+s.text[last:t.End()], last, last, `\`)
 			g.concern = policy.Guess.Says("The patch makes a quote part of the text, where its partner may be missing.")
 			moves = append(moves, g)
@@ -49,7 +51,8 @@ func (s *search) rareGuesses() (moves []guess) {
 			moves = append(moves, s.between(tokens[i-1], t)...)
 		}
 		// A product as it is written on paper.
-		if digits := len(t.Text) - len(strings.TrimLeft(t.Text, "0123456789.")); t.Kind == lex.Number && digits < len(t.Text) {
+		digits := len(t.Text) - len(strings.TrimLeft(t.Text, "0123456789."))
+		if t.Kind == lex.Number && digits < len(t.Text) {
 			moves = append(moves, product(t.Start+digits), replacing("add ;", t.Start+digits, t.Start+digits, ";"))
 		}
 		// A parser notices a stray token at once.
@@ -85,7 +88,8 @@ func (s *search) dropped(start, end int) guess {
 // between returns the edits of the place where two tokens meet.
 func (s *search) between(a, b lex.Token) (moves []guess) {
 	gap := s.text[a.End():b.Start]
-	if last, first := rune(a.Text[len(a.Text)-1]), rune(b.Text[0]); gap == "" && last != first && isMark(last) && isMark(first) {
+	last, first := rune(a.Text[len(a.Text)-1]), rune(b.Text[0])
+	if gap == "" && last != first && isMark(last) && isMark(first) {
 		moves = append(moves, swapped(s.text, a.End()))
 	}
 	// A comma that was typed before the closing quote.

@@ -23,6 +23,7 @@ func TestTypedSlipsAreCuredAndTextStays(t *testing.T) {
 		{"a.go", "package a\n\nvar a = f(1‸，\"二，三\") // 四，五\nvar b = g（）\n",
 			"package a\n\nvar a = f(1,\"二，三\") // 四，五\nvar b = g()\n"},
 		{"a.c", "int a‸\u00a0= f(\"\u00a0\");\n", "int a = f(\"\u00a0\");\n"},
+		{"a.cpp", "f(1‸，R\"x(\n二，三\n)x\");\n", "f(1,R\"x(\n二，三\n)x\");\n"},
 		{"A.java", "f(‸“a，“b” // c”);\n", "f(\"a，“b” // c\");\n"},
 		{"a.py", "f(‸‘we’re in’)\n", "f('we’re in')\n"},
 		{"a.rs", "f(‸\"a”);\ng(\"b\");\n", "f(\"a\");\ng(\"b\");\n"},

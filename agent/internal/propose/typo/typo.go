@@ -112,9 +112,11 @@ func (j *job) choices() []propose.Choice {
 	var unparsed, parsed []*site
 	for _, s := range sites {
 		all = append(all, &s.Site)
-		if rules.Unparsed(s.Problem) {
+		switch {
+		case j.evident(s):
+		case rules.Unparsed(s.Problem):
 			unparsed = append(unparsed, s)
-		} else {
+		default:
 			parsed = append(parsed, s)
 		}
 	}

@@ -32,7 +32,7 @@ var (
 	including  = regexp.MustCompile(`^(?:In file included|\s+) from (.+?):(\d+)|^(\S.*?):(\d+):\d+:\s+required from here`)
 	directory  = regexp.MustCompile("^\\S*make(?:\\[\\d+\\])?: (Entering|Leaving) directory [`'](.*)'$")
 	unlinked   = regexp.MustCompile("^(?:\\S*ld\\S*: )?(.+?):(?:(\\d+):|\\S*\\(\\S+\\):) ((?:undefined reference to|multiple definition of) [`']([^']+)')")
-	unparsed   = regexp.MustCompile(`^(expected|missing terminating|unterminated|stray|extraneous closing|invalid preprocessing directive|#\w+ without|function definition is not allowed|a function-definition is not allowed)`)
+	unparsed   = regexp.MustCompile(`^(expected|missing terminating|unterminated|stray|extended character|extraneous closing|invalid preprocessing directive|#\w+ without|function definition is not allowed|a function-definition is not allowed)`)
 	option     = regexp.MustCompile(` \[(-W[^\]]+|-fpermissive)\]$`)
 	quotes     = strings.NewReplacer("‘", "'", "’", "'")
 )
@@ -268,7 +268,9 @@ func (c *compiler) errors() (all []problem.Problem) {
 		// The rules add a standard name's header, for every use alike and in its place among the others.
 		if len(p.Fixes) > 0 && p.Path != "" && p.Code != "link" {
 			if wordings.Classify(p, c.session.Text(p.Path)); p.Category.Unresolved() && headerOf()[p.Symbol] != "" {
-				p.Fixes = slices.DeleteFunc(p.Fixes, func(f problem.Fix) bool { return strings.HasPrefix(f.Title, "add #include") })
+				p.Fixes = slices.DeleteFunc(p.Fixes, func(f problem.Fix) bool {
+					return strings.HasPrefix(f.Title, "add #include")
+				})
 			}
 		}
 		if p.Path == "" && len(p.Related) > 0 {

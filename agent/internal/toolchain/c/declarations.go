@@ -34,8 +34,10 @@ func undeclare(site *rules.Site) (moves []rules.Move) {
 		default:
 			continue
 		}
-		move := site.Replace(fmt.Sprintf("do not declare %s in line %d", name, lines.Of(site.Text, start)), start, end, "")
-		move.Concern = policy.Guess.Says("The patch leaves one of two variables named %s; both may have been meant.", name)
+		title := fmt.Sprintf("do not declare %s in line %d", name, lines.Of(site.Text, start))
+		move := site.Replace(title, start, end, "")
+		move.Concern = policy.Guess.Says(
+			"The patch leaves one of two variables named %s; both may have been meant.", name)
 		move.Cost = cost
 		moves = append(moves, move)
 	}

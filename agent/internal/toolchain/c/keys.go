@@ -21,6 +21,7 @@ func zero(site *rules.Site) []rules.Move {
 		return nil
 	}
 	move := site.Replace(site.Name.Text+" → 0", site.Name.Start, site.Name.End(), "0")
-	move.Concern = policy.Guess.Says("The patch takes %s for a zero; it may be a name that is not declared yet.", site.Name.Text)
+	move.Concern = policy.Guess.Says(
+		"The patch takes %s for a zero; it may be a name that is not declared yet.", site.Name.Text)
 	return []rules.Move{move}
 }

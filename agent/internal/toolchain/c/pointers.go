@@ -55,7 +55,8 @@ func pointerMoves(site *rules.Site) (moves []rules.Move) {
 		}
 		prefix("*", declaredAt(tokens, at-1))
 		if len(moves) > 0 && t.Text == "[" {
-			moves[0].Concern = policy.Guess.Says("The patch makes a pointer of %s; an array may have been meant.", tokens[at-1].Text)
+			moves[0].Concern = policy.Guess.Says(
+				"The patch makes a pointer of %s; an array may have been meant.", tokens[at-1].Text)
 		}
 		if t.Text == "->" {
 			add("-> → .", t.Start, t.End(), ".")

@@ -12,7 +12,7 @@ import (
 	"selfrepair/internal/problem"
 )
 
-var syntax = lex.Syntax{LineComment: "//", Quotes: `"'`}
+var syntax = lex.Syntax{LineComment: "//", Quotes: `"'`, Delimited: true}
 
 var grammar = &rules.Grammar{
 	Keywords: strings.Fields(`

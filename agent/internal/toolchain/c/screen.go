@@ -97,7 +97,8 @@ func weigh(v *rules.Verdict, t rules.Trial, m []string) {
 		}
 		v.Cost += warningCost
 		if line == lines.Of(t.Text, t.Offset) && senseless.MatchString(p.Message) {
-			v.Concern = policy.Guess.Says("With the patch, the compiler warns: %s.", option.ReplaceAllString(p.Message, ""))
+			v.Concern = policy.Guess.Says(
+				"With the patch, the compiler warns: %s.", option.ReplaceAllString(p.Message, ""))
 		}
 	case "error":
 		wordings.Classify(&p, "")

@@ -34,19 +34,22 @@ var library = map[string]string{
 		strncpy strrchr strstr strtok`,
 	"time.h": "CLOCKS_PER_SEC clock_t difftime gmtime localtime mktime strftime time_t",
 	"algorithm": `all_of any_of binary_search clamp copy copy_if count_if equal fill find find_if for_each lower_bound
-		max max_element min min_element none_of remove_if reverse shuffle sort stable_sort transform unique upper_bound`,
+		max max_element min min_element none_of remove_if reverse shuffle sort
+		stable_sort transform unique upper_bound`,
 	"any": "any any_cast", "array": "array", "atomic": "atomic", "bitset": "bitset", "chrono": "chrono",
 	"condition_variable": "condition_variable", "deque": "deque", "exception": "exception exception_ptr",
 	"filesystem": "filesystem", "fstream": "fstream ifstream ofstream", "functional": "bind function invoke",
 	"future": "async future promise", "iomanip": "setfill setprecision setw", "iostream": "cerr cin clog cout endl",
 	"iterator": "back_inserter distance", "limits": "numeric_limits", "list": "list", "map": "map multimap",
-	"memory": "make_shared make_unique shared_ptr unique_ptr weak_ptr", "mutex": "lock_guard mutex scoped_lock unique_lock",
+	"memory":  "make_shared make_unique shared_ptr unique_ptr weak_ptr",
+	"mutex":   "lock_guard mutex scoped_lock unique_lock",
 	"numeric": "accumulate gcd iota lcm", "optional": "nullopt optional", "queue": "priority_queue queue",
 	"random": "mt19937 random_device uniform_int_distribution uniform_real_distribution", "regex": "regex",
 	"set": "multiset set", "span": "span", "sstream": "istringstream ostringstream stringstream", "stack": "stack",
 	"stdexcept": "invalid_argument length_error logic_error out_of_range overflow_error runtime_error",
-	"string":    "getline stod stoi stol string to_string", "string_view": "string_view", "thread": "this_thread thread",
-	"tuple": "make_tuple tie tuple", "unordered_map": "unordered_map", "unordered_set": "unordered_set",
+	"string":    "getline stod stoi stol string to_string", "string_view": "string_view",
+	"thread": "this_thread thread",
+	"tuple":  "make_tuple tie tuple", "unordered_map": "unordered_map", "unordered_set": "unordered_set",
 	"utility": "exchange forward make_pair move pair swap", "variant": "variant visit", "vector": "vector",
 }
 
