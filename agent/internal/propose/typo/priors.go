@@ -78,9 +78,7 @@ func (s *search) doubt(e patch.Edit) policy.Concern {
 	switch {
 	case e.New == "" && closerOf[mark] != "" && !s.doubled(e):
 		return policy.Guess.Says("The patch removes a %s whose partner may be what is missing.", mark)
-	case e.New == "" && len(mark) == 1 && strings.Contains(s.quotes(), mark) &&
-		strings.Contains(s.text[max(e.Start-2, 0):min(e.End+2, len(s.text))], mark+mark+mark),
-		s.swallows(e) > 0:
+	case e.New == "" && len(mark) == 1 && strings.Contains(s.quotes(), mark):
 		return policy.Guess.Says("The patch removes a %s that may be part of the text, or have lost its partner.", mark)
 	case e.New == "," && len(after) > 2 && strings.HasPrefix(after, "  ") && lex.IsName(rune(after[2])):
 		return policy.Guess.Says("The gap where the patch adds a comma may have held an operator.")

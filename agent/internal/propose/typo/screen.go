@@ -50,6 +50,9 @@ func (j *job) screen(slips []*slip, learnt func() *habits) {
 		again = append(again, s)
 	}
 	j.sift(again, learnt)
+	for _, s := range slips {
+		s.dropRespellings(j.language.Syntax)
+	}
 }
 
 // sift screens the guesses that wait. One run of the parser sees a batch for every slip, the likeliest guesses first.

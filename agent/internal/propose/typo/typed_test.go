@@ -4,6 +4,7 @@ import (
 	"strings"
 	"testing"
 
+	"selfrepair/agent/internal/lex"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/problem"
 )
@@ -61,6 +62,24 @@ func TestWhatOnlyParsesIsNotSure(t *testing.T) {
 	} {
 		if got, sure := firstCure(t, c[0], c[1]); sure {
 			t.Errorf("%q surely became %q", c[1], got)
+		}
+	}
+}
+
+func TestBracketsThatChangeNothingAreOneSpelling(t *testing.T) {
+	meaning := func(text string) string { return strings.Join(withoutIdlePairs(lex.Syntax{}.Code(text)), " ") }
+	for _, c := range []struct {
+		a, b string
+		same bool
+	}{
+		{"if ((a < b) && (c < d)) {", "if ((a < b) && c < d) {", true},
+		{"if (a && (b && c)) {", "if (a && b && c) {", true},
+		{"if (a && (b || c)) {", "if (a && b || c) {", false},
+		{"f(a - (b - c));", "f(a - b - c);", false},
+		{"f((a, b));", "f(a, b);", false},
+	} {
+		if same := meaning(c.a) == meaning(c.b); same != c.same {
+			t.Errorf("%q and %q: same is %t", c.a, c.b, same)
 		}
 	}
 }
