@@ -196,7 +196,7 @@ func (s *slip) passed() bool {
 	}
 	text, _, offset := s.errorLine()
 	stop := s.verdicts[s.kept[0].Edit].Stop
-	if stop == 0 && s.strict {
+	if s.strict {
 		return s.verdicts[s.kept[0].Edit].Faults == 0
 	}
 	start, _ := lines.Span(text, stop)
