@@ -18,7 +18,7 @@ func (Proposer) Propose(ctx context.Context, in propose.Input) (choices []propos
 	for _, p := range rules.Triage(in.Problems, read) {
 		var choice propose.Choice
 		for _, move := range rules.Sort(rules.Suggested(p.Problem, read)) {
-			if move.Meant != "" {
+			if move.Meant != "" && !quoted(p.Problem, read(p.Path)) {
 				continue // package typo offers it, once it has asked whether the name is a typo at all
 			}
 			c := propose.Candidate{Edits: move.Edits, Titles: []string{move.Title}, Evidence: propose.Evidence{Origin: propose.Tool}}
@@ -31,4 +31,9 @@ func (Proposer) Propose(ctx context.Context, in propose.Input) (choices []propos
 		}
 	}
 	return choices, ctx.Err()
+}
+
+// quoted reports whether a problem is about a string, such as a module's path. Package typo looks only at names.
+func quoted(p problem.Problem, text string) bool {
+	return p.Start < len(text) && (text[p.Start] == '"' || text[p.Start] == '\'')
 }
