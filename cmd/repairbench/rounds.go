@@ -144,6 +144,9 @@ func (o options) next(ctx context.Context, b *bench, s *series) ([]trial, error)
 		}
 		if scored, err := o.try(ctx, b.subject, b.project, s.kind, slip); err != nil || scored != nil {
 			s.spare += drawsPerSlip
+			if s.kind.unwritten {
+				s.spare += spareDraws // with no type checker, most missing members break no check
+			}
 			return scored, err
 		}
 		if s.kind.bySettings {
