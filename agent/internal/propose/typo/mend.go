@@ -177,6 +177,7 @@ func (s *slip) move(g guess) rules.Move {
 // stopped, which is often well past the slip, so a clear winner that differs may lead.
 func (j *job) tokenMoves(s *slip, lead bool) (moves []rules.Move) {
 	best := 0
+	lead = lead && (!s.strict || !s.screenedOnce || s.passed() || len(s.Problem.Fixes) == 0)
 	theirs := j.code(s, rules.Suggested(s.Problem, j.read))
 	for _, g := range s.kept[:min(len(s.kept), maxOffered)] {
 		move := s.move(g)

@@ -9,6 +9,7 @@ import (
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
 	"selfrepair/internal/policy"
+	"selfrepair/internal/problem"
 )
 
 // admit drops the guesses that a parser in this process rejects, and doubts those that are unlikely as code.
@@ -70,6 +71,11 @@ func (j *job) sift(slips []*slip, learnt func() *habits) {
 		if s.ranked && len(s.waiting) > 0 {
 			s.waiting = s.search.rank(j.ctx, s.waiting, learnt())
 		}
+		// No guess may lead the compiler's own without having been weighed against it.
+		if i := slices.IndexFunc(s.waiting, s.suggested); s.strict && i >= batch {
+			theirs := s.waiting[i]
+			s.waiting = slices.Insert(slices.Delete(s.waiting, i, i+1), batch-1, theirs)
+		}
 		s.waiting = s.waiting[:min(len(s.waiting), screenRounds*most)]
 		if len(s.verdicts) == 0 && len(s.kept) == 0 {
 			s.waiting = append(slices.Clone(s.own), s.waiting...)
@@ -119,6 +125,13 @@ func (j *job) screenBatch(slips []*slip, batch int) {
 		}
 		s.waiting, verdicts = s.waiting[n:], verdicts[n:]
 	}
+}
+
+// suggested reports whether the tool that found the error has a guess as its fix.
+func (s *slip) suggested(g guess) bool {
+	return slices.ContainsFunc(s.Problem.Fixes, func(f problem.Fix) bool {
+		return slices.Contains(f.Edits[s.Path], s.edit(g))
+	})
 }
 
 // edit returns a guess as an edit of the file.
