@@ -30,10 +30,13 @@ func (r *review) undoing() {
 	}
 	for _, step := range r.declarations() {
 		for _, d := range r.Meant.near(step) {
-			if does := r.undoes(d, step); does != "" && mayBeSlip(d) {
-				r.raise(policy.PutsBack, "%s; make sure that the change was a slip", strings.ReplaceAll(does, "the user", "you"))
-			} else if does != "" {
+			switch does := r.undoes(d, step); {
+			case does == "":
+			case !mayBeSlip(d) || step.Before == nil:
 				r.raise(policy.Undoes, "%s"+finish, does)
+			case !r.faultedAt(step.Before.Start):
+				r.raise(policy.PutsBack, "takes back your change to the signature of %s; make sure that it was a slip",
+					d.After.FullName())
 			}
 		}
 	}
@@ -110,7 +113,14 @@ func mayBeSlip(d symbols.Difference) bool {
 		return false
 	}
 	differ := slices.Concat(surplus(d.Before.Signature, d.After.Signature), surplus(d.After.Signature, d.Before.Signature))
-	return len(differ) == 1 && slipWord.MatchString(differ[0])
+	exchanged := len(differ) == 2 && len(d.Before.Signature) == len(d.After.Signature) && slipWord.MatchString(differ[1])
+	return (len(differ) == 1 || exchanged) && slipWord.MatchString(differ[0])
+}
+
+// faultedAt reports whether a check finds fault with the line that has an offset.
+func (r *review) faultedAt(offset int) bool {
+	line := lines.Of(r.Before, offset)
+	return slices.ContainsFunc(r.problemsHere(), func(p problem.Problem) bool { return p.Line == line })
 }
 
 // puttingBack finds lines of the user's that the patch makes what they were at the baseline.

@@ -2,6 +2,8 @@ package imports
 
 import (
 	"maps"
+	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -14,7 +16,7 @@ import (
 // removedImports looks for what still needs the imports that the change takes away.
 func (r review) removedImports() (concerns []policy.Concern) {
 	questions := []func(toolchain.Import) policy.Concern{
-		r.leftUnbound, r.takenFromHere, r.unnamedUse, r.misspelt, r.effect,
+		r.leftUnbound, r.takenFromHere, r.unnamedUse, r.namedInText, r.misspelt, r.effect,
 	}
 	for _, gone := range r.lost {
 		for _, ask := range questions {
@@ -95,6 +97,24 @@ func (r review) unnamedUse(gone toolchain.Import) policy.Concern {
 		if serves := gone.Serves(); serves != nil && serves.MatchString(r.After[region.Start:region.End]) {
 			return policy.Unchecked.Says("The code at line %d of %s is for another platform or feature, "+
 				"and may need the import of %s.", r.now.line(region.Start), r.Path, label(gone))
+		}
+	}
+	return policy.Concern{}
+}
+
+// namedInText looks for a use that no checker reads: an example in the file's docs, or a mock's target elsewhere.
+func (r review) namedInText(gone toolchain.Import) policy.Concern {
+	if r.now.Compiled || r.now.Has(gone.Name) || gone.Name == "" {
+		return policy.Concern{}
+	}
+	name, module := regexp.QuoteMeta(gone.Name), strings.TrimSuffix(path.Base(r.Path), path.Ext(r.Path))
+	if regexp.MustCompile(`(?m)^\s*>>> (.*[^\w.])?` + name + `\b`).MatchString(r.After) {
+		return policy.Removes.Says("An example in the docs of %s uses %s, and may need its import.", r.Path, gone.Name)
+	}
+	target := regexp.MustCompile(`["']([\w.]+\.)?` + regexp.QuoteMeta(module) + `\.` + name + `[.'"]`)
+	for _, file := range r.after.mentioning(r.now, module+"."+gone.Name) {
+		if text, _ := r.after.tree.Read(file); target.MatchString(text) {
+			return policy.Removes.Says("%s names %s.%s in a string, and may need its import.", file, module, gone.Name)
 		}
 	}
 	return policy.Concern{}

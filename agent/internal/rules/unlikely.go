@@ -25,6 +25,9 @@ func (f *File) Unlikely(e patch.Edit) policy.Concern {
 	case added == ";" && before == ")" && f.endsHeader(i-1), added == "}" && before == "{" && after != "" &&
 		f.Tokens[j].Kind == lex.Name && f.Tokens[j].Start < e.End+len(rest):
 		return policy.Guess.Says("The patch leaves a block with nothing in it.")
+	case added == "," && j < len(f.Tokens) && f.Tokens[j].Kind == lex.String && len(before) <= 2 &&
+		f.Tokens[i-1].End() == f.Tokens[j].Start && strings.Trim(before, "bfruBFRU") == "":
+		return policy.Guess.Says("The patch parts a string from its prefix.")
 	case added == "," && after == "(" && f.Tokens[i-1].Kind == lex.Name && f.Tokens[i-1].End() == f.Tokens[j].Start:
 		return policy.Guess.Says("The patch parts %s from what reads as its arguments.", before)
 	case (added == ")" || added == "]") && e.New == added && before == "," && f.Tokens[i-1].End() == e.Start &&

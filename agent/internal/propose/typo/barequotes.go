@@ -58,22 +58,32 @@ func (j *job) withBareQuotes(s *rules.Site, text string) (literal string, concer
 		if next[0] == ' ' && !plural || stringPrefix.MatchString(word) && next != "s" {
 			return "", concern
 		}
+		_, inner, _ := strings.Cut(m[0][1:], "'")
+		inner, _, _ = strings.Cut(inner, "'")
+		if strings.Count(m[0], "'") > 3 {
+			concern = swallowedValue(s, m[0], "'"+inner+"'")
+		}
 		return m[0], concern
 	}
 	m := withQuotation.FindStringSubmatch(text)
 	if m == nil {
 		return "", concern
 	}
-	uses := 0
+	return m[0], swallowedValue(s, m[0], `"`+m[1]+`"`)
+}
+
+// swallowedValue doubts a literal that takes in a quoted word which the file also has as a name.
+func swallowedValue(s *rules.Site, literal, quoted string) policy.Concern {
+	name, uses := quoted[1:len(quoted)-1], 0
 	for _, t := range s.Tokens {
-		if t.Text == m[1] {
+		if t.Text == name {
 			uses++
 		}
 	}
-	if uses > strings.Count(m[0], `"`+m[1]+`"`) {
-		concern = policy.Guess.Says("The patch makes %s part of a string, where its value may have been meant.", m[1])
+	if uses > strings.Count(literal, quoted) {
+		return policy.Guess.Says("The patch makes %s part of a string, where its value may have been meant.", name)
 	}
-	return m[0], concern
+	return policy.Concern{}
 }
 
 // unescaped drops each backslash, with what it escapes.

@@ -118,6 +118,11 @@ func (j *job) question(s *site, r respelling, h history) policy.Concern {
 		if itself := j.callsItself(s, r.Move, reading == spell.Typo, h); !itself.Sure() {
 			return itself
 		}
+	} else if twin := (respelling{r.Move, r.Meant, s.File, s.Index(s.Name.Start), true}); s.Name.Text != "" {
+		twin.Meant = r.typed
+		if where := j.declaredElsewhere(s, twin); where != "" {
+			return exists(twin, where)
+		}
 	}
 	switch {
 	case guessedRename(r):

@@ -22,6 +22,10 @@ func TestOnlyATypoIsRespelt(t *testing.T) {
 		"swapped letters": {text: "int from;\nf(from, form);\n", unknown: "form"},
 		"a lost letter that leaves a word": {
 			text: "int start;\nf(start, star);\n", unknown: "star", want: policy.Guess},
+		"initials on the next key": {
+			text: "int rx_bytes;\nf(rx_bytes, tx_bytes);\n", unknown: "tx_bytes", want: policy.Guess},
+		"a class that is named like a variable": {file: "a.py", unknown: "Config", want: policy.Guess,
+			text: "def load(config):\n    return Config(config)\n"},
 		"an opposite, and its runner-up": {text: "int encode, recode;\nf(encode, recode, decode);\n",
 			unknown: "decode", suggested: "encode", want: policy.Unfinished},
 		"the compiler's sibling": {

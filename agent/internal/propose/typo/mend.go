@@ -10,6 +10,7 @@ import (
 	"selfrepair/agent/internal/rules"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
+	"selfrepair/internal/problem"
 )
 
 const (
@@ -40,6 +41,8 @@ type slip struct {
 	partial bool
 	// strict is set where the batches are so small that one which parses need not hold the cure.
 	strict bool
+	// reported says whether a line of the file has a slip of its own.
+	reported func(line int) bool
 	// own are the grammar's guesses, which are edits of the file. The rest are edits of the excerpt.
 	own, waiting []guess
 	// screenedOnce is set when a parser has given its verdicts.
@@ -122,6 +125,7 @@ func suspectIn(byFile map[*rules.File][]*slip) func(*rules.File, int) bool {
 
 func (j *job) newSlip(site *rules.Site, crowded bool) *slip {
 	s := &slip{Site: site, search: &search{}, strict: j.SlowScreen, verdicts: map[patch.Edit]rules.Verdict{}}
+	s.reported = func(line int) bool { return !crowded && j.faulted()[problem.Place{Path: site.Path, Line: line}] }
 	start := min(site.Problem.Start, len(site.Text))
 	end := min(max(start, site.Problem.End), len(site.Text))
 	if len(site.Tokens) == 0 || j.ctx.Err() != nil {

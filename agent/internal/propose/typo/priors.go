@@ -82,6 +82,8 @@ func (s *search) doubt(e patch.Edit) policy.Concern {
 		return policy.Guess.Says("The patch removes a %s that may be part of the text, or have lost its partner.", mark)
 	case e.New == "," && len(after) > 2 && strings.HasPrefix(after, "  ") && lex.IsName(rune(after[2])):
 		return policy.Guess.Says("The gap where the patch adds a comma may have held an operator.")
+	case strings.TrimSpace(e.New) == "," && s.syntax.Indented && s.bare(e.Start):
+		return policy.Guess.Says("The comma that the patch adds makes a tuple, where an operator or brackets may be missing.")
 	case e.New == ")" && strings.HasSuffix(before, "(") && strings.TrimSpace(lineAt(after, 0)) == "":
 		called := lex.Between(s.tokens, 0, e.Start-1)
 		if len(called) > 0 && !s.takesNothing(called[len(called)-1].Text) {
@@ -89,6 +91,16 @@ func (s *search) doubt(e patch.Edit) policy.Concern {
 		}
 	}
 	return policy.Concern{}
+}
+
+// bare reports whether an offset is outside all brackets, in a statement that is no list of names by nature.
+func (s *search) bare(offset int) bool {
+	depth := 0
+	for _, t := range lex.Between(s.tokens, 0, offset) {
+		depth += lex.Nesting(t)
+	}
+	first, _, _ := strings.Cut(strings.TrimSpace(lineAt(s.text, offset)), " ")
+	return depth <= 0 && !slices.Contains([]string{"import", "from", "for", "global", "nonlocal", "assert"}, first)
 }
 
 // takesNothing reports whether the project anywhere calls or declares a name with no arguments.

@@ -103,6 +103,9 @@ func (s *search) between(a, b lex.Token) (moves []guess) {
 			}
 		}
 	}
+	if gap == " " && b.Text == "=" && len(a.Text) == 1 && strings.Contains("+-*/<>!=", a.Text) {
+		moves = append(moves, replacing(a.Text+" = → "+a.Text+"=", a.End(), b.Start, ""))
+	}
 	if a.Text == "else" && b.Text == "if" && gap == " " && slices.Contains(s.keywords, "elif") {
 		moves = append(moves, replacing("else if → elif", a.Start, b.End(), "elif"))
 	}

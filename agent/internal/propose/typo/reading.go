@@ -22,8 +22,10 @@ func (j *job) reading(s *site, r respelling) spell.Reading {
 		return spell.Typo
 	case reading == spell.Typo && len(r.typed) < 3 && (taken || repeated) && !strings.EqualFold(r.typed, r.Meant):
 		return spell.Unclear
+	case reading == spell.Typo && initials(r.typed, r.Meant) && !j.foreign(s, r):
+		return spell.Unclear
 	case reading == spell.Typo && spell.Jumbles(r.typed, r.Meant):
-		if j.mayBeInstance(s, r) {
+		if j.mayBeInstance(s, r) || j.mayBeClass(s, r) {
 			return spell.Unclear
 		}
 	case reading == spell.Typo && repeated && abbreviates(r.Meant, r.typed) && !j.foreign(s, r):
@@ -42,6 +44,18 @@ func abbreviates(name, other string) bool {
 	return slices.ContainsFunc(spell.Words(name), func(word string) bool {
 		return len(word) <= short && !slices.Contains(shared, word) && !spell.English(word)
 	})
+}
+
+// initials reports whether two names differ in a few letters that are not spoken as a word. Any
+// others of the same length are as good a name: rx and tx, ms and ns, RGB and GRB.
+func initials(typed, meant string) bool {
+	a, b := spell.Words(typed), spell.Words(meant)
+	for i := range min(len(a), len(b)) {
+		if len(a) == len(b) && a[i] != b[i] && len(a[i]) == len(b[i]) && len(b[i]) <= 3 {
+			return !strings.ContainsAny(b[i], "aeiouy") || !spell.English(b[i])
+		}
+	}
+	return false
 }
 
 // projectWord reports whether the project has a word outside of a name, and of all those that are unknown.
@@ -87,4 +101,11 @@ func (j *job) mayBeInstance(s *site, r respelling) bool {
 	// The typed name is among those that are counted.
 	usual := j.corpus().shapes()[j.corpus().between(r.file.Tokens, r.at)]
 	return j.missed[r.typed] > 1 || usual[shapeOf(r.typed)] > usual[shapeOf(r.Meant)]
+}
+
+// mayBeClass is mayBeInstance the other way round: a capitalised name may be the class of the project's like one.
+func (j *job) mayBeClass(s *site, r respelling) bool {
+	return r.ofUse && s.Problem.Stage != problem.Build && called(s.File, s.Name) && !s.member() &&
+		!slices.Contains(j.Builtins, r.Meant) && !strings.Contains(r.typed, "_") &&
+		r.typed == strings.ToUpper(r.Meant[:1])+r.Meant[1:]
 }

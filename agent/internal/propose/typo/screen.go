@@ -174,7 +174,8 @@ func (s *slip) keep(g guess, v rules.Verdict) {
 	}
 	faults, stop := progress(g, v)
 	// An error that has only moved a line is the same slip, and a second edit would bury it.
-	if v.Stop > 0 && stop >= line-1 && stop <= line+1 {
+	another := stop > line && !s.partial && s.reported(stop)
+	if v.Stop > 0 && stop >= line-1 && stop <= line+1 && !another {
 		if start, _ := lines.Span(text, stop); start < rules.Reach(text, offset) {
 			return
 		}

@@ -66,6 +66,8 @@ type job struct {
 
 	corpus  func() *corpus
 	history func() history
+	// faulted has the lines that do not parse, and for which a compiler knows a cure of their own.
+	faulted func() map[problem.Place]bool
 }
 
 type place struct {
@@ -80,6 +82,15 @@ func (p Proposer) job(ctx context.Context, t *toolchain.Toolchain, in propose.In
 	j := &job{Grammar: t.Rules, ctx: ctx, in: in, language: &t.Language, read: rules.Reader(in.Tree),
 		byPath: map[string]*rules.File{}, unknown: map[place]bool{}, missed: map[string]int{}}
 	j.missedWords = sync.OnceValue(j.countMissedWords)
+	j.faulted = sync.OnceValue(func() map[problem.Place]bool {
+		places := map[problem.Place]bool{}
+		for _, one := range in.Problems {
+			if rules.Unparsed(one) && len(one.Fixes) > 0 {
+				places[problem.Place{Path: one.Path, Line: one.Line}] = true
+			}
+		}
+		return places
+	})
 	j.history = sync.OnceValue(func() history { return readHistory(ctx, p.Change().Patch, j.language) })
 	j.corpus = sync.OnceValue(func() *corpus {
 		files := rules.Around(ctx, in.Tree, j.files, t.Extensions, t.Syntax)

@@ -25,7 +25,11 @@ func forEffect(tree *shadow.Tree, i toolchain.Import, aliased bool) bool {
 	text, _ := tree.Read(i.File)
 	f := rules.NewFile(i.File, text, syntax)
 	inert := slices.Concat(builtins, standardModules)
+	around := text // where its base classes are
 	for _, own := range module(tree, f).Imports {
+		if other, ok := tree.Read(own.File); ok {
+			around += other
+		}
 		if group(own.Source) == standardGroup {
 			inert = append(inert, own.Name)
 		}
@@ -40,7 +44,8 @@ func forEffect(tree *shadow.Tree, i toolchain.Import, aliased bool) bool {
 		case c.starts("def", "class"):
 			// A library's base class may keep a list of its heirs, as those of models do.
 			heir := c.starts("class") && n > 4 && foreign(c.tokens[3])
-			if i.Item == "" && (registered || heir) || registered && c.tokens[1].Text == i.Item {
+			listed := heir && (strings.Contains(around, "__init_subclass__") || strings.Contains(around, "metaclass="))
+			if i.Item == "" && (registered || heir) || (registered || listed) && c.tokens[1].Text == i.Item {
 				return true
 			}
 			registered = false
