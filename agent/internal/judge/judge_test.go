@@ -154,3 +154,17 @@ func TestASuspectIsADoubtOnlyWhileItRemains(t *testing.T) {
 		t.Errorf("of %v there remain %v", c.Suspects, doubts)
 	}
 }
+
+func TestABuildThatFailsAnywayMayStopElsewhere(t *testing.T) {
+	failing := func(reached, message string) *problem.Report {
+		return &problem.Report{
+			Checks:   []problem.CheckResult{{Name: "build", Stage: problem.Build, Status: problem.Failed}},
+			Units:    problem.Units{{Check: "build", Stage: problem.Build, Name: reached}: problem.Failed},
+			Problems: []problem.Problem{{Check: "build", Stage: problem.Build, Unit: reached, Message: message}},
+		}
+	}
+	j := Harm(failing("library", "expected ;"), failing("tool", "its build script failed"), nil, nil)
+	if j.Verdict == run.Regression || len(j.Suspects) != 1 {
+		t.Errorf("%s, with the suspects %v", j.Verdict, j.Suspects)
+	}
+}

@@ -2,6 +2,7 @@ package judge
 
 import (
 	"fmt"
+	"maps"
 	"slices"
 
 	"selfrepair/internal/patch"
@@ -12,7 +13,15 @@ import (
 // Harm judges a patch by checks that the goal did not need, so the only
 // question is whether it makes anything worse.
 func Harm(before, after *problem.Report, step patch.Patch, recorded problem.Units) Judgement {
-	c := compare(Case{Goal: run.Goal{Problems: []problem.Problem{{}}}, Before: before, After: after, Step: step, Recorded: recorded})
+	// A build that fails anyway, in its dependencies say, may stop at another unit each time.
+	earlier := *before
+	earlier.Units = maps.Clone(before.Units)
+	maps.DeleteFunc(earlier.Units, func(unit problem.Unit, _ problem.Status) bool {
+		failed := func(c problem.CheckResult) bool { return c.Name == unit.Check && c.Status == problem.Failed }
+		return unit.Test == "" && after.Units[unit] == "" && slices.ContainsFunc(before.Checks, failed)
+	})
+	c := compare(Case{Goal: run.Goal{Problems: []problem.Problem{{}}},
+		Before: &earlier, After: after, Step: step, Recorded: recorded})
 	j := c.judge()
 	// Code that uses what was broken could not be compiled before, so there is nothing to compare.
 	for _, p := range c.introduced {

@@ -148,10 +148,12 @@ func (n *indenter) shift(i int, indent string) {
 	g := guess{title: "indent less in line", cost: columnCost * (len(was) - len(indent))}
 	if len(indent) > len(was) {
 		g = guess{title: "indent more in line", cost: deeperCost - g.cost}
-		followed := i+1 < len(n.outline) && strings.HasPrefix(n.outline[i+1].indent, indent)
-		if i > 0 && n.outline[i-1].opens && len(was) <= len(n.outline[i-1].indent) && !followed {
-			g.concern = policy.Guess.Says("The patch indents a line into a block whose body may not be written yet.")
-		}
+	}
+	// Only the rest of a block shows that its first line has slipped out of it.
+	followed := i == n.fault && i+1 < len(n.outline) && !n.outline[i].opens && len(indent) > len(was) &&
+		strings.HasPrefix(n.outline[i+1].indent, indent)
+	if f := n.fault; f > 0 && n.outline[f-1].opens && len(n.outline[f].indent) <= len(n.outline[f-1].indent) && !followed {
+		g.concern = policy.Guess.Says("The patch moves a line to fill a block whose body may not be written yet.")
 	}
 	changed := slices.Clone(n.outline)
 	changed[i].indent = indent

@@ -154,7 +154,13 @@ func (j *job) importsVariable(s *site, m rules.Move) policy.Concern {
 		return at.path == s.Path && !j.unknown[at] && !rules.Selected(s.Tokens, s.Index(at.offset))
 	}
 	name := s.Name.Text
-	if s.Problem.Stage == problem.Build || !j.imports(m) || !slices.ContainsFunc(j.corpus().binders()[name], own) {
+	if s.Problem.Stage == problem.Build || !j.imports(m) {
+		return policy.Concern{}
+	}
+	// A plain value beside a member of the same name reads as the parameter that sets it.
+	n, next := j.corpus().in(s.File)[name], s.Text[s.Name.End():min(s.Name.End()+1, len(s.Text))]
+	sets := n.all > n.plain && name == strings.ToLower(name) && next != "." && next != "("
+	if !sets && !slices.ContainsFunc(j.corpus().binders()[name], own) {
 		return policy.Concern{}
 	}
 	return policy.Guess.Says("%s is a variable elsewhere in %s, and may only not be declared yet here.", name, s.Path)
