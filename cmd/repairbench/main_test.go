@@ -116,7 +116,7 @@ func TestOptionalSeparatorsAreNeverDropped(t *testing.T) {
 func TestHistoryIsHiddenUnlessAskedFor(t *testing.T) {
 	t.Setenv("SELFREPAIR_HOME", "")
 	project := testkit.Folder(t, map[string]string{"go.mod": "module example.com/ledger\n\ngo 1.22\n", "ledger.go": ledger})
-	for flag, want := range map[string]string{"-history=false": "| 0 / 0 / 0 / 1 |", "-history": "| 1 / 0 / 0 / 0 |"} {
+	for flag, want := range map[string]string{"-history=false": "| 0 / 1 / 0 / 0 |", "-history": "| 1 / 0 / 0 / 0 |"} {
 		var out strings.Builder
 		if err := benchmark(t.Context(), []string{flag, "-kinds", "rename", "-n", "1", "-seed", "3", project}, &out); err != nil || !strings.Contains(out.String(), want) {
 			t.Errorf("%s: %v\n%s", flag, err, out.String())

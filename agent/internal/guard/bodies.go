@@ -164,8 +164,7 @@ func (r *review) unwrittenCode(p passage) (found []string) {
 func (r *review) newBody(f function) {
 	moved := !r.whole.balance().gained[f.Name]
 	// A function without inputs may well be there to give one value.
-	isText := func(t lex.Token) bool { return t.Kind == lex.String && len(t.Text) > 2 }
-	states := len(f.inputs) <= 2 && slices.ContainsFunc(f.work, isText)
+	states := len(f.inputs) <= 2 && len(literals(f.work)) > 0
 	deaf := !mentions(f.work, f.inputs)
 	switch {
 	case moved || r.drafted() || f.Name == "constructor":

@@ -166,11 +166,6 @@ func (r *review) problemsHere() []problem.Problem {
 	return slices.DeleteFunc(slices.Clone(r.here), func(p problem.Problem) bool { return p.Stage == problem.Test })
 }
 
-// has reports whether the file has a problem of one of these categories.
-func (r *review) has(categories ...problem.Category) bool {
-	return slices.ContainsFunc(r.here, func(p problem.Problem) bool { return slices.Contains(categories, p.Category) })
-}
-
 func (g Guard) testsFail() bool {
 	return slices.ContainsFunc(g.Problems, func(p problem.Problem) bool { return p.Stage == problem.Test })
 }

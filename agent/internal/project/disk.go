@@ -55,6 +55,8 @@ func (p *Project) Undo(runID string, buffers Buffers, apply func(patch.Patch) er
 		reached, _ := patch.Sealed{file}.Open(p.Current(buffers))
 		inverse = inverse.Then(reached)
 	}
+	// Measured from the repaired version, the undo would pass for a change that the user wants finished.
+	p.shadow.ForgetPassed()
 	if apply == nil {
 		return inverse, p.Disk().Write(inverse, deliver.Receipt{Run: runID, Undoes: true})
 	}

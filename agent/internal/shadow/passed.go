@@ -34,7 +34,8 @@ type version struct {
 }
 
 func (v version) equal(other version) bool {
-	return v.Key == other.Key && v.Whole == other.Whole && maps.Equal(v.Heads, other.Heads)
+	sameHeads := maps.Equal(v.Heads, other.Heads) && (v.Heads == nil) == (other.Heads == nil)
+	return v.Key == other.Key && v.Whole == other.Whole && sameHeads
 }
 
 func (p passedFolder) has(base string, hash Hash) bool {
@@ -106,6 +107,19 @@ func (c *Copy) MarkPassed(withTests bool) {
 		}
 	}
 	_ = h.folders.save()
+}
+
+// ForgetPassed has LastPassed find no version until another passes.
+func (s *Shadow) ForgetPassed() {
+	h := &s.history
+	h.mu.Lock()
+	defer h.mu.Unlock()
+	h.folders.refresh()
+	if root := h.folders.get("."); root.Quick.Heads != nil {
+		root.Quick.Heads, root.All.Heads = nil, nil
+		h.folders.set(".", root)
+		_ = h.folders.save() // history only sharpens a repair
+	}
 }
 
 // A Passed is a version of the project that passed, as seen from a later snapshot.
