@@ -36,8 +36,8 @@ func bareQuote(m *maker, file string) breakage {
 	apostrophes := m.name == "python" || m.name == "typescript"
 	text := m.files[file]
 	return m.atSome(file, func(t token) bool {
-		prose := apostrophes && len(t.text) > 2 && strings.Contains(t.text, " ") && longWord.MatchString(t.text) &&
-			!strings.ContainsAny(t.text[1:len(t.text)-1], `\"{`)
+		prose := apostrophes && len(t.text) > 2 && strings.Contains(t.text, " ") &&
+			longWord.MatchString(t.text[1:len(t.text)-1]) && !strings.ContainsAny(t.text[1:len(t.text)-1], `\"{`)
 		return isString(m, "", t.text) && (prose || t.text[0] == '"' && strings.Contains(t.text, `\"`))
 	}, func(t token) breakage {
 		body := t.text[1 : len(t.text)-1]
