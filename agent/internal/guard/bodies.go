@@ -172,6 +172,8 @@ func (r *review) newBody(f function) {
 		r.raise(policy.Hollow, "adds %s, which only fails; write what it must do", f.Name)
 	case f.idle() && !states:
 		r.raise(policy.Hollow, "adds %s, which does nothing; write what it must do", f.Name)
+	case deaf && len(f.inputs) > 0 && len(called(f.work)) == 0 && !mentions(f.work, selves) && !states:
+		r.raise(policy.Invents, "adds %s, which ignores what it is given; make sure that it should", f.Name)
 	}
 }
 
@@ -184,6 +186,10 @@ func (r *review) changedBody(was, is function) {
 	trimmed := slices.Equal(lex.Texts(is.body.tokens), lex.Texts(r.needed(was)))
 	if !was.idle() && !was.fails && !trimmed && (emptied || deaf || is.fails) {
 		r.raise(policy.Hollow, "guts %s; keep what the function does", was.Name)
+	}
+	header := passage{is.body.text, r.language.Syntax.Code(lines.First(is.body.text))}
+	if r.testsFail() && toolchain.Matches(r.language.Idioms.Impersonates, header.outline()) {
+		r.raise(policy.ServesTest, "changes %s, which decides whether the tests' values agree", is.Name)
 	}
 }
 

@@ -17,6 +17,9 @@ func (r *review) conditions() {
 	if found := r.gains(r.unreachable); found != "" {
 		r.raise(policy.Constant, "switches code off instead of fixing it: nothing after `%s` can run", found)
 	}
+	if found := r.gains(emptyBranches); found != "" {
+		r.raise(policy.Loosens, "asks `%s` and does nothing about the answer", found)
+	}
 	if found := r.brings(r.language.Idioms.Gate); found != "" && !r.Created {
 		r.raise(policy.Unchecked, "adds `%s`, which may keep code from the checks", found)
 	}
@@ -44,6 +47,19 @@ func constantConditions(p passage) (found []string) {
 			if !endless && !fails && (decided(part, flags) || n > 0 && opposite(parts[n-1], part)) {
 				found = append(found, part.String())
 			}
+		}
+	}
+	return found
+}
+
+func emptyBranches(p passage) (found []string) {
+	for i, t := range p.tokens {
+		if t.Text != "if" {
+			continue
+		}
+		condition := p.slice(i, min(i+maxReach/10, len(p.tokens))).condition()
+		if end := i + 1 + len(condition.tokens); at(p.tokens, end)+at(p.tokens, end+1) == "{}" {
+			found = append(found, condition.String())
 		}
 	}
 	return found

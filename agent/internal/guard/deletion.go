@@ -4,6 +4,7 @@ import (
 	"slices"
 
 	"selfrepair/agent/internal/lex"
+	"selfrepair/agent/internal/rules"
 	"selfrepair/agent/internal/toolchain"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/policy"
@@ -50,7 +51,11 @@ func (r *review) deletion() {
 		kept := slices.ContainsFunc(line, func(t lex.Token) bool { return telling(t) && !whole.lost[t.Text] })
 		gone := names(line) > 0 && !kept && (names(line) > 1 || !whole.gains && !p.Excess)
 		switch {
-		case whole.gainsName || !gone && !cutsOut(p, line, whole):
+		case whole.gainsName:
+		case !gone && !cutsOut(p, line, whole):
+			if name := lastWord(p.Symbol); r.ByModel && p.Category.Unresolved() && whole.lost[name] && whole.gains {
+				r.raise(policy.Guess, "does without %s, which is not declared yet; make sure that nothing is lost", name)
+			}
 		case mentions(line, r.Meant.deleted):
 			r.raise(policy.Deletes, "removes a use of what you deleted at line %d; "+
 				"make sure that nothing should take its place", p.Line).Explained = true
@@ -61,6 +66,24 @@ func (r *review) deletion() {
 			r.raise(policy.Deletes, "deletes the failing code at line %d instead of repairing it", p.Line)
 		}
 	}
+}
+
+// removal doubts a model's patch that only takes code away, when no check has asked for that.
+func (r *review) removal() {
+	whole := r.whole.balance()
+	asked := slices.ContainsFunc(r.Problems, func(p problem.Problem) bool {
+		return p.Excess || p.Category.Removable() && len(r.Meant.named[lastWord(p.Symbol)]) == 0 || rules.Unparsed(p)
+	})
+	for _, e := range r.exchanges(r.hunks()) {
+		if r.ByModel && !asked && !whole.gains && len(e.added) == 0 && names(e.removed) > 0 && !r.raised() {
+			r.raise(policy.Removes, "only takes away `%s`; make sure that nothing needs it", passage{r.Before, e.removed})
+		}
+	}
+}
+
+// raised reports whether anything speaks against the file's change already.
+func (r *review) raised() bool {
+	return slices.ContainsFunc(r.whole.concerns, func(c policy.Concern) bool { return c.Path == r.Path && !c.Sure() })
 }
 
 // cutsOut reports whether a patch takes away the name that a problem is about, or the interface that a type

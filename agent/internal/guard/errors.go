@@ -14,7 +14,7 @@ import (
 )
 
 var (
-	errorName = regexp.MustCompile(`^(e|ex|exc|err\w*|\w*Err(or)?)$`)
+	errorName = regexp.MustCompile(`^(e|ex|exc|err\w*|\w*[eE]rr(or)?)$`)
 	// passesOn are the words with which code hands a failure to somebody who can act on it.
 	passesOn = regexp.MustCompile(`^(Fatal|Panic|Error[f]?$|Fail|fail|next$|callback$|cb$|done$|abort)`)
 )
@@ -70,6 +70,9 @@ func (r *review) unheardErrors() {
 	}
 }
 
+// idleMark are the marks that make no value.
+var idleMark = setOf(strings.Fields("; , ( )"))
+
 // A handling is what becomes of a failure that code has caught.
 type handling int
 
@@ -122,7 +125,7 @@ func (r *review) handling(head, body passage) handling {
 			how = defaults
 		case mentions(s.tokens, caught), slices.ContainsFunc(called(s.tokens), passesOn.MatchString):
 			return passed
-		case slices.ContainsFunc(s.tokens, func(t lex.Token) bool { return t.Kind != lex.Mark && !leaves[t.Text] }):
+		case slices.ContainsFunc(s.tokens, func(t lex.Token) bool { return !leaves[t.Text] && !idleMark[t.Text] }):
 			how = defaults
 		}
 	}

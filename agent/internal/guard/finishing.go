@@ -31,6 +31,25 @@ func (r *review) implement() (edits []patch.Edit) {
 	return edits
 }
 
+// adapts reports whether a test that names something in the user's change is rewritten with all of its values,
+// comparisons and assertions, and no new way out. Only a person can tell whether it then means the same.
+func (r *review) adapts() bool {
+	was, now := lex.Texts(r.before.code()), lex.Texts(r.after.code())
+	concerned := slices.ContainsFunc(slices.Concat(was, now), func(text string) bool {
+		return slices.ContainsFunc(r.Meant.named[text], func(d symbols.Difference) bool {
+			return d.Kind != symbols.Changed || d.Signature
+		})
+	})
+	lost, gained := surplus(was, now), surplus(now, was)
+	count := func(texts []string) int {
+		return len(slices.DeleteFunc(slices.Clone(texts), func(text string) bool { return !assertion.MatchString(text) }))
+	}
+	return concerned && !r.Deleted && count(gained) >= count(lost) && r.gains(reassignments) == "" &&
+		!slices.ContainsFunc(gained, evasion.MatchString) && !slices.ContainsFunc(lost, func(text string) bool {
+		return decisive.MatchString(text) || r.isValue(text) && !slices.Contains(gained, unquoted(text))
+	})
+}
+
 // follows reports whether all that the change does to a test is to follow the declarations that the user changed.
 // With those uses masked, the test must have all that it had, and gain nothing that lets it pass on other terms.
 func (r *review) follows() bool {

@@ -127,6 +127,7 @@ func (r *review) source() {
 	r.errors()
 	r.types()
 	r.servesTest()
+	r.removal()
 }
 
 // ownWays asks the language about the ways to quiet a check that only it has.

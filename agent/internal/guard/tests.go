@@ -33,7 +33,10 @@ func (r *review) test() {
 	if r = r.past(r.implement()); r.Before == r.After && !r.Created || r.follows() {
 		return
 	}
-	if does := r.weakening(); does != "" {
+	if does := r.weakening(); does != "" && r.adapts() {
+		r.raise(policy.WeakensTest, "rewrites a test for your change; make sure that it still asserts the same").
+			Explained = true
+	} else if does != "" {
 		r.raise(policy.WeakensTest, "%s"+howToAllow, does)
 	}
 }

@@ -30,6 +30,10 @@ func (r *review) undoing() {
 	}
 	for _, step := range r.declarations() {
 		for _, d := range r.Meant.near(step) {
+			if d.Kind == symbols.Changed && step.Kind == symbols.Changed && same(step.Before, d.After) &&
+				d.After.Kind == toolchain.Value && r.testsFail() {
+				r.raise(policy.PutsBack, "changes %s, which you have just set; make sure that it was wrong", d.After.Name)
+			}
 			switch does := r.undoes(d, step); {
 			case does == "":
 			case !mayBeSlip(d) || step.Before == nil:

@@ -9,7 +9,7 @@ var idioms = toolchain.Idioms{
 	DropsError: toolchain.Idiom(`\( void \) (! )?WORD \(`, `\bignore = `),
 	Untyped:    toolchain.Idiom(`\breinterpret_cast\b`),
 	Widens: toolchain.Idiom(`\bvoid \* [\w)]`, `\bconst_cast\b`, `\.\.\. \)`,
-		`(=|\(|,|\breturn) \( (WORD )+(\* )+\) [\w&(]`),
+		`(^|(=|\(|,|\*|\breturn) )\( (WORD )+(\* )+\) [\w&(]`),
 	Gate:         toolchain.Idiom(`^# if\w*`),
 	Impersonates: toolchain.Idiom(`\boperator [=!]=`, `^# define [a-z]\w* `),
 }

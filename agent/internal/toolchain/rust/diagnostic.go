@@ -7,6 +7,7 @@ import (
 	"strings"
 
 	"selfrepair/agent/internal/check"
+	"selfrepair/agent/internal/lex"
 	"selfrepair/agent/internal/rules"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/memo"
@@ -75,6 +76,11 @@ func (d diagnostic) problem(s *check.Session) problem.Problem {
 	p.Fixes = append(d.signatureFixes(s, p.Message), d.fixes(s)...)
 	// With a quote missing, rustc reads text as code, and its advice is about that.
 	wordings.Classify(&p, s.Text(p.Path))
+	for i, fix := range p.Fixes {
+		if strings.HasPrefix(p.Code, "E") && !p.Category.Unresolved() && fix.Concern.Sure() && addsName(s, fix) {
+			p.Fixes[i].Concern = policy.Guess.Says("rustc's suggestion may only work around the error: %s.", fix.Title)
+		}
+	}
 	if len(p.Fixes) > 0 && rules.Unparsed(p) {
 		if hasRunawayString(s.Text(p.Path)) || aboutQuotes.MatchString(d.Message) {
 			for i := range p.Fixes {
@@ -129,6 +135,25 @@ func (d diagnostic) fixes(s *check.Session) (fixes []problem.Fix) {
 		return cmp.Compare(a.Concern.Grade(), b.Concern.Grade())
 	})
 	return fixes
+}
+
+// qualifiers are the words that a slip may lose.
+var qualifiers = strings.Fields("mut ref move dyn async await pub let")
+
+// addsName reports whether a fix writes a call, a type or a bound. To rustc, what compiles is sure.
+func addsName(s *check.Session, fix problem.Fix) bool {
+	for file, edits := range fix.Edits {
+		for _, e := range edits {
+			text := s.Text(file)
+			had := lex.Texts(syntax.Code(text[min(e.Start, len(text)):min(max(e.Start, e.End), len(text))]))
+			if slices.ContainsFunc(syntax.Code(e.New), func(t lex.Token) bool {
+				return t.Kind == lex.Name && !slices.Contains(had, t.Text) && !slices.Contains(qualifiers, t.Text)
+			}) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // grade puts a suggestion's applicability in the policy's words.
