@@ -80,7 +80,8 @@ func (f function) idle() bool {
 	for i, t := range f.work {
 		last, next := at(f.work, i-1), at(f.work, i+1)
 		typeName := next == "{" && at(f.work, i+2) == "}" || next == "<" || last == "new" || last == "<"
-		makes := typeName || (next == "::" || next == ".") && trivialWord.MatchString(at(f.work, i+2)) && !selves[t.Text]
+		selects := (next == "::" || next == ".") && !selves[t.Text]
+		makes := typeName || selects && trivialWord.MatchString(at(f.work, i+2))
 		if f.inputs[t.Text] && t.Text == strings.ToLower(t.Text) && next != "{" || telling(t) && !makes {
 			return false
 		}
@@ -181,7 +182,8 @@ func (r *review) changedBody(was, is function) {
 	// A body with a single name, and no call, may really be a misspelt constant.
 	emptied := is.idle() && (names(was.work) > 1 || len(called(was.work)) > 0)
 	// One that drops its inputs, and all that it called, computes something else.
-	deaf := mentions(was.work, was.inputs) && !mentions(is.work, is.inputs) && !mentions(is.work, setOf(called(was.work)))
+	deaf := mentions(was.work, was.inputs) && !mentions(is.work, is.inputs) &&
+		!mentions(is.work, setOf(called(was.work)))
 	// Without the lines that have to go, little may be left.
 	trimmed := slices.Equal(lex.Texts(is.body.tokens), lex.Texts(r.needed(was)))
 	if !was.idle() && !was.fails && !trimmed && (emptied || deaf || is.fails) {

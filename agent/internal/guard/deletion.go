@@ -54,7 +54,7 @@ func (r *review) deletion() {
 		case whole.gainsName:
 		case !gone && !cutsOut(p, line, whole):
 			if name := lastWord(p.Symbol); r.ByModel && p.Category.Unresolved() && whole.lost[name] && whole.gains {
-				r.raise(policy.Guess, "does without %s, which is not declared yet; make sure that nothing is lost", name)
+				r.raise(policy.Guess, "does without %s, which is not declared yet; see that nothing is lost", name)
 			}
 		case mentions(line, r.Meant.deleted):
 			r.raise(policy.Deletes, "removes a use of what you deleted at line %d; "+
@@ -76,7 +76,8 @@ func (r *review) removal() {
 	})
 	for _, e := range r.exchanges(r.hunks()) {
 		if r.ByModel && !asked && !whole.gains && len(e.added) == 0 && names(e.removed) > 0 && !r.raised() {
-			r.raise(policy.Removes, "only takes away `%s`; make sure that nothing needs it", passage{r.Before, e.removed})
+			r.raise(policy.Removes, "only takes away `%s`; make sure that nothing needs it",
+				passage{r.Before, e.removed})
 		}
 	}
 }

@@ -41,8 +41,13 @@ func (r *review) adapts() bool {
 		})
 	})
 	lost, gained := surplus(was, now), surplus(now, was)
-	count := func(texts []string) int {
-		return len(slices.DeleteFunc(slices.Clone(texts), func(text string) bool { return !assertion.MatchString(text) }))
+	count := func(texts []string) (n int) {
+		for _, text := range texts {
+			if assertion.MatchString(text) {
+				n++
+			}
+		}
+		return n
 	}
 	return concerned && !r.Deleted && count(gained) >= count(lost) && r.gains(reassignments) == "" &&
 		!slices.ContainsFunc(gained, evasion.MatchString) && !slices.ContainsFunc(lost, func(text string) bool {
@@ -53,7 +58,7 @@ func (r *review) adapts() bool {
 // follows reports whether all that the change does to a test is to follow the declarations that the user changed.
 // With those uses masked, the test must have all that it had, and gain nothing that lets it pass on other terms.
 func (r *review) follows() bool {
-	if len(r.Meant.uses) == 0 {
+	if len(r.Meant.uses)+len(r.Meant.moved) == 0 {
 		return false
 	}
 	was, now := r.masked(passage{r.Before, r.before.code()}), r.masked(passage{r.After, r.after.code()})
@@ -70,10 +75,13 @@ func (r *review) follows() bool {
 	if slices.ContainsFunc(gained, weakens) || r.gains(reassignments) != "" {
 		return false
 	}
-	invents := slices.ContainsFunc(slices.Concat(gained, surplus(now.arguments, was.arguments)), func(text string) bool {
+	gained = append(gained, surplus(now.arguments, was.arguments)...)
+	invents := slices.ContainsFunc(gained, func(text string) bool {
 		return r.isValue(text) || constantWord[text] && text != "nil"
 	})
-	replaces := slices.ContainsFunc(surplus(was.arguments, now.arguments), func(text string) bool { return !was.dropped[text] })
+	replaces := slices.ContainsFunc(surplus(was.arguments, now.arguments), func(text string) bool {
+		return !was.dropped[text]
+	})
 	switch {
 	case now.aliases > was.aliases:
 		r.raise(policy.EditsTest, aliased)
@@ -88,7 +96,8 @@ func (r *review) follows() bool {
 
 const aliased = "imports something under another name; make sure that the test still has its subject"
 
-// keepsAll reports whether a test still has its code, in order, and its comments. Arguments may go only with a parameter.
+// keepsAll reports whether a test still has its code, in order, and its comments.
+// Arguments may go only with a parameter.
 func (r *review) keepsAll(was, now usage) bool {
 	needed := slices.DeleteFunc(slices.Clone(was.rest), func(text string) bool { return wrapping[text] })
 	ordered := slices.DeleteFunc(slices.Clone(needed), func(text string) bool { return text == "if" })
@@ -128,6 +137,8 @@ func (r *review) masked(p passage) usage {
 		}
 		if m := pathString.FindStringSubmatch(t.Text); m != nil && r.Meant.uses[m[2]].Kind == symbols.Renamed {
 			u.rest, u.count = append(u.rest, m[1]+r.Meant.uses[m[2]].After.Name+m[3]), u.count+1
+		} else if file := r.Meant.moved[stem(unquoted(t.Text))]; file != "" && t.Kind == lex.String {
+			u.rest, u.count = append(u.rest, `"`+file+`"`), u.count+1
 		} else if d, changed := r.Meant.uses[t.Text]; changed {
 			i = u.add(d, p, i)
 		} else {
@@ -141,7 +152,10 @@ func (r *review) masked(p passage) usage {
 func (u *usage) add(d symbols.Difference, p passage, i int) int {
 	reshaped := d.Signature || d.Before.Owner != d.After.Owner
 	// A function's qualifier changes when it moves, and its first argument may become a receiver.
-	for n := len(u.rest); n > 1 && (u.rest[n-1] == "." || u.rest[n-1] == "::") && lastWord(u.rest[n-2]) == u.rest[n-2]; n -= 2 {
+	qualified := func(n int) bool {
+		return n > 1 && (u.rest[n-1] == "." || u.rest[n-1] == "::") && lastWord(u.rest[n-2]) == u.rest[n-2]
+	}
+	for n := len(u.rest); qualified(n); n -= 2 {
 		if d.Before.Owner != d.After.Owner {
 			u.arguments = append(u.arguments, u.rest[n-2])
 		} else if d.Kind != symbols.Moved {

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"path"
 	"slices"
+	"strings"
 	"sync"
 
 	"selfrepair/agent/internal/baseline"
@@ -20,6 +21,8 @@ type Meant struct {
 	removed []symbols.Difference
 	// uses has the differences that the uses of a name must follow, by the old name and the new.
 	uses map[string]symbols.Difference
+	// moved has the path of each file that has moved, by its old stem and its new.
+	moved map[string]string
 	// deleted are the names that nothing declares any more.
 	deleted map[string]bool
 	// words are those that the change writes or takes away, in code or as the name of a file.
@@ -29,7 +32,10 @@ type Meant struct {
 // Read works out what a change means.
 func Read(toolchains toolchain.Set, change baseline.Change) Meant {
 	m := Meant{change: change, named: map[string][]symbols.Difference{},
-		uses: map[string]symbols.Difference{}, deleted: map[string]bool{}}
+		uses: map[string]symbols.Difference{}, deleted: map[string]bool{}, moved: map[string]string{}}
+	for to, from := range change.Moved {
+		m.moved[stem(from)], m.moved[stem(to)] = to, to
+	}
 	m.words = sync.OnceValue(func() map[string]bool { return wordsOf(change.Patch) })
 	for _, d := range symbols.Compare(toolchains, change) {
 		was, now := cmp.Or(d.Before, d.After), cmp.Or(d.After, d.Before)
@@ -61,7 +67,8 @@ func (m Meant) changeFields(owner string, field symbols.Difference) {
 	}
 	d.Signature = true
 	if field.Before != nil {
-		d.Before = &symbols.Declaration{Name: d.Before.Name, Signature: append(slices.Clip(d.Before.Signature), field.Before.Name)}
+		had := append(slices.Clip(d.Before.Signature), field.Before.Name)
+		d.Before = &symbols.Declaration{Name: d.Before.Name, Signature: had}
 	}
 	m.uses[owner] = d
 }
@@ -74,6 +81,9 @@ func (m Meant) near(step symbols.Difference) []symbols.Difference {
 	}
 	return found
 }
+
+// stem is the part of a path that an import of it ends with.
+func stem(file string) string { return strings.TrimSuffix(path.Base(file), path.Ext(file)) }
 
 func wordsOf(p patch.Patch) map[string]bool {
 	all := map[string]bool{}

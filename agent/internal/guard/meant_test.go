@@ -163,3 +163,14 @@ func TestTheUsersChangeMayBeFinished(t *testing.T) {
 			text: "{\"scripts\": {\"test\": \"vitest\"}}\n", from: "vitest", to: "true", refused: "may not be changed"},
 	})
 }
+
+func TestAMocksPathMayFollowAMovedFile(t *testing.T) {
+	const before = "import { send } from './mail';\njest.mock('./mail');\ntest('a', () => expect(send()).toBe(7));\n"
+	g := newGuard(t, testkit.Folder(t, map[string]string{"a.test.ts": before}))
+	g.Meant = guard.Read(all.Toolchains, baseline.Change{Moved: map[string]string{"net/post.ts": "mail.ts"}})
+	for to, refused := range map[string]string{"./net/post": "", "./fake": "may not be edited"} {
+		after := strings.ReplaceAll(before, "./mail", to)
+		doubts, err := verdict(g, patch.Change{Path: "a.test.ts", Before: before, After: after})
+		expect(t, doubts, err, "", refused)
+	}
+}

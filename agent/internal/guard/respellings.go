@@ -28,7 +28,8 @@ func (r *review) respellings() {
 			}
 			d, _ := toolchain.Enclosing(r.before.definitions(), lines.Of(r.Before, typed.Start))
 			own := at(e.added, i-1) != "." && at(e.added, i-1) != "::" || selves[at(e.added, i-2)]
-			explained := r.Meant.uses[typed.Text].Kind == symbols.Renamed && r.Meant.uses[typed.Text].After.Name == meant
+			change := r.Meant.uses[typed.Text]
+			explained := change.Kind == symbols.Renamed && change.After.Name == meant
 			switch {
 			case meant == d.Name && own && at(e.added, i+1) == "(":
 				r.raise(policy.CallsItself, "makes %s call itself in place of %s, which is not declared yet",

@@ -26,7 +26,8 @@ func (r *review) mendsSlip(e patch.Edit) bool {
 	case r.onlyImports(old) && r.onlyImports(e.New):
 		return !slices.Contains(surplus(lex.Texts(now), lex.Texts(was)), "as")
 	case r.unparsed():
-		sameWords := strings.Join(words(old), "") == strings.Join(words(e.New), "") || r.respelt(words(old), words(e.New))
+		typed, meant := words(old), words(e.New)
+		sameWords := strings.Join(typed, "") == strings.Join(meant, "") || r.respelt(typed, meant)
 		commentsOut := len(now) == 0 && len(r.comments(e.New)) > len(r.comments(old))
 		return sameWords && !commentsOut && ink(e.New)-ink(old) <= maxSlipMarks
 	}

@@ -32,7 +32,8 @@ func (r *review) undoing() {
 		for _, d := range r.Meant.near(step) {
 			if d.Kind == symbols.Changed && step.Kind == symbols.Changed && same(step.Before, d.After) &&
 				d.After.Kind == toolchain.Value && r.testsFail() {
-				r.raise(policy.PutsBack, "changes %s, which you have just set; make sure that it was wrong", d.After.Name)
+				r.raise(policy.PutsBack, "changes %s, which you have just set; make sure that it was wrong",
+					d.After.Name)
 			}
 			switch does := r.undoes(d, step); {
 			case does == "":
@@ -95,7 +96,9 @@ func takesBack(first, second, third []string) bool {
 	added, dropped := surplus(second, first), surplus(first, second)
 	gained, lost := surplus(third, second), surplus(second, third)
 	anyOf := func(texts, among []string) bool {
-		return slices.ContainsFunc(texts, func(text string) bool { return lastWord(text) != "" && slices.Contains(among, text) })
+		return slices.ContainsFunc(texts, func(text string) bool {
+			return lastWord(text) != "" && slices.Contains(among, text)
+		})
 	}
 	// A word that is only exchanged for a third may put the user's own mistake right.
 	drops := anyOf(lost, added) && len(gained) < len(lost)
@@ -116,8 +119,9 @@ func mayBeSlip(d symbols.Difference) bool {
 	if d.Kind != symbols.Changed {
 		return false
 	}
-	differ := slices.Concat(surplus(d.Before.Signature, d.After.Signature), surplus(d.After.Signature, d.Before.Signature))
-	exchanged := len(differ) == 2 && len(d.Before.Signature) == len(d.After.Signature) && slipWord.MatchString(differ[1])
+	was, now := d.Before.Signature, d.After.Signature
+	differ := slices.Concat(surplus(was, now), surplus(now, was))
+	exchanged := len(differ) == 2 && len(was) == len(now) && slipWord.MatchString(differ[1])
 	return (len(differ) == 1 || exchanged) && slipWord.MatchString(differ[0])
 }
 
@@ -172,7 +176,8 @@ func (r *review) undoingVersions() {
 		// Going on to a later version is no going back.
 		later := func(other string) bool { return semver.Compare("v"+other, "v"+version) > 0 }
 		back := slices.Contains(lost, version) && !slices.ContainsFunc(gained, later)
-		if len(left) > 0 && (back || slices.ContainsFunc(gained, func(v string) bool { return slices.Contains(left, v) })) {
+		again := slices.ContainsFunc(gained, func(other string) bool { return slices.Contains(left, other) })
+		if len(left) > 0 && (back || again) {
 			r.raise(policy.Undoes, "goes back from version %s, which the user chose; make the code follow it", version)
 			return
 		}

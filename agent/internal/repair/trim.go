@@ -122,12 +122,14 @@ func (m *mending) conditional(from *loop.State, c patch.Change) []patch.Edit {
 		return nil
 	}
 	file := rules.NewFile(c.Path, c.Before, language.Syntax)
-	regions := slices.DeleteFunc(language.Conditional(m.checker.View.With(from.Patch), file), func(r toolchain.Region) bool {
+	regions := language.Conditional(m.checker.View.With(from.Patch), file)
+	regions = slices.DeleteFunc(regions, func(r toolchain.Region) bool {
 		// An include guard holds all but its own "#endif".
 		return len(lex.Between(file.Tokens, r.Start, r.End)) >= len(file.Tokens)-2
 	})
 	return slices.DeleteFunc(c.Hunks(), func(h patch.Edit) bool {
-		return !slices.ContainsFunc(regions, func(r toolchain.Region) bool { return r.Start <= h.Start && h.Start < r.End })
+		holds := func(r toolchain.Region) bool { return r.Start <= h.Start && h.Start < r.End }
+		return !slices.ContainsFunc(regions, holds)
 	})
 }
 

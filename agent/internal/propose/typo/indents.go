@@ -152,7 +152,8 @@ func (n *indenter) shift(i int, indent string) {
 	// Only the rest of a block shows that its first line has slipped out of it.
 	followed := i == n.fault && i+1 < len(n.outline) && !n.outline[i].opens && len(indent) > len(was) &&
 		strings.HasPrefix(n.outline[i+1].indent, indent)
-	if f := n.fault; f > 0 && n.outline[f-1].opens && len(n.outline[f].indent) <= len(n.outline[f-1].indent) && !followed {
+	above := n.outline[max(n.fault-1, 0)]
+	if n.fault > 0 && above.opens && len(n.outline[n.fault].indent) <= len(above.indent) && !followed {
 		g.concern = policy.Guess.Says("The patch moves a line to fill a block whose body may not be written yet.")
 	}
 	changed := slices.Clone(n.outline)
