@@ -35,6 +35,7 @@ func (v *version) operatorMoves(e fault) (moves []rules.Move) {
 		case *ast.AssignStmt:
 			if e.offset <= v.offset(node.TokPos) && node.Tok == token.ASSIGN {
 				swap(node.TokPos, node.Tok, token.DEFINE)
+				moves[0].Concern = v.neededBeyond(node)
 			} else if e.offset <= v.offset(node.TokPos) && node.Tok == token.DEFINE {
 				swap(node.TokPos, node.Tok, token.ASSIGN)
 			}
@@ -57,6 +58,26 @@ func (v *version) operatorMoves(e fault) (moves []rules.Move) {
 		}
 	}
 	return moves
+}
+
+// neededBeyond doubts declaring a name in an assignment if code that would not see it lacks that name too.
+// One declaration further out is then what is missing.
+func (v *version) neededBeyond(assign *ast.AssignStmt) (c policy.Concern) {
+	scope, lacking := v.pkg.Scope().Innermost(assign.Pos()), map[string]bool{}
+	unbound := func(id *ast.Ident) bool { return v.info.ObjectOf(id) == nil && id.Name != "_" }
+	for _, target := range assign.Lhs {
+		if id, ok := target.(*ast.Ident); ok && unbound(id) {
+			lacking[id.Name] = true
+		}
+	}
+	for node := range ast.Preorder(v.declaration(v.offset(assign.Pos()))) {
+		id, ok := node.(*ast.Ident)
+		if ok && lacking[id.Name] && unbound(id) && scope != nil && (id.Pos() < assign.Pos() || !scope.Contains(id.Pos())) {
+			return policy.Guess.Says(
+				"The patch declares %s in several places; it may be one variable that is not declared yet.", id.Name)
+		}
+	}
+	return c
 }
 
 const pointerCost = 8
