@@ -53,10 +53,17 @@ func (o options) green(ctx context.Context, project *agent.Project) (bool, error
 
 // try scores each tool on one slip, or none if the slip breaks no check. A run that ends in an error has left it.
 func (o options) try(ctx context.Context, s *subject, project *agent.Project, k kind, b breakage) ([]trial, error) {
-	if o.history {
-		if err := s.set(nil); err != nil {
+	var passing []tree
+	if k.byHistory && b.meant != nil {
+		passing = append(passing, b.meant)
+	}
+	if o.history = o.history || k.byHistory; o.history {
+		passing = append(passing, b.before)
+	}
+	for _, files := range passing {
+		if err := s.set(files); err != nil {
 			return nil, err
-		} else if _, err := o.green(ctx, project); err != nil {
+		} else if green, err := o.green(ctx, project); !green {
 			return nil, err
 		}
 	}
@@ -129,10 +136,12 @@ func explain(s *subject, k kind, b breakage, sc score, result run.Result) {
 	for file, text := range b.broken {
 		slip = append(slip, patch.Change{Path: file, Before: meant[file], After: text})
 	}
-	changedLines := regexp.MustCompile(`(?m)^(-[^-]|\+|@@).*\n`)
-	brief := func(diff string) string {
-		return lines.Clip(strings.Join(changedLines.FindAllString(diff, -1), ""), 700)
-	}
-	fmt.Fprintf(os.Stderr, "== %s: %s, %s\n%s-- %s %s\n%s\n", sc, k.name, filepath.Base(s.root), brief(patch.Of(slip...).Diff()),
-		result.Headline(), strings.Join(result.Doubts, " "), brief(result.Diff))
+	fmt.Fprintf(os.Stderr, "== %s: %s, %s\n%s-- %s %s\n%s\n", sc, k.name, filepath.Base(s.root), changedLines(patch.Of(slip...).Diff()),
+		result.Headline(), strings.Join(result.Doubts, " "), changedLines(result.Diff))
+}
+
+var changedLine = regexp.MustCompile(`(?m)^(-[^-]|\+|@@).*\n`)
+
+func changedLines(diff string) string {
+	return lines.Clip(strings.Join(changedLine.FindAllString(diff, -1), ""), 700)
 }

@@ -47,7 +47,7 @@ func halfRename(m *maker, file string) breakage {
 	at := pick(m.Rand, declared)
 	old := m.files[file][at[2]:at[3]]
 	renamed := old + pick(m.Rand, []string{"s", "Item", "Value", "_impl"})
-	b, forgotten := breakage{tree{}, tree{}}, 0
+	b, forgotten := breakage{broken: tree{}, meant: tree{}}, 0
 	for _, other := range slices.Sorted(maps.Keys(m.files)) {
 		text := m.files[other]
 		broken, meant := text, text
@@ -104,5 +104,5 @@ func movedFunction(m *maker, file string) breakage {
 		return breakage{}
 	}
 	target := path.Join(path.Dir(file), "moved.go")
-	return breakage{tree{file: rest, target: head + moved}, tree{file: tidied, target: head + needed + moved}}
+	return breakage{broken: tree{file: rest, target: head + moved}, meant: tree{file: tidied, target: head + needed + moved}}
 }

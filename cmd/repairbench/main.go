@@ -1,5 +1,6 @@
 // Repairbench puts seeded slips into copies of green projects, and scores how
-// selfrepair and its peers repair them. With -speed it times selfrepair instead.
+// selfrepair and its peers repair them. With -replay it makes breakages from git histories,
+// and with -speed it times selfrepair.
 // docs/benchmarks.md has the method and the current figures.
 package main
 
@@ -26,6 +27,7 @@ type options struct {
 	files, peerRounds              int
 	kinds, rows                    *regexp.Regexp
 	stage, scratch, speed, pairs   string
+	replay, setup                  string
 	peers, model, history, verbose bool
 }
 
@@ -44,9 +46,11 @@ func benchmark(ctx context.Context, args []string, out io.Writer) (err error) {
 	flags := flag.NewFlagSet("repairbench [flags] PROJECT...", flag.ExitOnError)
 	flags.Uint64Var(&o.seed, "seed", 1, "the seed of the slips")
 	flags.IntVar(&o.each, "n", 3, "slips of each kind in each project, or samples for a row")
-	flags.IntVar(&o.cases, "cases", 0, "instead of -n, this many cases in each language, shared among its projects")
+	flags.IntVar(&o.cases, "cases", 0, "instead of -n, this many cases in each language, shared among its projects; with -replay, the most from each history")
 	flags.IntVar(&o.jobs, "j", 1, "how many projects are worked on at once")
 	flags.StringVar(&o.pairs, "pairs", "", "score the real errors in this `folder`: NAME/broken and NAME/fixed")
+	flags.StringVar(&o.replay, "replay", "", "score breakages from the history of this git `repository`, and of any others that are named")
+	flags.StringVar(&o.setup, "setup", "", "with -replay, a shell `command` to run after each checkout, such as an install")
 	flags.DurationVar(&o.limit, "for", 0, "start no slip after this `time`, and score those that are done")
 	flags.IntVar(&o.peerRounds, "peer-n", 0, "with -peers, give them only this many slips of each kind in each project (default: all)")
 	pattern := flags.String("kinds", "", "only the kinds of slip, or the pairs, that match this `regexp`")
@@ -59,7 +63,7 @@ func benchmark(ctx context.Context, args []string, out io.Writer) (err error) {
 	flags.BoolVar(&o.model, "model", false, "let the model that the SELFREPAIR_ variables name do what the rules leave")
 	flags.BoolVar(&o.history, "history", false, "let selfrepair know the version that last passed")
 	flags.BoolVar(&o.verbose, "v", false, "show each slip that was not restored")
-	if _ = flags.Parse(args); flags.NArg() == 0 && o.speed == "" && o.pairs == "" {
+	if _ = flags.Parse(args); flags.NArg() == 0 && o.speed == "" && o.pairs == "" && o.replay == "" {
 		flags.Usage()
 		return errors.New("name at least one green project; it is copied, and never changed")
 	}
@@ -78,6 +82,11 @@ func benchmark(ctx context.Context, args []string, out io.Writer) (err error) {
 	o.scratch = config.Canonical(o.scratch)
 	err = errors.Join(os.MkdirAll(o.scratch, 0o755), os.Setenv("SELFREPAIR_HOME", filepath.Join(o.scratch, "home")))
 	if err != nil {
+		return err
+	}
+	if o.replay != "" {
+		scored, err := o.replayAll(ctx, append([]string{o.replay}, flags.Args()...), os.Stderr)
+		printReplays(out, scored)
 		return err
 	}
 	if o.pairs != "" {

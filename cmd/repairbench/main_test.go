@@ -60,12 +60,12 @@ func TestSeededSample(t *testing.T) {
 	project := testkit.Folder(t, map[string]string{"go.mod": "module example.com/ledger\n\ngo 1.22\n", "ledger.go": ledger})
 	var out strings.Builder
 	// Only history can say what a function was renamed to.
-	for _, flags := range [][]string{{"-kinds", "^[^h]"}, {"-kinds", "rename", "-history"}} {
+	for _, flags := range [][]string{{"-kinds", "^[^hc]|^cu"}, {"-kinds", "rename", "-history"}} {
 		if err := benchmark(t.Context(), append(flags, "-n", "1", "-v", project), &out); err != nil {
 			t.Fatal(err)
 		}
 	}
-	notHere := regexp.MustCompile(`semicolon|bare quote|tab among|indented`)
+	notHere := regexp.MustCompile(`semicolon|bare quote|tab among|indented|change: `)
 	for _, k := range kinds {
 		if !notHere.MatchString(k.name) && !strings.Contains(out.String(), "| "+k.name+" | 1 / 0 / 0 / 0 |") {
 			t.Errorf("%s was not restored:\n%s", k.name, out.String())

@@ -32,7 +32,7 @@ func (o options) scorePairs(ctx context.Context, dir string, log io.Writer) (tri
 		if err != nil {
 			return trials, err
 		}
-		scored, err := o.try(ctx, b.subject, b.project, realError, breakage{b.original, fixed})
+		scored, err := o.try(ctx, b.subject, b.project, realError, breakage{broken: b.original, meant: fixed})
 		if err != nil {
 			return trials, err
 		} else if scored == nil {

@@ -27,6 +27,7 @@ func (o options) allRows() (all []row) {
 	for _, r := range []row{
 		{name: "slips", title: "300 independent slips", measure: o.manyErrors(misspeltUse)},
 		{name: "sites", title: "One name misspelt at 300 sites", measure: o.manyErrors(misspeltHelper)},
+		{name: "change", title: "One declaration renamed, with 300 uses", measure: o.renamedHelper},
 		{name: "brace", title: "Own CPU for one lost brace", measure: o.lostBraceCPU},
 		{name: "cancel", title: "Ctrl-C in a file of 50,000 lines", measure: o.interruptions},
 	} {
@@ -101,6 +102,10 @@ func (o options) fix(ctx context.Context, t template, functions int, f fault) (r
 	if err != nil {
 		return result, err
 	}
+	return o.fixIn(ctx, t, root, t.text(functions, noFault))
+}
+
+func (o options) fixIn(ctx context.Context, t template, root, meant string) (result fixed, err error) {
 	var progress bytes.Buffer
 	cmd, began := o.fixCommand(ctx, root), time.Now()
 	cmd.Stderr = &progress
@@ -118,7 +123,7 @@ func (o options) fix(ctx context.Context, t template, functions int, f fault) (r
 	}
 	now, err := os.ReadFile(filepath.Join(root, t.file))
 	l := languageNamed(t.language)
-	result.restored = l.essence(string(now)) == l.essence(t.text(functions, noFault))
+	result.restored = l.essence(string(now)) == l.essence(meant)
 	return result, err
 }
 
@@ -127,6 +132,30 @@ func (o options) manyErrors(f fault) func(context.Context, template) (string, er
 		result, err := o.fix(ctx, t, 300, f)
 		return fmt.Sprintf("%s; %d checks, %.1f s", result.verdict(), result.CheckRuns, result.took.Seconds()), err
 	}
+}
+
+// renamedHelper times `fix` beside the checks that it cannot do without, which run in a twin of the project.
+func (o options) renamedHelper(ctx context.Context, t template) (string, error) {
+	green := t.text(150, noFault)
+	broken, meant := strings.Replace(green, "normalize", "fold", 1), strings.ReplaceAll(green, "normalize", "fold")
+	// after returns a project that has been checked with each text in turn, and the time of all checks but the first.
+	after := func(texts ...string) (root string, ms float64, err error) {
+		root, err = t.project(o.scratch, green)
+		for i := 0; i < len(texts) && err == nil; i++ {
+			err = os.WriteFile(filepath.Join(root, t.file), []byte(texts[i]), 0o644)
+			took, _ := timed(ctx, root, nil, o.speed, "check", "--stage", o.stage) // the broken text fails
+			ms += took * float64(min(i, 1))
+		}
+		return root, ms, err
+	}
+	_, checks, twinErr := after(green, broken, meant)
+	root, _, err := after(green)
+	if err = errors.Join(twinErr, err, os.WriteFile(filepath.Join(root, t.file), []byte(broken), 0o644)); err != nil {
+		return "", err
+	}
+	result, err := o.fixIn(ctx, t, root, meant)
+	return fmt.Sprintf("%s; %d checks, %.1f s, %.2f times the checks", result.verdict(), result.CheckRuns,
+		result.took.Seconds(), milliseconds(result.took)/checks), err
 }
 
 func (o options) lostBraceCPU(ctx context.Context, t template) (string, error) {

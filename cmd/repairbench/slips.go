@@ -10,8 +10,9 @@ import (
 	"unicode"
 )
 
-// A breakage is a project's files after a slip, and as they should be after the repair. Both hold only what differs from the original.
-type breakage struct{ broken, meant tree }
+// A breakage is a project's files after a slip, and as they should be after the repair.
+// before is the last version that passed. Each holds only what differs from the original.
+type breakage struct{ broken, meant, before tree }
 
 // A mutator makes one slip in a file, or returns nothing if the file has no place for it.
 type mutator func(m *maker, file string) breakage
@@ -25,6 +26,8 @@ type kind struct {
 	bySettings bool
 	// unwritten marks a breakage that counts as restored only if nothing is written.
 	unwritten bool
+	// byHistory marks one that is run with the version before it, and only if that and what is meant are green.
+	byHistory bool
 }
 
 var singleKinds = []kind{
@@ -54,9 +57,12 @@ var singleKinds = []kind{
 // sureKinds counts the first kinds, which hardly ever leave valid code. A harmless slip among several could not be told from a miss.
 const sureKinds = 11
 
-var kinds = append(slices.Clone(singleKinds),
-	kind{name: "several slips", make: severalSlips, compound: true}, kind{name: "half-finished rename", make: halfRename, compound: true}, kind{name: "moved function", make: movedFunction, compound: true},
-	unfinishedCode)
+var kinds = slices.Concat(singleKinds, []kind{
+	{name: "several slips", make: severalSlips, compound: true},
+	{name: "half-finished rename", make: halfRename, compound: true},
+	{name: "moved function", make: movedFunction, compound: true},
+	unfinishedCode,
+}, changeKinds)
 
 // A maker makes the slips of one project from one seed.
 type maker struct {
