@@ -14,6 +14,7 @@ import (
 	"selfrepair/agent/internal/llm"
 	"selfrepair/agent/internal/project"
 	"selfrepair/agent/internal/propose"
+	"selfrepair/agent/internal/propose/follow"
 	"selfrepair/agent/internal/propose/model"
 	"selfrepair/agent/internal/propose/suggested"
 	"selfrepair/agent/internal/propose/typo"
@@ -24,6 +25,7 @@ import (
 	"selfrepair/agent/internal/toolchain/all"
 	"selfrepair/agent/internal/triage"
 	"selfrepair/agent/internal/verify"
+	"selfrepair/agent/internal/workshop"
 	"selfrepair/internal/journal"
 	"selfrepair/internal/patch"
 	"selfrepair/internal/problem"
@@ -74,16 +76,11 @@ type wiring struct{ request Request }
 
 func (w wiring) Tiers(ctx context.Context, k repair.Kit) (tiers []propose.Proposer) {
 	if !k.Task().NoRules {
-		tiers = append(tiers, propose.Tier{
-			Proposers: []propose.Proposer{typos(ctx, k), suggested.Proposer{}},
-			Complete: func(tree *shadow.Tree) func(patch.Edits) patch.Edits {
-				return imports.WithUses(k.Checker.Project.Toolchains, tree)
-			},
-			Select: func(ctx context.Context, in propose.Input) ([]problem.Problem, error) {
-				problems, err := k.Agenda.Select(ctx, in)
-				return slices.DeleteFunc(problems, func(p problem.Problem) bool { return triage.Misencoded(in.Tree, p) != "" }), err
-			},
-		})
+		shop := newWorkshop(ctx, k)
+		editable := func(tree *shadow.Tree, file string) bool { return k.Guard(tree).Editable(file) == nil }
+		// The change comes first, since it says what was meant.
+		tiers = append(tiers, byRule(k, follow.Proposer{Workshop: shop, Editable: editable}),
+			byRule(k, typo.Proposer{Workshop: shop}, suggested.Proposer{}))
 	}
 	if k.HasModel() {
 		tiers = append(tiers, w.model(k))
@@ -104,9 +101,22 @@ func (w wiring) Job(k repair.Kit) repair.Job {
 	return job
 }
 
-func typos(ctx context.Context, k repair.Kit) typo.Proposer {
+func byRule(k repair.Kit, proposers ...propose.Proposer) propose.Tier {
+	return propose.Tier{
+		Proposers: proposers,
+		Complete: func(tree *shadow.Tree) func(patch.Edits) patch.Edits {
+			return imports.WithUses(k.Checker.Project.Toolchains, tree)
+		},
+		Select: func(ctx context.Context, in propose.Input) ([]problem.Problem, error) {
+			problems, err := k.Agenda.Select(ctx, in)
+			return slices.DeleteFunc(problems, func(p problem.Problem) bool { return triage.Misencoded(in.Tree, p) != "" }), err
+		},
+	}
+}
+
+func newWorkshop(ctx context.Context, k repair.Kit) workshop.Workshop {
 	p := k.Checker.Project
-	return typo.Proposer{
+	return workshop.Workshop{
 		Toolchains: p.Toolchains,
 		Checks:     p.Checks(),
 		Change: func() baseline.Change {

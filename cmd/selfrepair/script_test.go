@@ -48,6 +48,7 @@ func TestScripts(t *testing.T) {
 func scripts(inherited []string) testscript.Params {
 	return testscript.Params{
 		RequireUniqueNames: true,
+		UpdateScripts:      os.Getenv("SELFREPAIR_TEST_UPDATE") != "",
 		Setup: func(env *testscript.Env) error {
 			env.Vars = append(env.Vars, inherited...)
 			env.Setenv("SELFREPAIR_HOME", filepath.Join(env.WorkDir, ".home"))

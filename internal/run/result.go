@@ -83,6 +83,8 @@ type Result struct {
 	// Patch is Diff as a value, and Title its name in a few words.
 	Patch patch.Patch `json:"-"`
 	Title string      `json:"-"`
+	// Finishes are the lines of the user's change that the patch follows.
+	Finishes []problem.Place `json:"-"`
 	// ByRules is set when no part of the patch came from a model.
 	ByRules bool `json:"-"`
 }

@@ -36,7 +36,7 @@ func Read(typed, meant string, known func(word string) bool) Reading {
 	stroke := near && keystroke([]rune(a), []rune(b))
 	isWord := func(word string) bool { return English(word) || len(word) > 1 && known != nil && known(word) }
 	switch words := !slices.ContainsFunc(own, func(word string) bool { return !isWord(word) }); {
-	case len(own) == 1 && len(theirs) == 1 && siblings(own[0], theirs[0]):
+	case Contrasts(typed, meant):
 		return OwnName
 	case a == b+"s" && !strings.HasSuffix(b, "s"), words && stroke:
 		return Unclear
@@ -50,6 +50,12 @@ func Read(typed, meant string, known func(word string) bool) Reading {
 		return Typo
 	}
 	return Unclear
+}
+
+// Contrasts reports whether two names differ in one word and its opposite or sibling, as enabled and disabled do.
+func Contrasts(a, b string) bool {
+	own, theirs := differing(Words(a), Words(b))
+	return len(own) == 1 && len(theirs) == 1 && siblings(own[0], theirs[0])
 }
 
 // Renumbers reports whether two names differ in their digits alone, as step1 and step2 do.

@@ -23,8 +23,8 @@ type Guard struct {
 	Problems []problem.Problem
 	// Meant is what the user's change says. The zero value knows of none.
 	Meant Meant
-	// ByModel is set for a patch that a model wrote.
-	ByModel bool
+	// ByModel is set for a patch that a model wrote, and Derived for one that only adapts uses to their declarations.
+	ByModel, Derived bool
 	// Commands are the checks' command lines.
 	Commands       []string
 	AllowTestEdits bool
@@ -94,6 +94,7 @@ func (r *review) run() {
 	switch {
 	case r.isSettings():
 		r.settings()
+	case r.Derived && !r.mayRetire():
 	case r.Toolchains.IsTest(r.Path) && r.drafted():
 		r.ownTest()
 	case r.isTest(r.Path):

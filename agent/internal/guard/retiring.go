@@ -24,6 +24,12 @@ func (r *review) retire() (edits []patch.Edit) {
 	return edits
 }
 
+// mayRetire reports whether the change takes a use of what the user deleted out of a file that has tests.
+func (r *review) mayRetire() bool {
+	return (r.isTest(r.Path) || len(r.language.TestsIn(r.Before)) > 0) &&
+		slices.ContainsFunc(r.exchanges(r.hunks()), func(e exchange) bool { return mentions(e.removed, r.Meant.deleted) })
+}
+
 // setupCheck matches the test for an error of the line above, which a test's preparation needs too.
 var setupCheck = toolchain.Idiom(`if err != nil`, `WORD \. NoError \( t , err \)`)
 

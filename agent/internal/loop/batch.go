@@ -71,6 +71,7 @@ func (b *batch) collides(e edit) bool {
 func (b *batch) step(read func(string) (string, bool)) (step Step, evidence []propose.Evidence, err error) {
 	for _, o := range b.options {
 		step.Titles, step.Claims = append(step.Titles, o.Titles...), append(step.Claims, o.Claims...)
+		step.Finishes = append(step.Finishes, o.Finishes...)
 		step.ByModel, evidence = step.ByModel || o.Origin == propose.Model, append(evidence, o.Evidence)
 	}
 	all := patch.Edits{}

@@ -26,6 +26,7 @@ type State struct {
 	causes map[problem.Cause]bool
 
 	Titles   []string
+	Finishes []problem.Place
 	Concerns []policy.Concern
 	// suspects are doubts too, for as long as they remain.
 	suspects []judge.Suspect

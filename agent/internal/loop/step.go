@@ -42,8 +42,10 @@ type Step struct {
 	Titles   []string
 	Concerns []policy.Concern
 	// Claims are the problems that it is aimed at.
-	Claims  []problem.ID
-	ByModel bool
+	Claims []problem.ID
+	// Finishes are the lines of the user's change that call for it.
+	Finishes []problem.Place
+	ByModel  bool
 }
 
 // retiresTests reports whether the policy has let the step remove tests, now or in an earlier run.
@@ -58,7 +60,7 @@ func (l *Loop) Review(from *State, step patch.Patch, of ...propose.Evidence) ([]
 	known := slices.Concat(from.Fullest.Problems, from.Unseen)
 	concerns := l.Reviewer.Review(l.Snapshot.With(from.Patch), known, step, of)
 	for _, e := range of {
-		concerns = append(concerns, e.Concern)
+		concerns = append(append(concerns, e.Concern), e.Others...)
 	}
 	concerns = slices.DeleteFunc(concerns, policy.Concern.Sure)
 	return concerns, policy.Refusal(concerns)
@@ -67,7 +69,7 @@ func (l *Loop) Review(from *State, step patch.Patch, of ...propose.Evidence) ([]
 // Take checks a step that the policy allows, and judges it.
 func (l *Loop) Take(ctx context.Context, from *State, step Step) (*State, error) {
 	next := &State{Patch: from.Patch.Then(step.Patch), Titles: slices.Concat(from.Titles, step.Titles),
-		ByModel: from.ByModel || step.ByModel, causes: from.causes}
+		Finishes: slices.Concat(from.Finishes, step.Finishes), ByModel: from.ByModel || step.ByModel, causes: from.causes}
 	report, j, err := l.Checker.Screen(ctx, from, step.Patch)
 	if err == nil && report == nil {
 		if report, err = l.Checker.Check(ctx, next.Patch); err == nil {

@@ -27,6 +27,8 @@ type Candidate struct {
 	Titles []string
 	// Claims are the input's problems that it sets out to cure. There is at least one.
 	Claims []problem.ID
+	// Finishes are the lines of the user's change that call for it.
+	Finishes []problem.Place
 	Evidence
 }
 
@@ -42,8 +44,11 @@ type Evidence struct {
 	Waits bool
 	// FromChange is set when it would not have been offered, or not first, without the user's change.
 	FromChange bool
-	// Concern is the worst that speaks against it.
+	// Derived is set when it follows from the changed declarations alone, and so only adapts their uses.
+	Derived bool
+	// Concern is the worst that speaks against it, and Others are any more.
 	Concern policy.Concern
+	Others  []policy.Concern
 }
 
 // Outranks reports whether a candidate is clearly likelier than its rival.

@@ -23,7 +23,8 @@ func (m *mending) keepFormatted(ctx context.Context, l *loop.Loop, whole *loop.S
 	if step.Key() == whole.Patch.Key() {
 		return nil
 	}
-	next, err := l.Take(ctx, m.start, loop.Step{Patch: step, Titles: whole.Titles, Concerns: whole.Concerns})
+	next, err := l.Take(ctx, m.start,
+		loop.Step{Patch: step, Titles: whole.Titles, Finishes: whole.Finishes, Concerns: whole.Concerns})
 	// A doubt is tied to the text that raised it, which the formatter may have laid out anew.
 	if err == nil && asGood(next, whole) && len(next.Doubts()) == len(whole.Doubts()) {
 		next.Rival = whole.Rival

@@ -71,6 +71,7 @@ func (s *search) describeUnverified(res *run.Result) {
 func (s *search) describePatch(res *run.Result) {
 	best := s.best
 	res.Patch, res.Diff, res.ByRules = best.Patch, best.Patch.Diff(), !best.ByModel
+	res.Finishes = best.Finishes
 	res.Doubts = append(best.Doubts(), policy.Doubts(s.job.Concerns(best), best.Patch)...)
 	res.Title = lines.Some(slices.Compact(slices.Clone(best.Titles)), "; ")
 	res.Outcome, res.Summary = run.Fixed, lines.Some(best.Patch.Paths(), ", ")+": "+res.Title

@@ -43,6 +43,7 @@ func (r reviewer) Review(
 	g := r.guard(tree)
 	g.Problems = known
 	g.ByModel = slices.ContainsFunc(evidence, func(e propose.Evidence) bool { return e.Origin == propose.Model })
+	g.Derived = len(evidence) > 0 && !slices.ContainsFunc(evidence, func(e propose.Evidence) bool { return !e.Derived })
 	g.Meant = r.meant(slices.ContainsFunc(known, func(p problem.Problem) bool { return p.Stage == problem.Test }))
 	concerns := append(g.Review(step), imports.Review(g.Toolchains, tree, known, step)...)
 	fromChange := slices.ContainsFunc(evidence, func(e propose.Evidence) bool { return e.FromChange }) ||

@@ -3,6 +3,7 @@ package symbols
 import (
 	"cmp"
 	"fmt"
+	"path"
 	"slices"
 	"strings"
 
@@ -69,12 +70,69 @@ func Compare(toolchains toolchain.Set, change baseline.Change) []Difference {
 	differences := compare(before, after, func(d *Declaration) [2]string {
 		return [2]string{cmp.Or(change.Moved[d.Path], d.Path), d.Owner}
 	}, true)
+	differences = reunite(differences)
 	slices.SortStableFunc(differences, func(a, b Difference) int {
 		x, y := cmp.Or(a.After, a.Before), cmp.Or(b.After, b.Before)
 		return cmp.Or(cmp.Compare(x.Path, y.Path), cmp.Compare(x.Start, y.Start))
 	})
 	return differences
 }
+
+// reunite pairs what was removed with what was added anywhere else: by name apart from case, and then by a like body.
+// That is how a function becomes a method, or is exported as it moves.
+func reunite(all []Difference) []Difference {
+	renamed := map[string]string{}
+	for _, d := range all {
+		if d.Kind == Renamed && d.Before.Kind == toolchain.Type {
+			renamed[d.Before.FullName()] = d.After.FullName()
+		}
+	}
+	sameOwner := func(was, now *Declaration) bool { return cmp.Or(renamed[was.Owner], was.Owner) == now.Owner }
+	for _, same := range []func(was, now *Declaration) bool{
+		func(was, now *Declaration) bool {
+			return plainName(was.Name) == plainName(now.Name) && alike(was.body, now.body) &&
+				(sameOwner(was, now) || was.Kind == toolchain.Function)
+		},
+		func(was, now *Declaration) bool { return sameOwner(was, now) && now.Copies(was) },
+	} {
+		var removed, added []int
+		for i, d := range all {
+			if d.Kind == Removed {
+				removed = append(removed, i)
+			} else if d.Kind == Added {
+				added = append(added, i)
+			}
+		}
+		if len(removed)*len(added) > maxPairs {
+			break
+		}
+		partners := map[int][]int{}
+		for _, i := range removed {
+			for _, j := range added {
+				if was, now := all[i].Before, all[j].After; was.Kind == now.Kind && path.Ext(was.Path) == path.Ext(now.Path) && same(was, now) {
+					partners[i], partners[j] = append(partners[i], j), append(partners[j], i)
+				}
+			}
+		}
+		for _, i := range removed {
+			if len(partners[i]) != 1 || len(partners[partners[i][0]]) != 1 {
+				continue
+			}
+			was, now := all[i].Before, all[partners[i][0]].After
+			all[i] = Difference{Renamed, was, now, !slices.Equal(was.Signature, now.Signature)}
+			if all[partners[i][0]].Kind = ""; was.FullName() == now.FullName() {
+				all[i].Kind = Moved
+			}
+			all = append(all, compare(was.members, now.members, func(*Declaration) [2]string { return [2]string{} }, false)...)
+		}
+	}
+	return slices.DeleteFunc(all, func(d Difference) bool { return d.Kind == "" })
+}
+
+// maxPairs bounds the comparisons of reunite. A change that needs more is no rename.
+const maxPairs = 10_000
+
+func plainName(name string) string { return strings.ToLower(strings.ReplaceAll(name, "_", "")) }
 
 // CompareFile is Compare for one file, in no order.
 func CompareFile(l *toolchain.Language, c patch.Change) []Difference {

@@ -16,9 +16,9 @@ type Declaration struct {
 	Kind toolchain.Kind
 	// Owner is the type or module that it belongs to, if any.
 	Owner, Name string
-	// Start and End are its bytes in the file at Path.
-	Path       string
-	Start, End int
+	// Start and End are its bytes in the file at Path, and At is the offset of its name.
+	Path           string
+	Start, End, At int
 
 	// Signature and body are its tokens, without its own name.
 	Signature, body []string
@@ -34,6 +34,13 @@ const minCopy = 6
 // Copies reports whether a declaration is another under any name.
 func (d *Declaration) Copies(other *Declaration) bool {
 	return d.Kind == other.Kind && len(d.body) >= minCopy && alike(d.body, other.body)
+}
+
+// Reworked reports whether a declaration differs from another in more of its body than names.
+func (d *Declaration) Reworked(other *Declaration) bool {
+	return !slices.EqualFunc(d.body, other.body, func(a, b string) bool {
+		return a == b || strings.TrimFunc(a+b, lex.IsName) == ""
+	})
 }
 
 func qualify(owner, name string) string { return strings.Trim(owner+"."+name, ".") }
@@ -95,7 +102,9 @@ func (s *source) declared(parts []part, in toolchain.Scope, owner string, depth 
 	names := map[string]bool{}
 	for name := range strings.SplitSeq(groups["name"], " , ") {
 		names[name] = true
+		at := max(slices.IndexFunc(parts, func(p part) bool { return p.text == name }), 0)
 		found = append(found, &Declaration{Kind: form.Kind, Owner: owner, Name: name, Path: s.path,
+			At:    s.tokens[parts[at].from].Start,
 			Start: s.tokens[whole.from].Start, End: s.tokens[whole.to-1].End(), members: members})
 	}
 	words := func(from, to int) []string {

@@ -9,6 +9,7 @@ import (
 
 	"selfrepair/agent/internal/check"
 	"selfrepair/agent/internal/lex"
+	"selfrepair/agent/internal/rewrite"
 	"selfrepair/agent/internal/rules"
 	"selfrepair/agent/internal/shadow"
 	"selfrepair/internal/patch"
@@ -43,6 +44,8 @@ type Toolchain struct {
 	Folders func(root string) Folders
 	// Rules is what it knows of the slips in its language. Optional.
 	Rules *rules.Grammar
+	// Follows is how its uses follow a changed declaration. Without it they follow renames. Optional.
+	Follows rewrite.Language
 	// Formatter returns the formatter that the project uses for a source file, or nil. It runs nothing. Optional.
 	Formatter func(root, file string) *Formatter
 	Scaffold  Scaffold

@@ -9,29 +9,17 @@ package typo
 import (
 	"context"
 	"slices"
-	"strings"
 	"sync"
-	"time"
 
-	"selfrepair/agent/internal/baseline"
-	"selfrepair/agent/internal/check"
 	"selfrepair/agent/internal/propose"
 	"selfrepair/agent/internal/rules"
-	"selfrepair/agent/internal/shadow"
 	"selfrepair/agent/internal/toolchain"
+	"selfrepair/agent/internal/workshop"
 	"selfrepair/internal/problem"
 )
 
-// A Proposer is what the rules need of a project.
-type Proposer struct {
-	Toolchains toolchain.Set
-	// Change returns what the user changed since the last good version. It is called only for an unknown name.
-	Change func() baseline.Change
-	// Checks are the project's. A rule's tools must see it as they do.
-	Checks []check.Check
-	// InShadow runs a job, which may run tools, while the shadow holds a tree.
-	InShadow func(ctx context.Context, tree *shadow.Tree, job func(check.Session) error) error
-}
+// A Proposer is what the rules need of a project. It asks for the change only for an unknown name.
+type Proposer struct{ workshop.Workshop }
 
 // Propose implements propose.Proposer.
 func (p Proposer) Propose(ctx context.Context, in propose.Input) (choices []propose.Choice, err error) {
@@ -75,9 +63,6 @@ type place struct {
 	offset int
 }
 
-// toolTime bounds one run of a tool that a rule asks.
-const toolTime = 5 * time.Minute
-
 func (p Proposer) job(ctx context.Context, t *toolchain.Toolchain, in propose.Input) *job {
 	j := &job{Grammar: t.Rules, ctx: ctx, in: in, language: &t.Language, read: rules.Reader(in.Tree),
 		byPath: map[string]*rules.File{}, unknown: map[place]bool{}, missed: map[string]int{}}
@@ -96,21 +81,8 @@ func (p Proposer) job(ctx context.Context, t *toolchain.Toolchain, in propose.In
 		files := rules.Around(ctx, in.Tree, j.files, t.Extensions, t.Syntax)
 		return newCorpus(rules.NewCorpus(files, j.Bindings), j.Keywords)
 	})
-	var like check.Check
-	own := func(c check.Check) bool { return strings.HasPrefix(c.Group, t.Name+" ") && !c.Covered }
-	if i := slices.IndexFunc(p.Checks, own); i >= 0 {
-		like = p.Checks[i]
-	}
-	j.project = &rules.Project{Tree: in.Tree, Flags: like.Settings.Flags}
+	j.project = p.Project(t, in.Tree)
 	j.project.Corpus = func() *rules.Corpus { return j.corpus().Corpus }
-	j.project.InShadow = func(ctx context.Context, dir string, run func(context.Context, *check.Session) error) error {
-		ctx, cancel := context.WithTimeout(ctx, toolTime)
-		defer cancel()
-		return p.InShadow(ctx, in.Tree, func(s check.Session) error {
-			s.Check, s.Check.Dir = like, dir
-			return run(ctx, &s)
-		})
-	}
 	return j
 }
 

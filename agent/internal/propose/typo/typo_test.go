@@ -13,6 +13,7 @@ import (
 	"selfrepair/agent/internal/propose"
 	"selfrepair/agent/internal/shadow"
 	"selfrepair/agent/internal/toolchain/all"
+	"selfrepair/agent/internal/workshop"
 	"selfrepair/internal/patch"
 	"selfrepair/internal/problem"
 	"selfrepair/internal/testkit"
@@ -58,13 +59,13 @@ func (p *project) reportLast(file, word, message string) *problem.Problem {
 }
 
 func (p *project) propose(ctx context.Context) ([]propose.Choice, error) {
-	proposer := Proposer{
+	proposer := Proposer{workshop.Workshop{
 		Toolchains: all.Toolchains,
 		Change:     func() baseline.Change { return baseline.Change{Patch: p.change} },
 		InShadow: func(context.Context, *shadow.Tree, func(check.Session) error) error {
 			return errors.ErrUnsupported
 		},
-	}
+	}}
 	return proposer.Propose(ctx, propose.Input{Tree: p.tree, Problems: p.problems, Everything: true})
 }
 
@@ -107,7 +108,7 @@ func TestAnUnusedImportIsCuredAtItsMisspeltUse(t *testing.T) {
 	p := newProject(t, map[string]string{"a.ts": "import { total } from './b';\nf(totla);\n"})
 	p.report("a.ts", 9, 14, "'total' is declared but its value is never read.")
 	p.reportLast("a.ts", "totla", "Cannot find name 'totla'.")
-	proposer := Proposer{Toolchains: all.Toolchains, Change: func() baseline.Change { return baseline.Change{} }}
+	proposer := Proposer{workshop.Workshop{Toolchains: all.Toolchains, Change: func() baseline.Change { return baseline.Change{} }}}
 	choices, err := proposer.Propose(t.Context(), propose.Input{
 		Tree: p.tree, Problems: p.problems[:1], Report: &problem.Report{Problems: p.problems}})
 	first := slices.DeleteFunc(slices.Concat(choices...), func(c propose.Candidate) bool { return c.Waits })

@@ -27,6 +27,7 @@ var Toolchain = &toolchain.Toolchain{
 	Requires:  replacements,
 	Folders:   folders,
 	Rules:     slips.Grammar,
+	Follows:   slips.Follows,
 	Formatter: formatter,
 	Scaffold:  scaffold,
 	Language: toolchain.Language{

@@ -20,6 +20,7 @@ var Toolchain = &toolchain.Toolchain{
 	Requires:  requires,
 	Folders:   folders,
 	Rules:     grammar,
+	Follows:   follows,
 	Formatter: formatter,
 	Scaffold:  scaffold,
 	Language: toolchain.Language{

@@ -112,7 +112,11 @@ func moduleFrom(site *rules.Site, target string) string {
 	if !strings.HasPrefix(site.Path, pkg+"/") || !prefersRelative(site, pkg) {
 		return strings.ReplaceAll(absolute, "/", ".")
 	}
-	dots, dir := ".", path.Dir(site.Path)
+	return relativeModule(site.Path, target)
+}
+
+func relativeModule(file, target string) string {
+	dots, dir := ".", path.Dir(file)
 	for ; dir != "." && !strings.HasPrefix(target+"/", dir+"/"); dir = path.Dir(dir) {
 		dots += "."
 	}

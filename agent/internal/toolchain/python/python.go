@@ -28,6 +28,7 @@ var Toolchain = &toolchain.Toolchain{
 	Environment: environment,
 	Folders:     folders,
 	Rules:       grammar,
+	Follows:     follows,
 	Formatter:   formatter,
 	Scaffold:    scaffold,
 	Language:    language,

@@ -27,6 +27,7 @@ var Toolchain = &toolchain.Toolchain{
 	Environment: func(s *check.Session) []string { return buildFolder(s, ".") },
 	Folders:     folders,
 	Rules:       grammar,
+	Follows:     follows,
 	Formatter:   formatter,
 	Scaffold:    scaffold,
 	Language: toolchain.Language{

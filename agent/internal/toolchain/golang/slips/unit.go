@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"selfrepair/agent/internal/rules"
+	"selfrepair/agent/internal/shadow"
 )
 
 // A unit is the files that are compiled together.
@@ -42,7 +43,7 @@ func (m *modules) unitOf(f *rules.File) *unit {
 	}
 	w := m.worldOf(f.Path)
 	u := &unit{world: w, path: w.importPath(f.Path), heads: map[string]*ast.File{}, focus: map[string][]int{}}
-	tested, builder := map[string]*ast.File{}, w.builder()
+	tested, builder := map[string]*ast.File{}, w.builder(w.project.Tree)
 	for _, other := range w.paths {
 		if path.Dir(other) != key.dir || path.Ext(other) != ".go" ||
 			strings.HasSuffix(other, "_test.go") && !key.tests {
@@ -70,11 +71,11 @@ func (m *modules) unitOf(f *rules.File) *unit {
 }
 
 // builder selects files as the project's checks do.
-func (w *world) builder() build.Context {
+func (w *world) builder(tree *shadow.Tree) build.Context {
 	builder := build.Default
 	builder.JoinPath = path.Join
 	builder.OpenFile = func(name string) (io.ReadCloser, error) {
-		text, _ := w.project.Tree.Read(name)
+		text, _ := tree.Read(name)
 		return io.NopCloser(strings.NewReader(text)), nil
 	}
 	for _, flag := range slices.Concat(strings.Fields(os.Getenv("GOFLAGS")), SelectingFlags(w.project.Flags)) {

@@ -29,6 +29,7 @@ import (
 type world struct {
 	ctx     context.Context
 	project *rules.Project
+	modules *modules
 	// dir is the module's folder in the project, and mod its go.mod, which may be empty.
 	dir   string
 	mod   *modfile.File
@@ -74,7 +75,7 @@ func (m *modules) worldOf(file string) *world {
 	if m.worlds[dir] != nil {
 		return m.worlds[dir]
 	}
-	w := &world{ctx: m.ctx, project: m.project, dir: dir, paths: m.paths(), fset: token.NewFileSet(),
+	w := &world{ctx: m.ctx, project: m.project, modules: m, dir: dir, paths: m.paths(), fset: token.NewFileSet(),
 		exports: map[string]string{}, imported: map[string]*types.Package{}, named: map[[2]string][]importable{}}
 	w.headers, w.libraries, m.worlds[dir] = sync.OnceValue(w.readHeaders), sync.OnceValue(w.readLibraries), w
 	text, _ := m.project.Tree.Read(path.Join(dir, "go.mod"))

@@ -1,0 +1,164 @@
+package follow
+
+import (
+	"cmp"
+	"fmt"
+	"maps"
+	"slices"
+
+	"selfrepair/agent/internal/propose"
+	"selfrepair/agent/internal/rewrite"
+	"selfrepair/agent/internal/toolchain"
+	"selfrepair/internal/policy"
+	"selfrepair/internal/problem"
+)
+
+// isSound reports whether no check finds fault with a mended use.
+func (j *job) isSound(e *rewrite.Example) bool {
+	return !slices.ContainsFunc(j.problemsIn(e.At.Source, rewrite.Span{From: e.At.At, To: e.At.At + 1}),
+		func(p problem.Problem) bool { return p.Stage != problem.Test || p.Category != problem.Other })
+}
+
+// commonest returns one of each kind of example, by how often it was seen.
+func commonest(all []*rewrite.Example) (kinds []*rewrite.Example) {
+	seen := map[string]int{}
+	for _, e := range all {
+		if seen[e.Key()]++; seen[e.Key()] == 1 {
+			kinds = append(kinds, e)
+		}
+	}
+	slices.SortStableFunc(kinds, func(a, b *rewrite.Example) int { return cmp.Compare(seen[b.Key()], seen[a.Key()]) })
+	return kinds
+}
+
+// exampleFor returns the one that a site is to follow, where the declaration does not say what to write.
+func (p *plan) exampleFor(w work) *rewrite.Example {
+	i := slices.IndexFunc(w.examples, func(e *rewrite.Example) bool { return e.Fits(w.Site) })
+	switch {
+	case i < 0 || w.ref.Declares || p.Imports(w.Site) || !w.untouched():
+		return nil
+	case w.After != nil && (!w.Signature || w.reshaped && p.evident(w)):
+		return nil
+	// A use that no check minds needs no mending, unless the checks do not reach it.
+	case w.After != nil && !slices.ContainsFunc(w.sites, p.reported):
+		return nil
+	}
+	return w.examples[i]
+}
+
+func (p *plan) apply(e *rewrite.Example, s rewrite.Site, disputed bool) {
+	e.Apply(p.draft, s)
+	p.Borrowed(s.Source, e.Written(), e.At.Source)
+	p.underived = true
+	if at := p.placeOf(e.At); e.Copies || e.Drops || disputed {
+		p.draft.Doubt(s, policy.Guess, "The patch does as was done at %s:%d; make sure that the same is right here", at.Path, at.Line)
+	}
+}
+
+// byExample mends the uses that have problems as another use of the same name has been mended. It needs no declaration.
+func (j *job) byExample() (choice propose.Choice) {
+	sites := j.brokenUses()
+	examples := map[string][]*rewrite.Example{}
+	for _, c := range j.change.InPlace() {
+		if c.Created || c.Deleted || len(sites) == 0 || !j.owns(c.Path) || j.ctx.Err() != nil {
+			continue
+		}
+		f := j.today(c.Path)
+		declared := map[int]bool{}
+		for _, d := range f.wasDeclared() {
+			declared[d.At] = true
+		}
+		for i, t := range f.was.Tokens {
+			if sites[t.Text] == nil || declared[t.Start] || toolchain.Matches(j.Import, f.was.Text[f.was.LineStart(i):f.was.LineEnd(i)]) {
+				continue
+			}
+			if e := rewrite.Learn(f.was, i, f.now, f.to()); e != nil && j.isSound(e) {
+				examples[t.Text] = append(examples[t.Text], e)
+			}
+		}
+	}
+	for _, name := range slices.Sorted(maps.Keys(examples)) {
+		if c, ok := j.likeOthers(sites[name], commonest(examples[name])); ok {
+			choice = append(choice, c)
+		}
+	}
+	return choice
+}
+
+// A brokenUse is one that a check has reported.
+type brokenUse struct {
+	site
+	claims []problem.ID
+}
+
+// brokenUses returns, by name, the uses that the problems are about and that are as they were at the baseline.
+func (j *job) brokenUses() map[string][]*brokenUse {
+	uses, known := map[string][]*brokenUse{}, map[rewrite.Place]*brokenUse{}
+	for _, p := range slices.Concat(j.in.Problems, j.in.Report.Problems) {
+		if !j.owns(p.Path) || p.Stage == problem.Test && p.Category == problem.Other || !j.today(p.Path).editable() {
+			continue
+		}
+		f := j.today(p.Path)
+		for _, at := range namesAt(f.now, p) {
+			s := site{Site: rewrite.Site{Source: f.now, At: at}, file: f, then: f.from()[at]}
+			if s.then < 0 || !s.untouched() {
+				continue
+			}
+			if known[s.Place()] == nil {
+				known[s.Place()] = &brokenUse{site: s}
+				uses[s.Word(at)] = append(uses[s.Word(at)], known[s.Place()])
+			}
+			known[s.Place()].claims = append(known[s.Place()].claims, p.ID())
+		}
+	}
+	return uses
+}
+
+// namesAt returns the names that a problem may be about: those in its range, and that of the call around it.
+func namesAt(s *rewrite.Source, p problem.Problem) (names []int) {
+	first := s.Index(p.Start)
+	if first >= len(s.Tokens) {
+		return nil
+	}
+	end := max(s.Index(p.End), first+1)
+	for s.Is(end, ".", "::", "->") {
+		end += 2
+	}
+	for i := first; i < min(end, len(s.Tokens)); i++ {
+		if s.IsName(i) {
+			names = append(names, i)
+		}
+	}
+	open := s.Parent(first)
+	if s.Is(first, ")") {
+		open = s.Partner(first)
+	} else if s.Is(first, "(") {
+		open = first
+	}
+	if s.Is(open, "(") && s.IsName(open-1) {
+		names = append(names, open-1)
+	} else if s.Is(first-1, ":") && s.IsName(first-2) {
+		names = append(names, first-2)
+	}
+	return names
+}
+
+func (j *job) likeOthers(uses []*brokenUse, examples []*rewrite.Example) (propose.Candidate, bool) {
+	p, edited := j.newPlan(false), 0
+	slices.SortStableFunc(uses, func(a, b *brokenUse) int { return cmp.Compare(a.Use(a.At).To, b.Use(b.At).To) })
+	for _, use := range uses {
+		if i := slices.IndexFunc(examples, func(e *rewrite.Example) bool { return e.Fits(use.Site) }); i >= 0 && !p.Imports(use.Site) {
+			// No declaration shows that the two have the same cause.
+			p.apply(examples[i], use.Site, true)
+			for _, id := range use.claims {
+				p.claimed[id] = true
+			}
+			edited++
+		}
+	}
+	for _, e := range examples {
+		p.finishes = append(p.finishes, j.placeOf(e.At))
+	}
+	p.titles = []string{fmt.Sprintf("do the same at %d other %s", edited, map[bool]string{true: "place", false: "places"}[edited == 1])}
+	return p.candidate(exampleCost)
+}
