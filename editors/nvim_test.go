@@ -44,6 +44,7 @@ func neovimScenarios() map[string]neovimScenario {
 		"typing_on_the_same_line":         held,
 		"screen":                          held,
 		"on_save_suggest":                 {line: good},
+		"finish_a_change":                 {line: good, files: map[string]string{"q.go": "package p\n\nfunc G(n int) {\n\tpost(\"sale\", n)\n\tpost(\"fee\", 2)\n}\n", "post.go": "package p\n\nfunc post(memo string, cents int) {}\n"}},
 		"on_save_apply":                   {line: good},
 		"other_source_that_a_check_sees":  {line: misspelt},
 		"other_source_that_no_check_sees": {line: good, replies: []testkit.Reply{testkit.Edit("p.go", good, "\tfmt.Println(2)")}, lastAsked: "use two"},

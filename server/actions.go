@@ -5,6 +5,7 @@ import (
 	"context"
 	"encoding/json"
 	"fmt"
+	"path/filepath"
 	"slices"
 
 	"go.lsp.dev/protocol"
@@ -72,27 +73,40 @@ func (s *server) codeAction(_ context.Context, params *codeActionParams) (any, e
 	s.mu.Lock()
 	p := s.knownProject(path)
 	var diagnostics []diagnostic
-	var fix *prepared
+	var fix, waiting *prepared
 	if p != nil {
 		diagnostics = p.diagnosticsAt(path, params.Range, params.Context.Diagnostics)
-		fix = p.preparedFor(path, diagnostics)
+		fix, waiting = p.preparedFor(path, diagnostics), p.prepared
 	}
 	s.mu.Unlock()
-	title := "Self-repair this problem"
+	title, arg := "Self-repair this problem", argument{URI: params.TextDocument.URI, Diagnostics: diagnostics}
+	if fix == nil && waiting != nil && !slices.ContainsFunc(diagnostics, diagnostic.isError) && p.finishes(waiting, path, params.Range) {
+		fix, arg.Diagnostics, arg.Scope = waiting, nil, changeScope
+	}
 	switch {
-	case len(diagnostics) == 0:
-		return actions, nil
 	case fix != nil:
 		title = "Self-repair: " + escapeLinks(fix.Result.Title)
+	case len(diagnostics) == 0:
+		return actions, nil
 	case len(diagnostics) > 1:
 		title = fmt.Sprintf("Self-repair these %d problems", len(diagnostics))
 	}
-	data, err := json.Marshal(argument{URI: params.TextDocument.URI, Diagnostics: diagnostics})
+	data, err := json.Marshal(arg)
 	command := protocol.Command{Title: title, Command: repairCommand, Arguments: []protocol.LSPAny{data}}
 	if !s.editor.actionLiterals {
 		return []protocol.Command{command}, err
 	}
 	return append(actions, protocol.CodeAction{Title: title, Kind: new(protocol.CodeActionKindQuickFix), Command: command}), err
+}
+
+// changeScope is that of the action on a changed declaration, or on a use that was mended by hand.
+const changeScope = "change"
+
+// finishes reports whether a fix follows what the user wrote in a range, and the file is still as it was then.
+func (p *project) finishes(fix *prepared, path string, at protocol.Range) bool {
+	return slices.ContainsFunc(fix.Result.Finishes, func(place problem.Place) bool {
+		return filepath.Join(p.root, place.Path) == path && int(at.Start.Line) < place.Line && place.Line <= int(at.End.Line)+1
+	}) && p.server.docs.Texts()[path] == fix.texts[path]
 }
 
 // diagnosticsAt returns the errors and warnings that an action in a range is

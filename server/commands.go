@@ -22,6 +22,7 @@ type argument struct {
 	URI         uri.URI      `json:"uri"`
 	Diagnostics []diagnostic `json:"diagnostics,omitempty"`
 	// Scope "file" makes the problems of that file the goal, other tools' included.
+	// With "change" it is the fix that a save has prepared, or else all that the quick checks find.
 	Scope  string `json:"scope,omitempty"`
 	RunID  string `json:"runId,omitempty"`
 	Paused *bool  `json:"paused,omitempty"`

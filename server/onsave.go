@@ -236,10 +236,13 @@ func (p *project) preparedFor(path string, diagnostics []diagnostic) *prepared {
 	return p.prepared
 }
 
-// takePrepared claims the fix for some diagnostics, or returns nil.
-func (p *project) takePrepared(path string, diagnostics []diagnostic) *prepared {
+// takePrepared claims the fix that a command asks for, or returns nil.
+func (p *project) takePrepared(path string, arg argument) *prepared {
 	p.server.mu.Lock()
-	fix := p.preparedFor(path, diagnostics)
+	fix := p.preparedFor(path, arg.Diagnostics)
+	if arg.Scope == changeScope {
+		fix = p.prepared
+	}
 	p.server.mu.Unlock()
 	if !p.claim(fix) {
 		return nil

@@ -37,7 +37,7 @@ func (s *server) repair(j *job, arg argument) (any, error) {
 		Apply:   func(ctx context.Context, result run.Result) error { return p.deliver(ctx, project, result) },
 	}
 	var result run.Result
-	if fix := p.takePrepared(path, arg.Diagnostics); fix != nil {
+	if fix := p.takePrepared(path, arg); fix != nil {
 		result = fix.Deliver(j.ctx, host)
 	} else {
 		result = project.Repair(j.ctx, request, host)
@@ -59,7 +59,7 @@ func (p *project) goalOf(project *agent.Project, path string, arg argument) (goa
 		p.server.mu.Unlock()
 	}
 	problems, asked := p.problemsOf(path, rel, arg.Diagnostics)
-	goal.Problems, goal.Quick = problems, len(problems) > 0 && !asked && goal.Only == nil
+	goal.Problems, goal.Quick = problems, len(problems) > 0 && !asked && goal.Only == nil || arg.Scope == changeScope
 	return goal
 }
 

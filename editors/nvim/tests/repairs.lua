@@ -149,6 +149,25 @@ function S.on_save_suggest()
   T.await_text(fixed)
 end
 
+function S.finish_a_change()
+  T.open({ repair = { onSave = "apply" } })
+  vim.cmd.edit("post.go")
+  vim.cmd("SelfRepair check")
+  T.await_message("found no problems")
+  vim.api.nvim_buf_set_lines(0, 2, 3, true, { "func post(cents int, memo string) {}" })
+  vim.cmd.write()
+  T.await("a prepared fix", function()
+    return require("selfrepair").statusline() == "Self-repair: fix ready"
+  end)
+  vim.api.nvim_win_set_cursor(0, { 3, 6 })
+  T.equal(T.lightbulb(), "Self-repair: update 2 calls of post")
+  T.equal(T.result().applied, true)
+  T.contains(T.text("q.go"), '\tpost(n, "sale")\n\tpost(2, "fee")\n')
+  vim.cmd("SelfRepair undo")
+  T.await_message("undid")
+  T.equal(T.text("q.go"), T.disk("q.go"))
+end
+
 function S.on_save_apply()
   T.open({ repair = { onSave = "apply" } })
   T.await_state("idle")

@@ -163,6 +163,23 @@ export const scenarios = {
     await editor.text("cart.go", good);
   },
 
+  async finish_a_change(editor) {
+    const calls = (first, second) => `package shop\n\nfunc Close(n int) {\n\tpost(${first})\n\tpost(${second})\n}\n`;
+    const before = calls('"sale", n', '"fee", 2');
+    await editor.begin({ "post.go": "package shop\n\nfunc post(memo string, cents int) {}\n", "till.go": before });
+    await editor.palette("Self-repair: Run All Checks");
+    await editor.notification("found no problems");
+    await editor.goTo("func post");
+    for (const key of ["Shift+Home", "Delete"]) await editor.page.keyboard.press(key);
+    await editor.page.keyboard.insertText("func post(cents int, memo string) {}");
+    await editor.page.keyboard.press("Control+s");
+    await editor.status(/fix ready/);
+    await editor.lightbulb("func post", "Self-repair: update 2 calls of post");
+    await editor.text("till.go", calls('n, "sale"', '2, "fee"'));
+    await editor.palette("Self-repair: Undo the Last Repair");
+    await editor.text("till.go", before);
+  },
+
   async on_save_apply(editor) {
     await editor.begin({ "apply.go": good }, { "selfrepair.repair.onSave": "apply" });
     await typeTypo(editor);
