@@ -79,7 +79,7 @@ func (w wiring) Tiers(ctx context.Context, k repair.Kit) (tiers []propose.Propos
 		shop := newWorkshop(ctx, k)
 		editable := func(tree *shadow.Tree, file string) bool { return k.Guard(tree).Editable(file) == nil }
 		// The change comes first, since it says what was meant.
-		tiers = append(tiers, byRule(k, follow.Proposer{Workshop: shop, Editable: editable}),
+		tiers = append(tiers, byRule(k, follow.Proposer{Workshop: shop, Editable: editable, Invents: !k.HasModel()}),
 			byRule(k, typo.Proposer{Workshop: shop}, suggested.Proposer{}))
 	}
 	if k.HasModel() {

@@ -91,12 +91,24 @@ func (j *job) newCause(d symbols.Difference) *cause {
 		var before, after bool
 		c.was, before = j.signature(was.was, d.Before)
 		c.now, after = j.signature(j.today(d.After.Path).now, d.After)
+		if after && j.faultsHeader(j.today(d.After.Path).now, c.now) {
+			return nil
+		}
 		if c.reshaped = before && after; c.reshaped {
 			j.renameTypes(&c.was)
 			c.from = pair(c.was.Parameters, c.now.Parameters)
 		}
 	}
 	return c
+}
+
+// faultsHeader reports whether a check finds fault with a function's parameters. They may not be as they were meant.
+func (j *job) faultsHeader(s *rewrite.Source, sig rewrite.Signature) bool {
+	list := rewrite.Span{From: sig.Open, To: s.Next(sig.Open)}
+	start, end := s.Bytes(list)
+	return slices.ContainsFunc(j.problemsIn(s, list), func(p problem.Problem) bool {
+		return p.Path == s.Path && p.Stage != problem.Test && !p.Category.Removable() && start < p.Start && p.Start < end
+	})
 }
 
 func overloaded(f *file, d *symbols.Declaration) bool {

@@ -27,6 +27,8 @@ type Proposer struct {
 	workshop.Workshop
 	// Editable reports whether a patch may touch a file.
 	Editable func(tree *shadow.Tree, file string) bool
+	// Invents is set unless a later proposer can choose a value better than a blank one.
+	Invents bool
 }
 
 // Propose implements propose.Proposer.
@@ -70,6 +72,7 @@ type job struct {
 	change   baseline.Change
 	versions rewrite.Versions
 	editable func(file string) bool
+	invents bool
 	// movedTo has the new path of each file that has moved.
 	movedTo map[string]string
 	// problems are all that the checks found, by line.
@@ -81,7 +84,7 @@ type job struct {
 }
 
 func (p Proposer) newJob(ctx context.Context, t *toolchain.Toolchain, in propose.Input, change baseline.Change) *job {
-	j := &job{Toolchain: t, ctx: ctx, in: in, change: change, movedTo: map[string]string{}, files: map[string]*file{},
+	j := &job{Toolchain: t, ctx: ctx, in: in, change: change, invents: p.Invents, movedTo: map[string]string{}, files: map[string]*file{},
 		problems: map[problem.Place][]problem.Problem{}, references: map[rewrite.Place][]rewrite.Reference{}}
 	j.change.Patch = slices.DeleteFunc(slices.Clone(change.Patch), func(c patch.Change) bool { return !j.owns(c.Path) })
 	for to, from := range change.Moved {

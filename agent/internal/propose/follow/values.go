@@ -23,9 +23,11 @@ func (p *plan) value(w work, c call, param rewrite.Parameter) string {
 	case p.Blank == nil || param.Receiver:
 		return ""
 	}
-	if text = p.Blank(w.Site, param); text != "" {
-		p.draft.Doubt(w.Site, policy.Guess, "The patch invents the value %s for %s of %s", text, param.Name, w.name())
+	// An empty context is what a person would write too.
+	if text = p.Blank(w.Site, param); text == "" || !p.invents && !strings.HasSuffix(param.Type, "Context") {
+		return ""
 	}
+	p.draft.Doubt(w.Site, policy.Guess, "The patch invents the value %s for %s of %s", text, param.Name, w.name())
 	return text
 }
 
