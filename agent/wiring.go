@@ -79,8 +79,10 @@ func (w wiring) Tiers(ctx context.Context, k repair.Kit) (tiers []propose.Propos
 		shop := newWorkshop(ctx, k)
 		editable := func(tree *shadow.Tree, file string) bool { return k.Guard(tree).Editable(file) == nil }
 		// The change comes first, since it says what was meant.
-		tiers = append(tiers, byRule(k, follow.Proposer{Workshop: shop, Editable: editable, Invents: !k.HasModel()}),
-			byRule(k, typo.Proposer{Workshop: shop}, suggested.Proposer{}))
+		change := byRule(k, follow.Proposer{Workshop: shop, Editable: editable, Invents: !k.HasModel()})
+		slips := byRule(k, typo.Proposer{Workshop: shop}, suggested.Proposer{})
+		slips.Complete = func(tree *shadow.Tree) func(patch.Edits) patch.Edits { return imports.WithUses(shop.Toolchains, tree) }
+		tiers = append(tiers, change, slips)
 	}
 	if k.HasModel() {
 		tiers = append(tiers, w.model(k))
@@ -104,9 +106,6 @@ func (w wiring) Job(k repair.Kit) repair.Job {
 func byRule(k repair.Kit, proposers ...propose.Proposer) propose.Tier {
 	return propose.Tier{
 		Proposers: proposers,
-		Complete: func(tree *shadow.Tree) func(patch.Edits) patch.Edits {
-			return imports.WithUses(k.Checker.Project.Toolchains, tree)
-		},
 		Select: func(ctx context.Context, in propose.Input) ([]problem.Problem, error) {
 			problems, err := k.Agenda.Select(ctx, in)
 			return slices.DeleteFunc(problems, func(p problem.Problem) bool { return triage.Misencoded(in.Tree, p) != "" }), err

@@ -91,6 +91,9 @@ func (r *review) raise(kind policy.Kind, does string, args ...any) *policy.Conce
 
 func (r *review) run() {
 	r.suppression()
+	if !r.Derived {
+		r.capture()
+	}
 	switch {
 	case r.isSettings():
 		r.settings()

@@ -13,7 +13,7 @@ type Tier struct {
 	Proposers []Proposer
 	// Select returns the problems that are for them.
 	Select func(context.Context, Input) ([]problem.Problem, error)
-	// Complete returns what adds to a candidate's edits all that must go with them.
+	// Complete returns what adds to a candidate's edits all that must go with them. It may be nil.
 	Complete func(*shadow.Tree) func(patch.Edits) patch.Edits
 }
 
@@ -28,6 +28,9 @@ func (t Tier) Propose(ctx context.Context, in Input) (all []Choice, err error) {
 			return nil, err
 		}
 		all = append(all, choices...)
+	}
+	if t.Complete == nil {
+		return all, nil
 	}
 	complete := t.Complete(in.Tree)
 	for _, choice := range all {

@@ -56,6 +56,10 @@ func (r *Run) waysAround(res *run.Result) (ways []string) {
 	if i := slices.IndexFunc(res.Remaining, func(p problem.Problem) bool { return p.NotRun }); i >= 0 {
 		ways = append(ways, res.Remaining[i].Check+" did not run. "+leaveOut(res.Remaining[i], res))
 	}
+	widespread := slices.ContainsFunc(problem.ByCause(res.Remaining), func(sites []problem.Problem) bool { return len(sites) > 2 })
+	if widespread && res.Baseline != nil && res.Baseline.Kind == run.BaselineNone && res.Outcome == run.GaveUp {
+		ways = append(ways, "To make uses follow a declaration that you changed, it takes git or an earlier check that passed.")
+	}
 	// With no baseline, only the person knows whether the rest is old.
 	if ways == nil && res.Outcome == run.Partial && len(res.Remaining) > 0 && r.Recorder.Task().Goal.Everything() {
 		first, paths := res.Remaining[0], res.Patch.Paths()

@@ -146,10 +146,15 @@ func SameType(a, b string) bool {
 // ColonHeader is a Header for the languages that write a parameter as name: type = default.
 func ColonHeader(s *Source, name int) (sig Signature, ok bool) {
 	i := name + 1
-	if s.Is(i, ":") {
+	if s.Is(i, "?") {
+		i++
+	}
+	if s.Is(i, ":") && s.Is(i+1, "(", "<", "async", "function") {
+		i++
+	} else if s.Is(i, ":") {
 		i = s.Find(Span{i, min(i+maxAngles, len(s.Tokens))}, "=", ";")
 	}
-	for s.Is(i, "=", "?", "async", "function") {
+	for s.Is(i, "=", "async", "function") {
 		sig.Async, i = sig.Async || s.Is(i, "async"), i+1
 	}
 	if sig.Generic = s.Is(i, "<", "["); s.Is(i, "<") {

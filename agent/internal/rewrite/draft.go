@@ -56,6 +56,9 @@ func (d *Draft) add(s *Source, e edit) {
 	d.edits[s] = append(d.edits[s], e)
 }
 
+// Touch makes a file one of the draft's, although only its last word may edit it.
+func (d *Draft) Touch(s *Source) { d.add(s, edit{}) }
+
 // Count is how many edits a file has.
 func (d *Draft) Count(s *Source) int { return len(d.edits[s]) }
 

@@ -112,7 +112,7 @@ func (m *importer) relocate(s *Source, moves []Move) {
 		case n >= 0:
 			l := m.of(s)[n]
 			item := slices.IndexFunc(l.Items, func(p Span) bool { return p.holds(move.At) })
-			if item < 0 || m.Resolve(m.Was.Tree, s.Path, s.Of(l.Module)) != move.From ||
+			if item < 0 || !m.leadsNowhere(m.Resolve(m.Was.Tree, s.Path, s.Of(l.Module)), move) ||
 				m.redirected[listed{s, l.Whole.From}] == move.To {
 				continue
 			}
@@ -132,6 +132,20 @@ func (m *importer) relocate(s *Source, moves []Move) {
 	for _, name := range slices.Sorted(maps.Keys(qualifiers)) {
 		m.dropIdle(s, name, qualifiers[name])
 	}
+}
+
+// leadsNowhere reports whether a file no longer has what has moved: it is the one that did, or passed on all of that.
+func (m *importer) leadsNowhere(file string, move Move) bool {
+	if file == move.From || file == "" || !m.Now.Tree.Has(move.From) {
+		return file == move.From
+	}
+	through := m.Source(file)
+	leads := func(to string) bool {
+		return slices.ContainsFunc(m.of(through), func(l Listing) bool {
+			return through.Has(l.Whole, "*") && m.Resolve(m.Now.Tree, file, through.Of(l.Module)) == to
+		})
+	}
+	return leads(move.From) && !leads(move.To)
 }
 
 // requalify changes what stands before a name, and counts the qualifiers that it takes away.
@@ -218,8 +232,14 @@ func (m *importer) moveItems(s *Source, n int, leaving map[int]string) {
 		start, end := s.Bytes(item)
 		switch _, leaves := leaving[i]; {
 		case !leaves:
+		case s.Is(item.To, ",") && strings.TrimSpace(s.Text[s.Tokens[item.To].End():s.Tokens[item.To+1].Start]) != "":
+			// Its comment stays.
+			rest := strings.TrimLeft(s.Text[s.Tokens[item.To].End():], " \t")
+			m.draft.ReplaceBytes(s, start, len(s.Text)-len(rest), "")
 		case i < lastKept:
 			m.draft.ReplaceBytes(s, start, s.Tokens[l.Items[i+1].From].Start, "")
+		case i > 0 && strings.Trim(s.Text[s.Tokens[l.Items[i-1].To-1].End():start], ", \t\r\n") != "":
+			m.draft.Remove(s, Span{item.From, s.Find(Span{item.To, l.Whole.To}, "}", ")")})
 		case i > 0:
 			m.draft.ReplaceBytes(s, s.Tokens[l.Items[i-1].To-1].End(), end, "")
 		default:

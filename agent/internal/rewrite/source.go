@@ -48,6 +48,13 @@ func (s *Source) add(t lex.Token) {
 	opener, n := "", len(s.Tokens)
 	switch {
 	case t.Kind != lex.String:
+	// In the text of markup, an apostrophe after a letter opens no string.
+	case s.Syntax.BareText && t.Text[0] == '\'' && s.IsName(n-1) && s.Tokens[n-1].End() == t.Start:
+		for _, inner := range s.Syntax.Code(t.Text[1:]) {
+			inner.Start += t.Start + 1
+			s.Tokens = append(s.Tokens, inner)
+		}
+		return
 	case t.Text[0] == '`' && s.Syntax.RawQuotes == "":
 		opener = "${"
 	case s.Syntax.Indented && n > 0 && s.Tokens[n-1].End() == t.Start && len(s.Word(n-1)) <= 2 &&
@@ -155,6 +162,16 @@ func (s *Source) LineEnd(i int) int {
 // Indent returns that of a token's line.
 func (s *Source) Indent(i int) string { return lines.Indent(s.Text[s.LineStart(i):s.Tokens[i].Start]) }
 
+// Guard returns what must stand before a bracket in a token's place, lest that go on with the line above.
+func (s *Source) Guard(i int) string {
+	opensBody := s.Is(i-1, ")") && s.Is(s.Partner(i-1)-1, "if", "for", "while")
+	if !s.Syntax.BareText || i == 0 || !s.StartsLine(i) || opensBody || s.Is(i-1, "else", "do") ||
+		s.Tokens[i-1].Kind == lex.Mark && !s.Is(i-1, ")", "]", "}", "++", "--", "!") {
+		return ""
+	}
+	return ";"
+}
+
 // Selected reports whether a token is a member of what stands before it.
 func (s *Source) Selected(i int) bool {
 	return rules.Selected(s.Tokens, i) && (s.Word(i-1) != "->" || !s.Syntax.Indented && !s.Syntax.Lifetimes)
@@ -218,7 +235,7 @@ const maxAngles = 200
 
 // pastAngles returns the token after a list of types, or the next one if the "<" is a comparison.
 func (s *Source) pastAngles(open int) int {
-	if open > 0 && s.Tokens[open-1].End() != s.Tokens[open].Start && !s.Is(open-1, "=", "async") {
+	if open > 0 && s.Tokens[open-1].End() != s.Tokens[open].Start && !s.Is(open-1, "=", ":", "async") {
 		return open + 1
 	}
 	for i, depth, n := open, 0, 0; i < len(s.Tokens) && n < maxAngles; i, n = s.Next(i), n+1 {

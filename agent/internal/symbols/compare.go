@@ -93,7 +93,11 @@ func reunite(all []Difference) []Difference {
 			return plainName(was.Name) == plainName(now.Name) && alike(was.body, now.body) &&
 				(sameOwner(was, now) || was.Kind == toolchain.Function)
 		},
-		func(was, now *Declaration) bool { return sameOwner(was, now) && now.Copies(was) },
+		func(was, now *Declaration) bool {
+			// All of a type that only names others is its signature.
+			alias := was.Kind == toolchain.Type && len(was.body)+len(now.body) == 0 && len(was.Signature) >= minCopy
+			return sameOwner(was, now) && (now.Copies(was) || alias && slices.Equal(was.Signature, now.Signature))
+		},
 	} {
 		var removed, added []int
 		for i, d := range all {

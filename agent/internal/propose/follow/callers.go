@@ -1,6 +1,7 @@
 package follow
 
 import (
+	"go/token"
 	"slices"
 	"strings"
 
@@ -90,6 +91,15 @@ func (p *plan) change(c *caller) {
 
 // passDown gives the function around a site a parameter that the site needs, where the callee has it: first or last.
 func (p *plan) passDown(w work, param rewrite.Parameter) bool {
+	if c := p.newCaller(w.site); c != nil && plainName(param.Name) && !w.Has(rewrite.Span{From: c.at.At, To: w.Index(c.After.End)}, param.Name) {
+		// One that it has already only lacks a name.
+		for _, own := range c.was.Parameters {
+			if own.Name == "_" && !own.Receiver && rewrite.SameType(own.Type, param.Type) {
+				p.draft.ReplaceBytes(w.Source, own.Home.Offset, own.Home.Offset+1, param.Name)
+				return true
+			}
+		}
+	}
 	c := p.changeable(w)
 	if c == nil || param.Receiver || !plainName(param.Name) ||
 		c.at.Has(rewrite.Span{From: c.at.At, To: c.at.Index(c.After.End)}, param.Name) {
@@ -138,6 +148,8 @@ func (p *plan) passOn() (causes []*cause) {
 		// Code outside the project may call it.
 		if len(c.sites) == 0 {
 			p.draft.Doubt(c.at, policy.Guess, "The patch passes the change on to functions that nothing in the project calls")
+		} else if p.Rules.CaseExports && c.After.Owner != "" && token.IsExported(c.name()) {
+			p.draft.Doubt(c.at, policy.Guess, "The patch passes the change on to methods that an interface may need as they are")
 		}
 	}
 	p.next = nil

@@ -3,6 +3,7 @@ package follow
 import (
 	"cmp"
 	"slices"
+	"strings"
 
 	"selfrepair/agent/internal/rewrite"
 	"selfrepair/internal/policy"
@@ -244,6 +245,9 @@ func (p *plan) receiver(w work, own []argument, value string) {
 		}
 		if value = p.draft.Take(w.Source, span); !w.IsOperand(span) {
 			value = "(" + value + ")"
+		}
+		if strings.ContainsAny(value[:1], "([`") {
+			value = w.Guard(w.Operand(w.At)) + value
 		}
 	}
 	if before := (rewrite.Span{From: w.Operand(w.At), To: w.At}); before.From < before.To {

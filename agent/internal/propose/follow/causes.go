@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"path"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -97,6 +98,7 @@ func (j *job) newCause(d symbols.Difference) *cause {
 		if c.reshaped = before && after; c.reshaped {
 			j.renameTypes(&c.was)
 			c.from = pair(c.was.Parameters, c.now.Parameters)
+			c.unsure = cmp.Or(c.unsure, c.guessedPair())
 		}
 	}
 	return c
@@ -137,13 +139,14 @@ func (j *job) keepsOldName(d symbols.Difference) bool {
 	if d.Kind != symbols.Moved {
 		return slices.Contains(old.Signature, "default") && slices.Contains(old.Signature, "export")
 	}
-	return !d.Signature && j.passesOn(f, old.Name)
+	return !d.Signature && j.passesOn(f, d.After)
 }
 
 // passesOn reports whether a file offers others a name that it takes from elsewhere.
-func (j *job) passesOn(f *file, name string) bool {
+func (j *job) passesOn(f *file, d *symbols.Declaration) bool {
+	module := regexp.MustCompile(`\b` + regexp.QuoteMeta(strings.TrimSuffix(path.Base(d.Path), path.Ext(d.Path))) + `\b`)
 	for i, t := range f.now.Tokens {
-		if t.Text != name && t.Text != "*" {
+		if t.Text != d.Name && (t.Text != "*" || !module.MatchString(f.now.Text[f.now.LineStart(i):f.now.LineEnd(i)])) {
 			continue
 		}
 		start := i
@@ -246,6 +249,20 @@ func pair(was, now []rewrite.Parameter) []int {
 		}
 	}
 	return from
+}
+
+// guessedPair says which parameter is taken for one of another name, where that decides which argument goes where.
+func (c *cause) guessedPair() string {
+	for i, k := range c.from {
+		if k < 0 || c.sameOrder() {
+			continue
+		}
+		was, now := c.was.Parameters[k], c.now.Parameters[i]
+		if plainName(was.Name) && plainName(now.Name) && was.Name != now.Name && !was.Receiver && !now.Receiver {
+			return fmt.Sprintf("The parameter %s of %s may not be what %s was", now.Name, c.name(), was.Name)
+		}
+	}
+	return ""
 }
 
 // bareType is a type without what makes it a pointer, a borrow or a list.

@@ -11,17 +11,24 @@ import (
 	"selfrepair/internal/policy"
 )
 
+const servedOnly = "The patch removes code that only served %s, which you deleted"
+
 // remove takes out a use of a deleted declaration if it only served that, and reports whether it did.
 func (p *plan) remove(w work) bool {
 	if w.ref.Declares {
 		return true
 	}
+	if p.Imports(w.Site) {
+		used := slices.ContainsFunc(w.sites, func(s site) bool { return s.Source == w.Source && s.At != w.At })
+		if used && len(w.examples) == 0 && p.replaced(w.Before) {
+			return false
+		}
+		p.unimported[w.Source] = append(p.unimported[w.Source], w.At)
+		p.draft.Doubt(w.Site, policy.Removes, servedOnly, w.name())
+		return true
+	}
 	if p.replaced(w.Before) {
 		return false
-	}
-	if p.Imports(w.Site) {
-		p.unimported[w.Source] = append(p.unimported[w.Source], w.At)
-		return true
 	}
 	span, listed := servant(w)
 	switch test := p.testOf(w); {
@@ -45,7 +52,7 @@ func (p *plan) remove(w work) bool {
 	default:
 		p.draft.Remove(w.Source, span)
 	}
-	p.draft.Doubt(w.Site, policy.Removes, "The patch removes code that only served %s, which you deleted", w.name())
+	p.draft.Doubt(w.Site, policy.Removes, servedOnly, w.name())
 	return true
 }
 

@@ -67,6 +67,12 @@ func (j *job) byExample() (choice propose.Choice) {
 		declared := map[int]bool{}
 		for _, d := range f.wasDeclared() {
 			declared[d.At] = true
+			// What a signature has become is no mending of a use.
+			if sig, ok := j.signature(f.was, d); ok && d.Kind == toolchain.Function {
+				for _, t := range f.was.Tokens[sig.Open:f.was.Result(sig).To] {
+					declared[t.Start] = true
+				}
+			}
 		}
 		for i, t := range f.was.Tokens {
 			if sites[t.Text] == nil || declared[t.Start] || toolchain.Matches(j.Import, f.was.Text[f.was.LineStart(i):f.was.LineEnd(i)]) {

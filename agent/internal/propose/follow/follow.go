@@ -72,7 +72,7 @@ type job struct {
 	change   baseline.Change
 	versions rewrite.Versions
 	editable func(file string) bool
-	invents bool
+	invents  bool
 	// movedTo has the new path of each file that has moved.
 	movedTo map[string]string
 	// problems are all that the checks found, by line.

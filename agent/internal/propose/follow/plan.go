@@ -152,6 +152,8 @@ func (p *plan) edit(w work) bool {
 		p.exampled[w.cause] = true
 	case w.After == nil:
 		followed = p.remove(w)
+	case p.captured(w):
+		followed = false
 	case w.ref.Declares:
 		p.rename(w)
 		followed = !w.reshaped || p.redeclare(w)
@@ -176,39 +178,6 @@ func (p *plan) edit(w work) bool {
 
 func (p *plan) relocate(w work) {
 	p.moves[w.Source] = append(p.moves[w.Source], rewrite.Move{At: w.At, From: w.Before.Path, To: w.After.Path, Name: w.After.Name})
-}
-
-// rename gives a site the new name, unless it has the declaration under an alias.
-func (p *plan) rename(w work) {
-	old, name, word := w.Before.Name, w.After.Name, w.Word(w.At)
-	if w.Tokens[w.At].Kind == lex.String && strings.Trim(word, "\"'`") == old {
-		name = strings.Replace(word, old, name, 1)
-	} else if word != old {
-		return
-	}
-	open := w.Parent(w.At)
-	// In { name }, a field and a variable are written as one. A block or a template's hole is no such list.
-	short := p.Shorthand && w.renamed() && w.Is(open, "{") && w.Is(w.At-1, "{", ",") && !p.Imports(w.Site) && !w.ref.Declares &&
-		(w.Is(w.At+1, ",", "}") || w.Is(w.At+1, "=") && w.Before.Owner != "") && p.listsFields(w, open)
-	switch {
-	case short && w.Before.Owner != "":
-		name += ": " + old
-	case short:
-		name = old + ": " + name
-	}
-	p.draft.Replace(w.Source, rewrite.Span{From: w.At, To: w.At + 1}, name)
-}
-
-func (p *plan) listsFields(w work, open int) bool {
-	if w.Before.Owner != "" {
-		return w.Before.Kind != toolchain.Variant
-	}
-	before := w.Tokens[max(open-1, 0)]
-	if w.Syntax.Lifetimes {
-		return before.Kind == lex.Name && before.Text != strings.ToLower(before.Text) && w.Has(rewrite.Span{From: open, To: w.Next(open)}, ",", ":")
-	}
-	attribute := before.Text == "=" && before.End() == w.Tokens[open].Start
-	return !attribute && w.Is(open-1, "=", "(", ",", ":", "[", "?", "return", "default", "...", "||", "&&")
 }
 
 // indirect cures the problems of a value that has become a pointer, or the reverse. It returns how many.

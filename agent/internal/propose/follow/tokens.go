@@ -173,7 +173,11 @@ func (s *search) topLevel(f *file) func(*file, int) (rewrite.Certainty, bool) {
 		case certain[i] && bound[word] || certain[i] && word == s.Name:
 			return rewrite.Certain, true
 		case w.Tokens[i].Kind == lex.String:
-			return rewrite.Certain, bound[s.Name] && strings.Trim(word, `"'`) == s.Name && w.Is(w.Parent(i)-2, "__all__")
+			// A format's field, what a mock replaces, and what a module exports are uses too.
+			text := strings.Trim(word, `"'`)
+			return rewrite.Certain, certain[i] && strings.Contains(text, "{"+s.Name) ||
+				w.Is(i-2, "patch", "setattr") && strings.HasSuffix("."+text, "."+stem+"."+s.Name) ||
+				bound[s.Name] && text == s.Name && w.Is(w.Parent(i)-2, "__all__")
 		case word != s.Name:
 			return 0, false
 		case w.Selected(i) && (qualifiers[w.Word(i-2)] && w.Is(i-1, "::") == m.Compiled || w.Is(i-1, "::") && w.Is(i-2, stem)):

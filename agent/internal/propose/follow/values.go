@@ -49,15 +49,14 @@ func (p *plan) inScope(w work, c call, param rewrite.Parameter) (text string, su
 		values = p.Values(w.Site, param)
 	}
 	named := func(v rewrite.Value) bool { return strings.EqualFold(strings.TrimLeft(v.Name, "_#"), param.Name) }
-	if i := slices.IndexFunc(values, named); i >= 0 {
-		return values[i].Text, !p.basic(param) && values[i].Typed
-	}
 	// What the call passes already is there for another parameter.
-	values = slices.DeleteFunc(values, func(v rewrite.Value) bool {
-		return !v.Typed || slices.ContainsFunc(w.from, func(k int) bool {
-			return k >= 0 && len(c.bound[k]) > 0 && w.Of(c.bound[k][0].Span) == v.Text
-		})
-	})
+	passed := func(v rewrite.Value) bool {
+		return slices.ContainsFunc(w.from, func(k int) bool { return k >= 0 && len(c.bound[k]) > 0 && w.Of(c.bound[k][0].Span) == v.Text })
+	}
+	if i := slices.IndexFunc(values, named); i >= 0 {
+		return values[i].Text, !p.basic(param) && values[i].Typed && !passed(values[i])
+	}
+	values = slices.DeleteFunc(values, func(v rewrite.Value) bool { return !v.Typed || passed(v) })
 	own := slices.DeleteFunc(slices.Clone(values), func(v rewrite.Value) bool { return !v.Own })
 	switch {
 	case p.basic(param) || len(values) == 0:

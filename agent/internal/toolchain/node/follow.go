@@ -37,6 +37,9 @@ func header(s *rewrite.Source, name int) (rewrite.Signature, bool) {
 		sig.Parameters = slices.Insert(sig.Parameters, 0, rewrite.Parameter{Receiver: true, Implicit: true})
 	}
 	sig.Async = sig.Async || len(sig.Results) == 1 && strings.HasPrefix(sig.Results[0].Type, "Promise<")
+	if arrow := s.Partner(sig.Open) + 1; ok && s.Is(arrow, "=>") && s.Is(arrow+1, "Promise") && s.Is(arrow+2, "<") {
+		sig.Async = true
+	}
 	sig.Results = nil // only whether it is a promise matters to a call
 	return sig, ok
 }

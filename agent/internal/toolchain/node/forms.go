@@ -19,6 +19,8 @@ var declarationForms = toolchain.Forms{
 		{In: toolchain.File, Holds: toolchain.File, Pattern: toolchain.Outline(`(namespace|module) OWNER \{`)},
 		{In: toolchain.Members, Kind: toolchain.Function,
 			Pattern: toolchain.Outline(`((WORD|\*|#) )*NAME (\? )?[(<] `)},
+		{In: toolchain.Members, Kind: toolchain.Function,
+			Pattern: toolchain.Outline(`((WORD|#) )*NAME (\? )?[:=] (async )?(< .*> )?() (: [^=]*)?=> `)},
 		{In: toolchain.Members, Kind: toolchain.Field,
 			Pattern: toolchain.Outline(`((WORD|#) )*NAME ([?!] )?([:=;] |$)`)},
 		{In: toolchain.Variants, Kind: toolchain.Variant, Pattern: toolchain.Outline(`NAME `)},

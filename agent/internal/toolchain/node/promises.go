@@ -113,6 +113,8 @@ func (w *writer) results(s rewrite.Site, was, now rewrite.Signature, changeable 
 	}
 	f, inside := enclosing(s.Source, use.From)
 	switch {
+	case initialises(s.Source, use.From, f.open):
+		return rewrite.Unhandled
 	case !inside || w.isAsync(s.Source, f):
 	case f.name < 0 && s.Is(s.Parent(f.first)-1, testCalls...):
 		w.makeAsync(s.Source, f)
@@ -123,11 +125,23 @@ func (w *writer) results(s rewrite.Site, was, now rewrite.Signature, changeable 
 		return rewrite.Unhandled
 	}
 	if s.Is(use.To, ".", "[", "(", "!") && !s.StartsLine(use.To) || s.Is(use.To, ".") || s.Is(use.To, "?") && s.Is(use.To+1, ".") {
-		w.draft.Wrap(s.Source, use, "(await ", ")")
+		w.draft.Wrap(s.Source, use, s.Guard(use.From)+"(await ", ")")
 	} else {
 		w.draft.Wrap(s.Source, use, "await ", "")
 	}
 	return handling
+}
+
+// initialises reports whether a token stands in a class that starts after another. Nothing can be awaited there.
+func initialises(s *rewrite.Source, at, after int) bool {
+	for open := s.Parent(at); open > after; open = s.Parent(open) {
+		for i := open - 1; s.Is(open, "{") && i > s.Parent(open) && !s.Is(i, ";", "}"); i-- {
+			if s.Is(i, "class") {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // isDeclared reports whether a function stands in no other, and is no member of an object.

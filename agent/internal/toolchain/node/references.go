@@ -92,8 +92,9 @@ func reference(s *rewrite.Source, offset int, member bool) (r rewrite.Reference,
 		r.Declares = s.Is(at-1, "function")
 		return r, true
 	}
-	_, r.Declares = rewrite.ColonHeader(s, at)
-	r.Declares = r.Declares && !s.Is(at-1, "new") && !s.Is(at+1, ":")
+	sig, headed := rewrite.ColonHeader(s, at)
+	r.Declares = headed && !s.Is(at-1, "new") && !s.Is(at, "super") &&
+		(!s.Is(at+1, ":") || s.Is(sig.Open-1, "function") || s.Is(s.Result(sig).To, "=>"))
 	listed := s.Is(s.Parent(at), "{") && (s.Is(at-1, "{", ",", ";") || s.StartsLine(at))
 	return r, r.Declares || listed || s.Is(at+1, ":", "?", "=", "!") || s.Is(at-1, "new") || s.Is(at, "super")
 }

@@ -14,6 +14,7 @@ import (
 	"strings"
 	"sync"
 
+	"selfrepair/agent/internal/lex"
 	"selfrepair/agent/internal/rewrite"
 	"selfrepair/agent/internal/rules"
 	"selfrepair/internal/patch"
@@ -167,11 +168,28 @@ func (w *writer) qualifier(s *rewrite.Source, importPath, name string) string {
 			return strings.TrimLeft(own+".", ".")
 		}
 	}
-	if w.needs[s] == nil {
-		w.needs[s] = map[string]string{}
+	for known, spec := range w.need(s) {
+		if strings.HasSuffix(spec, strconv.Quote(importPath)) {
+			return known + "."
+		}
 	}
-	w.needs[s][name] = strconv.Quote(importPath)
+	spec := strconv.Quote(importPath)
+	if hides(s, name) {
+		name += "pkg"
+		spec = name + " " + spec
+	}
+	w.needs[s][name] = spec
 	return name + "."
+}
+
+// hides reports whether a file has a variable or a function with a package's name.
+func hides(s *rewrite.Source, name string) bool {
+	for i := range s.Tokens {
+		if s.Is(i, name) && !s.Selected(i) && !s.Is(i+1, ".", ":") && !s.Is(i-1, "package", "import") && s.Tokens[min(i+1, len(s.Tokens)-1)].Kind != lex.String {
+			return true
+		}
+	}
+	return false
 }
 
 // spell writes a parameter's type as a file must.
@@ -262,11 +280,26 @@ func (w *writer) point(s rewrite.Site, p rewrite.Span, toPointer bool) {
 		add, drop = drop, add
 		w.draft.Doubt(s, policy.Guess, "The patch copies what was shared through a pointer; make sure that this is never nil or written to")
 	}
+	if toPointer && !s.Is(p.From, drop) && w.livesOn(s.Source, p) {
+		w.draft.Doubt(s, policy.Guess, "The patch shares through a pointer what was copied; make sure that nothing writes to it")
+	}
 	if s.Is(p.From, drop) {
 		w.draft.Replace(s.Source, rewrite.Span{From: p.From, To: p.From + 1}, "")
 	} else {
 		w.draft.Wrap(s.Source, p, add, "")
 	}
+}
+
+// livesOn reports whether other code may still read a value: it is no literal, and no variable at its last use.
+func (w *writer) livesOn(s *rewrite.Source, p rewrite.Span) bool {
+	if s.Is(p.To-1, "}") {
+		return false
+	}
+	nodes := w.nodes(s, p.From)
+	whole := spanOf(s, nodes[max(len(nodes)-2, 0)])
+	inLoop := slices.ContainsFunc(nodes, func(node ast.Node) bool { return s.Is(spanOf(s, node).From, "for") })
+	return p.To-p.From > 1 || inLoop || s.Has(rewrite.Span{From: p.To, To: whole.To}, s.Word(p.From)) ||
+		!s.Has(rewrite.Span{From: whole.From, To: p.From}, s.Word(p.From))
 }
 
 func (w *writer) indirect(s *rewrite.Source, p problem.Problem, name string) bool {
@@ -303,6 +336,7 @@ func (w *writer) relocate(s *rewrite.Source, moves []rewrite.Move) {
 		if path.Dir(m.From) == path.Dir(m.To) {
 			continue
 		}
+		w.keepAlias(s, m)
 		text := w.qualifier(s, w.now().importPaths[path.Dir(m.To)], w.tree(w.Source(m.To)).Name.Name)
 		if m.From != "" && s.Selected(m.At) {
 			w.draft.Replace(s, rewrite.Span{From: m.At - 2, To: m.At}, text)
@@ -310,6 +344,24 @@ func (w *writer) relocate(s *rewrite.Source, moves []rewrite.Move) {
 			w.draft.Wrap(s, rewrite.Span{From: m.At, To: m.At + 1}, text, "")
 		}
 	}
+}
+
+// keepAlias has a file import a package that has moved as a whole under the name that it chose for that.
+func (w *writer) keepAlias(s *rewrite.Source, m rewrite.Move) {
+	for _, spec := range w.tree(s).Imports {
+		if spec.Name != nil && s.Is(m.At-2, spec.Name.Name) && w.was().dirs[unquote(spec)] == path.Dir(m.From) &&
+			w.now().files[path.Dir(m.From)] == nil {
+			w.need(s)[spec.Name.Name] = spec.Name.Name + " " + strconv.Quote(w.now().importPaths[path.Dir(m.To)])
+		}
+	}
+}
+
+func (w *writer) need(s *rewrite.Source) map[string]string {
+	if w.needs[s] == nil {
+		w.needs[s] = map[string]string{}
+		w.draft.Touch(s)
+	}
+	return w.needs[s]
 }
 
 func (w *writer) borrow(s *rewrite.Source, name string, from *rewrite.Source) {

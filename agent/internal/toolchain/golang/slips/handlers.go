@@ -69,6 +69,9 @@ var (
 	assertsNoError = regexp.MustCompile(`^(require|assert)\.(NoError|NilError)\(\w+, \w+\)$`)
 	// stops matches a statement after which the function does not go on.
 	stops = regexp.MustCompile(`^(return\b|panic\(|os\.Exit\(|\w+\.(Fatal|Panic)\w*\()`)
+	// reports matches the functions that only wrap an error, or tell of it.
+	reports = regexp.MustCompile(`^(F?[Pp]rint|Error|Wrap|WithStack|WithMessage|Fatal|[Pp]anic|Warn|Log|Exit$)`)
+	nothing = regexp.MustCompile(`^(nil|false|0|-1|""|[\w.]+\{\})$`)
 	// wrapping matches the format that puts some words before an error.
 	wrapping = regexp.MustCompile(`^"[^"%]*(: %[wvs](\\n)?)?"$`)
 )
@@ -89,17 +92,26 @@ func (w *writer) model(u use) (nearest *ast.BlockStmt) {
 }
 
 func (w *writer) copiable(u use, body *ast.BlockStmt) bool {
-	span := u.span(body)
-	if n := len(body.List); n == 0 || n > 2 || !stops.MatchString(textOf(u.Source, body.List[n-1])) || !u.Has(span, "err") ||
-		w.fails[u.function] {
+	span, n := u.span(body), len(body.List)
+	if n == 0 || n > 2 || !stops.MatchString(textOf(u.Source, body.List[n-1])) || !u.Has(span, "err") || w.fails[u.function] {
 		return false
 	}
-	// A function that can fail must not swallow the error.
-	if last := u.span(body.List[len(body.List)-1]); w.canFail(u) && !u.Has(last, "err") {
+	// A function that can fail must not swallow the error, and what it returns beside it must say nothing.
+	if ret, ok := body.List[n-1].(*ast.ReturnStmt); ok && w.canFail(u) {
+		last := len(ret.Results) - 1
+		if last < 0 || !u.Has(u.span(ret.Results[last]), "err") ||
+			slices.ContainsFunc(ret.Results[:last], func(e ast.Expr) bool { return !nothing.MatchString(textOf(u.Source, e)) }) {
+			return false
+		}
+	}
+	if n == 2 && !strings.HasSuffix(textOf(u.Source, body.List[0]), ")") {
 		return false
 	}
 	for i := span.From; i < span.To; i++ {
 		t := u.Tokens[i]
+		if u.IsName(i) && u.Is(i+1, "(") && !reports.MatchString(t.Text) {
+			return false
+		}
 		if t.Kind == lex.String && t.Text != `""` && !wrapping.MatchString(t.Text) {
 			return false
 		}
@@ -171,16 +183,22 @@ func (w *writer) reworded(u use, stmt rewrite.Span, name string) string {
 
 // errorName is err, unless later code reads or sets one that is already there.
 func (w *writer) errorName(u use) string {
-	end, rest := u.span(u.function).To, u.span(u.call).To
-	for rest < end && (!u.Is(rest, "err") || u.Selected(rest)) {
-		rest++
-	}
-	old, _ := w.lookUp(u, "err").(*types.Var)
-	if old == nil || old.Kind() != types.ResultVar && (rest == end || u.Is(rest+1, ":=")) {
+	if !w.pending(u, "err", u.call, ":=") {
 		return "err"
 	}
 	words := spell.Words(u.Word(u.At))
 	return w.freshName(u, []string{cmp.Or(append(words, "call")...) + "Err"})
+}
+
+// pending reports whether a variable from before the use matters after a node: it is a result, or what next names it
+// is none of some assignments.
+func (w *writer) pending(u use, name string, after ast.Node, assignments ...string) bool {
+	end, next := u.span(u.function).To, u.span(after).To
+	for next < end && (!u.Is(next, name) || u.Selected(next)) {
+		next++
+	}
+	old, _ := w.lookUp(u, name).(*types.Var)
+	return old != nil && (old.Kind() == types.ResultVar || next < end && !u.Is(next+1, assignments...))
 }
 
 // declares reports whether the use's block can assign to a name.

@@ -161,6 +161,7 @@ func (w *writer) loseError(u use, n int) rewrite.Handling {
 		kept = u.Of(rewrite.Span{From: u.span(a).From, To: u.span(a.Lhs[n-1]).To}) + " " + a.Tok.String() + " "
 	}
 	if check, ok := u.stmt.(*ast.IfStmt); ok && check.Init == a && onlyHandles(u.Source, check, name) {
+		w.weighHandler(u, check.Body, name)
 		w.draft.Replace(u.Source, u.span(check), kept+w.draft.Take(u.Source, u.span(u.call)))
 		return rewrite.Handled
 	} else if u.stmt != a {
@@ -169,10 +170,23 @@ func (w *writer) loseError(u use, n int) rewrite.Handling {
 	if rest := u.following(); name != "_" && (len(rest) == 0 || !onlyHandles(u.Source, rest[0], name)) {
 		return rewrite.Unhandled
 	} else if name != "_" {
+		w.weighHandler(u, rest[0], name)
 		w.draft.Remove(u.Source, u.span(rest[0]))
 	}
 	w.draft.ReplaceBytes(u.Source, int(a.Pos())-1, int(u.call.Pos())-1, kept)
 	return rewrite.Handled
+}
+
+// weighHandler doubts removing the handling of an error if more goes with that.
+func (w *writer) weighHandler(u use, handler ast.Stmt, name string) {
+	text := textOf(u.Source, handler)
+	if len(Syntax.Scan(text)) > len(Syntax.Code(text)) {
+		w.draft.Doubt(u.Site, policy.Removes, "The patch removes the handling of an error that has a comment")
+	}
+	// In an if of its own, := has left an earlier error alone.
+	if shadows := u.assignment().Tok == token.DEFINE && u.stmt != u.assignment(); !shadows && w.pending(u, name, handler, ":=", "=") {
+		w.draft.Doubt(u.Site, policy.Guess, "Without the error of %s, an earlier one in %s may be read again", u.Word(u.At), name)
+	}
 }
 
 // onlyHandles reports whether a statement does nothing unless an error is set.
