@@ -101,9 +101,10 @@ func reunite(all []Difference) []Difference {
 	} {
 		var removed, added []int
 		for i, d := range all {
-			if d.Kind == Removed {
+			switch d.Kind {
+			case Removed:
 				removed = append(removed, i)
-			} else if d.Kind == Added {
+			case Added:
 				added = append(added, i)
 			}
 		}

@@ -51,8 +51,8 @@ func (j *job) newPlan(far bool) *plan {
 	p := &plan{job: j, far: far, draft: &rewrite.Draft{}, moves: map[*rewrite.Source][]rewrite.Move{},
 		unimported: map[*rewrite.Source][]int{}, callers: map[rewrite.Place]*caller{},
 		claimed: map[problem.ID]bool{}, exampled: map[*cause]bool{}}
-	if j.Dialect.Rewriter != nil {
-		p.Rewriter = j.Dialect.Rewriter(p.draft)
+	if j.Rewriter != nil {
+		p.Rewriter = j.Rewriter(p.draft)
 	}
 	if p.Imports == nil {
 		p.Imports = func(rewrite.Site) bool { return false }

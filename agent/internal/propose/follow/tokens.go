@@ -35,7 +35,7 @@ func (j *job) byTokens(targets []rewrite.Place) [][]rewrite.Reference {
 		}
 		var files []*file
 		for _, name := range paths {
-			if strings.Contains(texts[name], s.Declaration.Name) {
+			if strings.Contains(texts[name], s.Name) {
 				files = append(files, j.earlier(name))
 			}
 		}

@@ -38,6 +38,7 @@ type pkg struct {
 	Imports, TestImports, XTestImports []string
 	GoFiles, CgoFiles                  []string
 	TestGoFiles, XTestGoFiles          []string
+	Module                             struct{ Path string }
 }
 
 // A graph is the project's packages, and which of them failed in this pass.
@@ -62,7 +63,7 @@ func graphOf(s *check.Session) *graph {
 
 func (m module) list(ctx context.Context, s *check.Session) ([]*pkg, check.Exit, error) {
 	var out strings.Builder
-	cmd := m.cmd(s, append([]string{"list", "-e", "-json=ImportPath,Dir,Imports,TestImports,XTestImports,GoFiles,CgoFiles,TestGoFiles,XTestGoFiles"}, m.covered(s)...)...)
+	cmd := m.cmd(s, append([]string{"list", "-e", "-json=ImportPath,Dir,Module,Imports,TestImports,XTestImports,GoFiles,CgoFiles,TestGoFiles,XTestGoFiles"}, m.covered(s)...)...)
 	cmd.Stdout = func(line string) { out.WriteString(line) }
 	exit, err := s.Exec(ctx, cmd)
 	var packages []*pkg
@@ -88,9 +89,12 @@ func (g *graph) owner(file string) string {
 	}
 }
 
-// resembles reports whether an import path is within a slip of one that the project has or uses.
+// resembles reports whether an import path lies in the project's own module, or is within a slip of one that it uses.
 func (g *graph) resembles(importPath string) bool {
 	for _, p := range g.packages {
+		if strings.HasPrefix(importPath, p.Module.Path+"/") {
+			return true
+		}
 		for _, known := range append([]string{p.ImportPath}, p.Imports...) {
 			if _, near := spell.Near(importPath, known); near {
 				return true

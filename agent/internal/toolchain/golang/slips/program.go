@@ -124,7 +124,7 @@ func (p *program) typed(importPath string, files []*ast.File, info *types.Info, 
 		case under != nil && under.Path() == wanted:
 			return under, nil
 		case !own:
-			return p.world.Import(wanted)
+			return p.Import(wanted)
 		case p.outline[dir] == nil && p.ctx.Err() == nil:
 			p.outline[dir] = types.NewPackage(wanted, p.packageName(dir)) // a cycle ends here
 			p.outline[dir] = p.typed(wanted, p.sources(dir, p.packageName(dir), false), nil, nil)
