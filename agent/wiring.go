@@ -108,7 +108,10 @@ func byRule(k repair.Kit, proposers ...propose.Proposer) propose.Tier {
 		Proposers: proposers,
 		Select: func(ctx context.Context, in propose.Input) ([]problem.Problem, error) {
 			problems, err := k.Agenda.Select(ctx, in)
-			return slices.DeleteFunc(problems, func(p problem.Problem) bool { return triage.Misencoded(in.Tree, p) != "" }), err
+			return slices.DeleteFunc(problems, func(p problem.Problem) bool {
+				return triage.Misencoded(in.Tree,
+					p) != ""
+			}), err
 		},
 	}
 }

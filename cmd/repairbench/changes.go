@@ -35,7 +35,8 @@ func (m *maker) soleDeclaration(file string) (token, bool) {
 	t, times := pick(m.Rand, found), 0
 	for other, text := range m.files {
 		for line := range strings.Lines(text) {
-			if strings.Contains(line, t.text) && slices.Contains(declared(other, []string{strings.TrimRight(line, "\r\n")}), t.text) {
+			if strings.Contains(line, t.text) && slices.Contains(declared(other,
+				[]string{strings.TrimRight(line, "\r\n")}), t.text) {
 				times++
 			}
 		}

@@ -133,7 +133,8 @@ func declared(file string, lines []string) (names []string) {
 	local := regexp.MustCompile(`^\s+(const|let|var) |:=`)
 	for _, line := range lines {
 		for _, pattern := range []*regexp.Regexp{declarationLines[languageOf(file).name], typeLine} {
-			if m := pattern.FindStringSubmatch(line); m != nil && !local.MatchString(line) && !opensStatement.MatchString(line) {
+			if m := pattern.FindStringSubmatch(line); m != nil && !local.MatchString(line) &&
+				!opensStatement.MatchString(line) {
 				names = append(names, cmp.Or(m[1:]...))
 			}
 		}

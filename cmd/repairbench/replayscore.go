@@ -55,7 +55,8 @@ func (l *language) bare(text string) string {
 	for i, word := range words {
 		words[i] = l.unquoted(word)
 	}
-	return " " + strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "," || word == ";" }), " ") + " "
+	return " " + strings.Join(slices.DeleteFunc(words, func(word string) bool { return word == "," || word == ";" }),
+		" ") + " "
 }
 
 func (l *language) imported(text string) (all []string) {
@@ -97,7 +98,8 @@ func (v versions) asAuthor(fixed tree) bool {
 		foreign := func(name string) bool { return !slices.Contains(had, name) && !slices.Contains(wanted, name) }
 		// Where the author wrote something in the place of a line, only to delete it is another fix.
 		deletes := len(v.onlyIn(text, v.broken[file])) == 0 && len(v.onlyIn(v.broken[file], text)) > 0
-		if slices.ContainsFunc(v.onlyIn(text, v.broken[file]), unwritten) || slices.ContainsFunc(v.imported(text), foreign) ||
+		if slices.ContainsFunc(v.onlyIn(text, v.broken[file]), unwritten) ||
+			slices.ContainsFunc(v.imported(text), foreign) ||
 			slices.ContainsFunc(v.onlyIn(v.broken[file], text), kept) ||
 			deletes && len(v.onlyIn(v.author[file], v.broken[file])) > 0 {
 			return false
@@ -168,7 +170,8 @@ func printReplayRow(w io.Writer, title string, row []replayed) {
 		slices.Sort(values)
 		return values[len(values)/2]
 	}
-	_, _ = fmt.Fprintf(w, "| %s | %s | %d | %d | %d | %d | %d | %d | %d | %.0f | %.0f | %.1f |\n", title, row[0].tool, len(row),
+	_, _ = fmt.Fprintf(w, "| %s | %s | %d | %d | %d | %d | %d | %d | %d | %.0f | %.0f | %.1f |\n", title, row[0].tool,
+		len(row),
 		n[authors], n[greenOtherwise], n[undone], n[failsTests], n[notFixed], unasked,
 		median(func(s replayed) float64 { return float64(s.checks) }),
 		median(func(s replayed) float64 { return float64(s.tokens) }),

@@ -27,13 +27,16 @@ func (r *review) capture() {
 			}
 			code := lex.Between(r.before.code(), around.Start, around.End)
 			binds := func(k int) bool {
-				return code[k].Text == d.After.Name && !rules.Selected(code, k) && (declaration.MatchString(at(code, k-1)) ||
-					at(code, k+1) == ":=" || at(code, k+1) == "=" || code[k].Start < around.Start+len(lines.First(r.Before[around.Start:])) &&
-					(at(code, k-1) == "(" || at(code, k-1) == ","))
+				return code[k].Text == d.After.Name && !rules.Selected(code, k) &&
+					(declaration.MatchString(at(code, k-1)) ||
+						at(code, k+1) == ":=" || at(code, k+1) == "=" ||
+						code[k].Start < around.Start+len(lines.First(r.Before[around.Start:])) &&
+							(at(code, k-1) == "(" || at(code, k-1) == ","))
 			}
 			for k := range code {
 				if binds(k) {
-					r.raise(policy.Guess, "renames %s to %s in %s, which has a %[2]s of its own", t.Text, d.After.Name, around.Name)
+					r.raise(policy.Guess, "renames %s to %s in %s, which has a %[2]s of its own", t.Text,
+						d.After.Name, around.Name)
 					return
 				}
 			}

@@ -180,7 +180,10 @@ const maxNamed = 20
 func (d *Draft) Concerns() (all []policy.Concern) {
 	for _, one := range d.doubts {
 		var named []string
-		slices.SortFunc(one.sites, func(a, b Site) int { return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(a.At, b.At)) })
+		slices.SortFunc(one.sites, func(a, b Site) int {
+			return cmp.Or(cmp.Compare(a.Path, b.Path),
+				cmp.Compare(a.At, b.At))
+		})
 		for _, s := range one.sites[:min(len(one.sites), maxNamed)] {
 			named = append(named, fmt.Sprintf("%s:%d", s.Path, lines.Of(s.Text, s.Place().Offset)))
 		}

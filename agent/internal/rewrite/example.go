@@ -84,7 +84,8 @@ func Learn(was *Source, name int, now *Source, to []int) *Example {
 	if !ok || slices.Equal(was.Words(whole), now.Words(after)) {
 		return nil
 	}
-	e := &Example{At: Site{Source: now, At: after.From}, name: was.Word(name), shape: form, fixed: make([][]string, len(parts))}
+	e := &Example{At: Site{Source: now, At: after.From}, name: was.Word(name), shape: form,
+		fixed: make([][]string, len(parts))}
 	filled := findParts(was, parts, now, after)
 	var own []lex.Token
 	done, _ := now.Bytes(after)
@@ -136,7 +137,8 @@ func became(was *Source, p Span, now *Source, to []int) (after Span, ok bool) {
 	}
 	// Of two brackets that are alike, the comparison may have paired the wrong one.
 	end := after.From
-	for end < after.To && lex.Nesting(now.Tokens[end]) >= 0 && (end == after.From || !now.StartsLine(end) || now.Is(end, ".")) {
+	for end < after.To && lex.Nesting(now.Tokens[end]) >= 0 &&
+		(end == after.From || !now.StartsLine(end) || now.Is(end, ".")) {
 		end = now.Next(end)
 	}
 	after.To = end

@@ -54,7 +54,8 @@ func readLayout(s *Source, open int, items []Span) (l listLayout) {
 // around returns the texts that stand before each entry, and after the last.
 func (l listLayout) around(entries []Entry, indent string) []string {
 	texts, usual := []string{l.head}, " "
-	if n := len(l.items); n > 0 && strings.Contains(l.items[0].gap, "\n") && strings.Contains(l.items[min(1, n-1)].gap, "\n") {
+	if n := len(l.items); n > 0 && strings.Contains(l.items[0].gap, "\n") &&
+		strings.Contains(l.items[min(1, n-1)].gap, "\n") {
 		usual = l.items[0].gap
 	}
 	last := layout{trailing: l.head}

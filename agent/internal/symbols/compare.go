@@ -114,7 +114,8 @@ func reunite(all []Difference) []Difference {
 		partners := map[int][]int{}
 		for _, i := range removed {
 			for _, j := range added {
-				if was, now := all[i].Before, all[j].After; was.Kind == now.Kind && path.Ext(was.Path) == path.Ext(now.Path) && same(was, now) {
+				if was, now := all[i].Before, all[j].After; was.Kind == now.Kind &&
+					path.Ext(was.Path) == path.Ext(now.Path) && same(was, now) {
 					partners[i], partners[j] = append(partners[i], j), append(partners[j], i)
 				}
 			}
@@ -128,7 +129,8 @@ func reunite(all []Difference) []Difference {
 			if all[partners[i][0]].Kind = ""; was.FullName() == now.FullName() {
 				all[i].Kind = Moved
 			}
-			all = append(all, compare(was.members, now.members, func(*Declaration) [2]string { return [2]string{} }, false)...)
+			all = append(all, compare(was.members, now.members, func(*Declaration) [2]string { return [2]string{} },
+				false)...)
 		}
 	}
 	return slices.DeleteFunc(all, func(d Difference) bool { return d.Kind == "" })

@@ -40,7 +40,8 @@ func (p *plan) newCaller(s site) *caller {
 		return nil
 	}
 	was := rewrite.Place{Path: s.file.was.Path, Offset: s.file.was.Tokens[s.file.from()[at]].Start}
-	c := &cause{Difference: symbols.Difference{Kind: symbols.Changed, Before: d, After: d}, was: sig, now: sig, reshaped: true, target: was}
+	c := &cause{Difference: symbols.Difference{Kind: symbols.Changed, Before: d, After: d}, was: sig, now: sig,
+		reshaped: true, target: was}
 	c.now.Parameters, c.now.Results = slices.Clone(sig.Parameters), slices.Clone(sig.Results)
 	for i := range sig.Parameters {
 		c.from = append(c.from, i)
@@ -58,7 +59,8 @@ func (p *plan) changeable(w work) *caller {
 	c := p.newCaller(w.site)
 	if c == nil || slices.Contains([]string{"main", "init", "constructor", "__init__"}, c.name()) ||
 		slices.ContainsFunc(p.differences, func(d symbols.Difference) bool {
-			return d.After != nil && d.After.Path == c.After.Path && d.After.At == c.After.At && (d.Signature || d.Kind != symbols.Changed)
+			return d.After != nil && d.After.Path == c.After.Path && d.After.At == c.After.At &&
+				(d.Signature || d.Kind != symbols.Changed)
 		}) {
 		return nil
 	}
@@ -91,7 +93,8 @@ func (p *plan) change(c *caller) {
 
 // passDown gives the function around a site a parameter that the site needs, where the callee has it: first or last.
 func (p *plan) passDown(w work, param rewrite.Parameter) bool {
-	if c := p.newCaller(w.site); c != nil && plainName(param.Name) && !w.Has(rewrite.Span{From: c.at.At, To: w.Index(c.After.End)}, param.Name) {
+	if c := p.newCaller(w.site); c != nil && plainName(param.Name) &&
+		!w.Has(rewrite.Span{From: c.at.At, To: w.Index(c.After.End)}, param.Name) {
 		// One that it has already only lacks a name.
 		for _, own := range c.was.Parameters {
 			if own.Name == "_" && !own.Receiver && rewrite.SameType(own.Type, param.Type) {
@@ -164,7 +167,8 @@ func (p *plan) redeclare(w work) bool {
 	own, ok := p.Header(w.Source, w.At)
 	then, _ := p.Header(w.file.was, w.then)
 	texts := func(a, b rewrite.Parameter) bool { return a.Text == b.Text && a.Type == b.Type }
-	if !ok || !slices.EqualFunc(own.Parameters, then.Parameters, texts) || !slices.EqualFunc(own.Results, then.Results, texts) ||
+	if !ok || !slices.EqualFunc(own.Parameters, then.Parameters, texts) ||
+		!slices.EqualFunc(own.Results, then.Results, texts) ||
 		own.Async != then.Async {
 		return ok // the user has been here
 	}
@@ -172,9 +176,11 @@ func (p *plan) redeclare(w work) bool {
 	shift := func(sig rewrite.Signature) int {
 		return map[bool]int{true: 1}[len(sig.Parameters) > 0 && sig.Parameters[0].Receiver]
 	}
-	c := &cause{now: rewrite.Signature{Async: w.now.Async, Results: own.Results, Parameters: own.Parameters[:shift(own):shift(own)]}}
+	c := &cause{now: rewrite.Signature{Async: w.now.Async, Results: own.Results,
+		Parameters: own.Parameters[:shift(own):shift(own)]}}
 	c.from = make([]int, shift(own))
-	if !slices.EqualFunc(w.was.Results, w.now.Results, func(a, b rewrite.Parameter) bool { return rewrite.SameType(a.Type, b.Type) }) {
+	if !slices.EqualFunc(w.was.Results, w.now.Results,
+		func(a, b rewrite.Parameter) bool { return rewrite.SameType(a.Type, b.Type) }) {
 		c.now.Results = w.now.Results
 	}
 	for i, param := range w.now.Parameters[shift(w.now):] {

@@ -72,7 +72,8 @@ func (p *plan) bind(w work) (c call, ok bool) {
 // sameOrder reports whether a function takes what it did, apart from names, types and optional parameters at the end.
 func (c *cause) sameOrder() bool {
 	for i, p := range c.now.Parameters {
-		if i < len(c.was.Parameters) && (c.from[i] != i || p.Receiver != c.was.Parameters[i].Receiver || p.Named != c.was.Parameters[i].Named) ||
+		if i < len(c.was.Parameters) && (c.from[i] != i || p.Receiver != c.was.Parameters[i].Receiver ||
+			p.Named != c.was.Parameters[i].Named) ||
 			i >= len(c.was.Parameters) && !p.Optional {
 			return false
 		}
@@ -145,7 +146,8 @@ func (p *plan) evident(w work) bool {
 		}
 	}
 	return len(w.was.Results) != len(w.now.Results) || w.was.Async != w.now.Async ||
-		slices.EqualFunc(w.was.Results, w.now.Results, func(a, b rewrite.Parameter) bool { return rewrite.SameType(a.Type, b.Type) })
+		slices.EqualFunc(w.was.Results, w.now.Results,
+			func(a, b rewrite.Parameter) bool { return rewrite.SameType(a.Type, b.Type) })
 }
 
 // arguments gives a call those of the new signature.
@@ -264,7 +266,8 @@ func (p *plan) weighLoss(w work, c call) {
 	for _, k := range w.from {
 		if k >= 0 && slices.ContainsFunc(c.bound[k], acts) {
 			if k < last {
-				p.draft.Doubt(w.Site, policy.Guess, "Arguments of %s that may have effects now run in another order", w.name())
+				p.draft.Doubt(w.Site, policy.Guess, "Arguments of %s that may have effects now run in another order",
+					w.name())
 			}
 			last = k
 		}
@@ -275,12 +278,14 @@ func (p *plan) weighLoss(w work, c call) {
 		case slices.ContainsFunc(c.bound[k], acts):
 			p.draft.Doubt(w.Site, policy.Removes, "The patch drops an argument of %s that may have an effect", w.name())
 		case w.gainsOption():
-			p.draft.Doubt(w.Site, policy.Guess, "The patch drops the argument for %s, which a new parameter of %s may be meant to take",
+			p.draft.Doubt(w.Site, policy.Guess,
+				"The patch drops the argument for %s, which a new parameter of %s may be meant to take",
 				param.Name, w.name())
 		}
 	}
 	if w.onlySwapsNames() {
-		p.draft.Doubt(w.Site, policy.Guess, "The parameters of %s may only have been named anew, and not reordered", w.name())
+		p.draft.Doubt(w.Site, policy.Guess, "The parameters of %s may only have been named anew, and not reordered",
+			w.name())
 	}
 }
 

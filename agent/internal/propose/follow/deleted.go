@@ -34,7 +34,8 @@ func (p *plan) remove(w work) bool {
 	switch test := p.testOf(w); {
 	case p.far && test.From < test.To:
 		start := w.CommentsAbove(test.From)
-		for start > 1 && w.Text[start-1] == '\n' && (w.Text[start-2] == '\n' || w.Text[start-2] == '\r' && start > 2 && w.Text[start-3] == '\n') {
+		for start > 1 && w.Text[start-1] == '\n' &&
+			(w.Text[start-2] == '\n' || w.Text[start-2] == '\r' && start > 2 && w.Text[start-3] == '\n') {
 			start = len(strings.TrimSuffix(w.Text[:start-1], "\r"))
 		}
 		p.draft.ReplaceBytes(w.Source, start, w.LineEnd(test.To-1), "")
@@ -90,8 +91,10 @@ func servant(w work) (span rewrite.Span, listed bool) {
 		span.To++
 	}
 	// A block of Python must keep a statement, and a branch without braces its body.
-	only := w.Is(span.From-1, ":") && w.Syntax.Indented && (span.To == len(w.Tokens) || w.Indent(span.To) != w.Indent(span.From))
-	continued := w.Is(span.From-1, "=", "=>", ",", "(", "else", "&&", "||", "+", "?") || w.Is(span.To, ".", ",", ")", "]") ||
+	only := w.Is(span.From-1, ":") && w.Syntax.Indented &&
+		(span.To == len(w.Tokens) || w.Indent(span.To) != w.Indent(span.From))
+	continued := w.Is(span.From-1, "=", "=>", ",", "(", "else", "&&", "||", "+", "?") ||
+		w.Is(span.To, ".", ",", ")", "]") ||
 		w.Is(span.From-1, ")") && w.Is(w.Partner(span.From-1)-1, "if", "for", "while")
 	if !w.StartsLine(span.From) || !w.StartsLine(span.To) || only || continued {
 		return rewrite.Span{}, false

@@ -51,7 +51,8 @@ func (p *plan) apply(e *rewrite.Example, s rewrite.Site, disputed bool) {
 	p.Borrowed(s.Source, e.Written(), e.At.Source)
 	p.underived = true
 	if at := p.placeOf(e.At); e.Copies || e.Drops || disputed {
-		p.draft.Doubt(s, policy.Guess, "The patch does as was done at %s:%d; make sure that the same is right here", at.Path, at.Line)
+		p.draft.Doubt(s, policy.Guess, "The patch does as was done at %s:%d; make sure that the same is right here",
+			at.Path, at.Line)
 	}
 }
 
@@ -75,7 +76,8 @@ func (j *job) byExample() (choice propose.Choice) {
 			}
 		}
 		for i, t := range f.was.Tokens {
-			if sites[t.Text] == nil || declared[t.Start] || toolchain.Matches(j.Import, f.was.Text[f.was.LineStart(i):f.was.LineEnd(i)]) {
+			if sites[t.Text] == nil || declared[t.Start] ||
+				toolchain.Matches(j.Import, f.was.Text[f.was.LineStart(i):f.was.LineEnd(i)]) {
 				continue
 			}
 			if e := rewrite.Learn(f.was, i, f.now, f.to()); e != nil && j.isSound(e) {
@@ -153,7 +155,8 @@ func (j *job) likeOthers(uses []*brokenUse, examples []*rewrite.Example) (propos
 	p, edited := j.newPlan(false), 0
 	slices.SortStableFunc(uses, func(a, b *brokenUse) int { return cmp.Compare(a.Use(a.At).To, b.Use(b.At).To) })
 	for _, use := range uses {
-		if i := slices.IndexFunc(examples, func(e *rewrite.Example) bool { return e.Fits(use.Site) }); i >= 0 && !p.Imports(use.Site) {
+		if i := slices.IndexFunc(examples, func(e *rewrite.Example) bool { return e.Fits(use.Site) }); i >= 0 &&
+			!p.Imports(use.Site) {
 			// No declaration shows that the two have the same cause.
 			p.apply(examples[i], use.Site, true)
 			for _, id := range use.claims {
@@ -165,6 +168,7 @@ func (j *job) likeOthers(uses []*brokenUse, examples []*rewrite.Example) (propos
 	for _, e := range examples {
 		p.finishes = append(p.finishes, j.placeOf(e.At))
 	}
-	p.titles = []string{fmt.Sprintf("do the same at %d other %s", edited, map[bool]string{true: "place", false: "places"}[edited == 1])}
+	p.titles = []string{fmt.Sprintf("do the same at %d other %s", edited,
+		map[bool]string{true: "place", false: "places"}[edited == 1])}
 	return p.candidate(exampleCost)
 }

@@ -84,7 +84,8 @@ type job struct {
 }
 
 func (p Proposer) newJob(ctx context.Context, t *toolchain.Toolchain, in propose.Input, change baseline.Change) *job {
-	j := &job{Toolchain: t, ctx: ctx, in: in, change: change, invents: p.Invents, movedTo: map[string]string{}, files: map[string]*file{},
+	j := &job{Toolchain: t, ctx: ctx, in: in, change: change, invents: p.Invents, movedTo: map[string]string{},
+		files:    map[string]*file{},
 		problems: map[problem.Place][]problem.Problem{}, references: map[rewrite.Place][]rewrite.Reference{}}
 	j.change.Patch = slices.DeleteFunc(slices.Clone(change.Patch), func(c patch.Change) bool { return !j.owns(c.Path) })
 	for to, from := range change.Moved {

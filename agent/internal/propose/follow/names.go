@@ -21,7 +21,8 @@ func (p *plan) rename(w work) {
 	}
 	open := w.Parent(w.At)
 	// In { name }, a field and a variable are written as one. A block or a template's hole is no such list.
-	short := p.Shorthand && w.renamed() && w.Is(open, "{") && w.Is(w.At-1, "{", ",") && !p.Imports(w.Site) && !w.ref.Declares &&
+	short := p.Shorthand && w.renamed() && w.Is(open, "{") && w.Is(w.At-1, "{", ",") && !p.Imports(w.Site) &&
+		!w.ref.Declares &&
 		(w.Is(w.At+1, ",", "}") || w.Is(w.At+1, "=") && w.Before.Owner != "") && p.listsFields(w, open)
 	switch {
 	case short && w.Before.Owner != "":
@@ -38,7 +39,8 @@ func (p *plan) listsFields(w work, open int) bool {
 	}
 	before := w.Tokens[max(open-1, 0)]
 	if w.Syntax.Lifetimes {
-		return before.Kind == lex.Name && before.Text != strings.ToLower(before.Text) && w.Has(rewrite.Span{From: open, To: w.Next(open)}, ",", ":")
+		return before.Kind == lex.Name && before.Text != strings.ToLower(before.Text) &&
+			w.Has(rewrite.Span{From: open, To: w.Next(open)}, ",", ":")
 	}
 	attribute := before.Text == "=" && before.End() == w.Tokens[open].Start
 	return !attribute && w.Is(open-1, "=", "(", ",", ":", "[", "?", "return", "default", "...", "||", "&&")

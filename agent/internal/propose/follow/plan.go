@@ -72,7 +72,10 @@ func (p *plan) follow(causes []*cause) {
 		}
 		// Declarations come first, since their bodies may use what they gain. Then each use comes before those around it.
 		rank := func(w work) int { return map[bool]int{false: w.Use(w.At).To}[w.ref.Declares] }
-		slices.SortStableFunc(p.level, func(a, b work) int { return cmp.Or(cmp.Compare(a.Path, b.Path), cmp.Compare(rank(a), rank(b))) })
+		slices.SortStableFunc(p.level, func(a, b work) int {
+			return cmp.Or(cmp.Compare(a.Path, b.Path),
+				cmp.Compare(rank(a), rank(b)))
+		})
 		edited, calls := map[*cause]int{}, map[*cause]int{}
 		for _, w := range p.level {
 			if p.edit(w) {
@@ -167,17 +170,20 @@ func (p *plan) edit(w work) bool {
 		}
 	}
 	if !followed && !p.reported(w.site) {
-		p.draft.Doubt(w.Site, policy.Unchecked, "Some uses of %s are left for you, and no check has reported them", w.name())
+		p.draft.Doubt(w.Site, policy.Unchecked, "Some uses of %s are left for you, and no check has reported them",
+			w.name())
 	}
 	edited := p.draft.Count(w.Source) != edits || len(p.moves[w.Source])+len(p.unimported[w.Source]) != moves
 	if edited && w.ref.Certainty == rewrite.Likely && !p.reported(w.site) {
-		p.draft.Doubt(w.Site, policy.Unchecked, "Only its name shows that this is %s, and no check has reported it", w.Before.FullName())
+		p.draft.Doubt(w.Site, policy.Unchecked, "Only its name shows that this is %s, and no check has reported it",
+			w.Before.FullName())
 	}
 	return edited
 }
 
 func (p *plan) relocate(w work) {
-	p.moves[w.Source] = append(p.moves[w.Source], rewrite.Move{At: w.At, From: w.Before.Path, To: w.After.Path, Name: w.After.Name})
+	p.moves[w.Source] = append(p.moves[w.Source],
+		rewrite.Move{At: w.At, From: w.Before.Path, To: w.After.Path, Name: w.After.Name})
 }
 
 // indirect cures the problems of a value that has become a pointer, or the reverse. It returns how many.
@@ -200,7 +206,8 @@ func (p *plan) indirect(c *cause) (cured int) {
 		name = now[len(now)-2] // a field's tag
 	}
 	for _, one := range p.in.Report.Problems {
-		if p.owns(one.Path) && !p.claimed[one.ID()] && p.today(one.Path).editable() && p.Indirect(p.today(one.Path).now, one, name) {
+		if p.owns(one.Path) && !p.claimed[one.ID()] && p.today(one.Path).editable() &&
+			p.Indirect(p.today(one.Path).now, one, name) {
 			p.claimed[one.ID()] = true
 			cured++
 		}

@@ -86,7 +86,8 @@ func (s *search) owner() string { return s.Owner[strings.LastIndexByte(s.Owner, 
 // twin grades a namesake as one that must agree: a prototype, or a method that overrides.
 func (s *search) twin(f *file, other *symbols.Declaration) rewrite.Certainty {
 	if s.Owner == "" {
-		if s.job.Declares.Directives && !slices.Contains(other.Signature, "static") && !slices.Contains(s.Signature, "static") {
+		if s.job.Declares.Directives && !slices.Contains(other.Signature, "static") &&
+			!slices.Contains(s.Signature, "static") {
 			return rewrite.Certain
 		}
 		return rewrite.Possible
@@ -124,7 +125,8 @@ func (s *search) member(f *file, i int) (rewrite.Certainty, bool) {
 	case w.Is(i-2, s.owner()), own && receiver.To-receiver.From == 1 && w.Is(i-2, "self", "this", "cls", "Self"):
 		return rewrite.Certain, true
 	// Where no compiler looks at every use, a name that nothing else has is most likely this one.
-	case s.job.Module != nil && !s.module(f).Compiled && len(s.namesakes) == 0 && !slices.Contains(s.job.Rules.Members, s.Name):
+	case s.job.Module != nil && !s.module(f).Compiled && len(s.namesakes) == 0 &&
+		!slices.Contains(s.job.Rules.Members, s.Name):
 		return rewrite.Likely, true
 	}
 	return rewrite.Possible, true
@@ -180,7 +182,8 @@ func (s *search) topLevel(f *file) func(*file, int) (rewrite.Certainty, bool) {
 				bound[s.Name] && text == s.Name && w.Is(w.Parent(i)-2, "__all__")
 		case word != s.Name:
 			return 0, false
-		case w.Selected(i) && (qualifiers[w.Word(i-2)] && w.Is(i-1, "::") == m.Compiled || w.Is(i-1, "::") && w.Is(i-2, stem)):
+		case w.Selected(i) && (qualifiers[w.Word(i-2)] && w.Is(i-1, "::") == m.Compiled ||
+			w.Is(i-1, "::") && w.Is(i-2, stem)):
 			return rewrite.Certain, true
 		// A function of C is known by its name in every file that has no other.
 		case s.job.Declares.Directives && s.Kind == toolchain.Function && !w.Selected(i) && w.Is(i+1, "(") && !hidden &&

@@ -51,7 +51,10 @@ func (p *plan) inScope(w work, c call, param rewrite.Parameter) (text string, su
 	named := func(v rewrite.Value) bool { return strings.EqualFold(strings.TrimLeft(v.Name, "_#"), param.Name) }
 	// What the call passes already is there for another parameter.
 	passed := func(v rewrite.Value) bool {
-		return slices.ContainsFunc(w.from, func(k int) bool { return k >= 0 && len(c.bound[k]) > 0 && w.Of(c.bound[k][0].Span) == v.Text })
+		return slices.ContainsFunc(w.from, func(k int) bool {
+			return k >= 0 && len(c.bound[k]) > 0 &&
+				w.Of(c.bound[k][0].Span) == v.Text
+		})
 	}
 	if i := slices.IndexFunc(values, named); i >= 0 {
 		return values[i].Text, !p.basic(param) && values[i].Typed && !passed(values[i])
@@ -78,13 +81,15 @@ func visible(w work, param rewrite.Parameter) (values []rewrite.Value) {
 			for end < len(w.Tokens) && !w.Is(end, ",", ")", "=", ";") && (end == colon+1 || !w.StartsLine(end)) {
 				end = w.Next(end)
 			}
-			if v.Typed = rewrite.SameType(w.Of(rewrite.Span{From: colon + 1, To: end}), param.Type); !v.Typed && param.Type != "" {
+			if v.Typed = rewrite.SameType(w.Of(rewrite.Span{From: colon + 1, To: end}), param.Type); !v.Typed &&
+				param.Type != "" {
 				return
 			}
 		} else if made := bareType(param.Type); w.Is(colon, "=") && made != "" {
 			v.Typed = w.Is(colon+1, made) || w.Is(colon+1, "new") && w.Is(colon+2, made)
 		}
-		if (v.Typed || v.Name == param.Name) && !slices.ContainsFunc(values, func(other rewrite.Value) bool { return other.Text == v.Text }) {
+		if (v.Typed || v.Name == param.Name) && !slices.ContainsFunc(values,
+			func(other rewrite.Value) bool { return other.Text == v.Text }) {
 			values = append(values, v)
 		}
 	}

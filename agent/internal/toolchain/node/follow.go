@@ -33,7 +33,8 @@ var basicType = regexp.MustCompile(`^(readonly )?(string|number|boolean|bigint|a
 // header gives a method its receiver.
 func header(s *rewrite.Source, name int) (rewrite.Signature, bool) {
 	sig, ok := rewrite.ColonHeader(s, name)
-	if ok && s.Parent(name) >= 0 && !s.Is(name-1, "function", "const", "static") && !s.Is(name-2, "static") && !s.Is(name, "constructor") {
+	if ok && s.Parent(name) >= 0 && !s.Is(name-1, "function", "const", "static") && !s.Is(name-2, "static") &&
+		!s.Is(name, "constructor") {
 		sig.Parameters = slices.Insert(sig.Parameters, 0, rewrite.Parameter{Receiver: true, Implicit: true})
 	}
 	sig.Async = sig.Async || len(sig.Results) == 1 && strings.HasPrefix(sig.Results[0].Type, "Promise<")
@@ -101,7 +102,8 @@ func listings(s *rewrite.Source) (all []rewrite.Listing) {
 			continue
 		}
 		end := s.Index(s.Tokens[i].Start + at[1])
-		l := rewrite.Listing{Whole: rewrite.Span{From: i, To: end}, Module: rewrite.Span{From: end - 1, To: end}, Head: s.Word(i)}
+		l := rewrite.Listing{Whole: rewrite.Span{From: i, To: end}, Module: rewrite.Span{From: end - 1, To: end},
+			Head: s.Word(i)}
 		first := i + 1
 		if s.Is(first, "type") {
 			l.Head, first = l.Head+" type", first+1

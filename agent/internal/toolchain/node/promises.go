@@ -25,7 +25,8 @@ type function struct {
 func enclosing(s *rewrite.Source, at int) (function, bool) {
 	for ; at >= 0; at = s.Parent(at) {
 		// An arrow's body without braces runs to the end of its item or statement.
-		for i := at - 1; i > s.Parent(at) && !s.Is(i, ",", ";") && (!s.StartsLine(i+1) || !s.IsName(i+1) || s.Is(i, "=>", "?", ":", "&&", "||")); i-- {
+		for i := at - 1; i > s.Parent(at) && !s.Is(i, ",", ";") &&
+			(!s.StartsLine(i+1) || !s.IsName(i+1) || s.Is(i, "=>", "?", ":", "&&", "||")); i-- {
 			if s.Is(i, "=>") {
 				return headed(s, i)
 			} else if open := s.Partner(i); 0 <= open && open < i {
@@ -118,13 +119,15 @@ func (w *writer) results(s rewrite.Site, was, now rewrite.Signature, changeable 
 	case !inside || w.isAsync(s.Source, f):
 	case f.name < 0 && s.Is(s.Parent(f.first)-1, testCalls...):
 		w.makeAsync(s.Source, f)
-	case f.name >= 0 && !s.Is(f.name, "constructor") && !s.Is(f.first-1, "get", "set", "*") && isDeclared(s.Source, f) && changeable():
+	case f.name >= 0 && !s.Is(f.name, "constructor") && !s.Is(f.first-1, "get", "set", "*") &&
+		isDeclared(s.Source, f) && changeable():
 		w.makeAsync(s.Source, f)
 		handling = rewrite.PassedOn
 	default:
 		return rewrite.Unhandled
 	}
-	if s.Is(use.To, ".", "[", "(", "!") && !s.StartsLine(use.To) || s.Is(use.To, ".") || s.Is(use.To, "?") && s.Is(use.To+1, ".") {
+	if s.Is(use.To, ".", "[", "(", "!") && !s.StartsLine(use.To) || s.Is(use.To, ".") ||
+		s.Is(use.To, "?") && s.Is(use.To+1, ".") {
 		w.draft.Wrap(s.Source, use, s.Guard(use.From)+"(await ", ")")
 	} else {
 		w.draft.Wrap(s.Source, use, "await ", "")

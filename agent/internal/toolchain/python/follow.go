@@ -76,7 +76,8 @@ func listings(s *rewrite.Source) (all []rewrite.Listing) {
 		case keyword > l.Whole.From && s.Is(keyword+1, "("):
 			l.Module, l.Items = rewrite.Span{From: l.Whole.From + 1, To: keyword}, s.Items(keyword+1)
 		case keyword > l.Whole.From:
-			l.Module, l.Items = rewrite.Span{From: l.Whole.From + 1, To: keyword}, s.Split(rewrite.Span{From: keyword + 1, To: l.Whole.To})
+			l.Module, l.Items = rewrite.Span{From: l.Whole.From + 1,
+				To: keyword}, s.Split(rewrite.Span{From: keyword + 1, To: l.Whole.To})
 		case s.Has(l.Whole, ","):
 			l.Items = s.Split(rewrite.Span{From: keyword + 1, To: l.Whole.To})
 		case s.Is(l.Whole.To-2, "as"):

@@ -19,7 +19,8 @@ func follows(_ context.Context, v rewrite.Versions) rewrite.Dialect {
 			r.Blank, r.Declare = blank, d.Redeclare(v, r)
 			r.Convert = func(s rewrite.Site, arguments []rewrite.Span, was, now rewrite.Parameter, dry bool) bool {
 				mark, borrows := strings.CutSuffix(now.Type, was.Type)
-				if borrows = borrows && (mark == "&" || mark == "&mut ") && len(arguments) == 1 && s.IsOperand(arguments[0]); borrows && !dry {
+				if borrows = borrows && (mark == "&" || mark == "&mut ") && len(arguments) == 1 &&
+					s.IsOperand(arguments[0]); borrows && !dry {
 					d.Wrap(s.Source, arguments[0], mark, "")
 				}
 				return borrows

@@ -82,7 +82,8 @@ func (w *writer) model(u use) (nearest *ast.BlockStmt) {
 	away := func(node ast.Node) token.Pos { return max(node.Pos()-u.call.Pos(), u.call.Pos()-node.Pos()) }
 	ast.Inspect(u.function, func(node ast.Node) bool {
 		check, ok := node.(*ast.IfStmt)
-		if ok && types.ExprString(check.Cond) == "err != nil" && w.copiable(u, check.Body) && (nearest == nil || away(check) < away(nearest)) {
+		if ok && types.ExprString(check.Cond) == "err != nil" && w.copiable(u, check.Body) &&
+			(nearest == nil || away(check) < away(nearest)) {
 			nearest = check.Body
 		}
 		_, inner := node.(*ast.FuncLit)
@@ -93,14 +94,16 @@ func (w *writer) model(u use) (nearest *ast.BlockStmt) {
 
 func (w *writer) copiable(u use, body *ast.BlockStmt) bool {
 	span, n := u.span(body), len(body.List)
-	if n == 0 || n > 2 || !stops.MatchString(textOf(u.Source, body.List[n-1])) || !u.Has(span, "err") || w.fails[u.function] {
+	if n == 0 || n > 2 || !stops.MatchString(textOf(u.Source, body.List[n-1])) || !u.Has(span, "err") ||
+		w.fails[u.function] {
 		return false
 	}
 	// A function that can fail must not swallow the error, and what it returns beside it must say nothing.
 	if ret, ok := body.List[n-1].(*ast.ReturnStmt); ok && w.canFail(u) {
 		last := len(ret.Results) - 1
 		if last < 0 || !u.Has(u.span(ret.Results[last]), "err") ||
-			slices.ContainsFunc(ret.Results[:last], func(e ast.Expr) bool { return !nothing.MatchString(textOf(u.Source, e)) }) {
+			slices.ContainsFunc(ret.Results[:last],
+				func(e ast.Expr) bool { return !nothing.MatchString(textOf(u.Source, e)) }) {
 			return false
 		}
 	}

@@ -39,8 +39,9 @@ type checkedFile struct {
 }
 
 func newProgram(w *world, tree *shadow.Tree) *program {
-	p := &program{world: w, tree: tree, files: map[string][]string{}, dirs: map[string]string{}, importPaths: map[string]string{},
-		parsed: map[string]*ast.File{}, outline: map[string]*types.Package{}, checked: map[string]*checkedFile{}}
+	p := &program{world: w, tree: tree, files: map[string][]string{}, dirs: map[string]string{},
+		importPaths: map[string]string{},
+		parsed:      map[string]*ast.File{}, outline: map[string]*types.Package{}, checked: map[string]*checkedFile{}}
 	for _, file := range tree.Paths() {
 		if dir := path.Dir(file); path.Ext(file) == ".go" && !unbuilt.MatchString(file) && !toolchain.Vendored(file) {
 			if p.files[dir] == nil {

@@ -2,7 +2,6 @@ package slips
 
 import (
 	"go/ast"
-	"go/token"
 	"go/types"
 	"slices"
 	"strings"
@@ -22,8 +21,10 @@ func (p *program) symbolOf(object types.Object) symbol {
 		return symbol{pkg: object.Pkg().Path() + " " + object.Pkg().Name(), name: object.Name()}
 	}
 	if method, ok := object.(*types.Func); ok && method.Pkg() != nil && method.Signature().Recv() != nil {
-		if owner, ok := types.Unalias(deref(method.Signature().Recv().Type())).(*types.Named); ok && !types.IsInterface(owner) {
-			return symbol{pkg: object.Pkg().Path() + " " + object.Pkg().Name(), owner: owner.Obj().Name(), name: object.Name()}
+		if owner, ok := types.Unalias(deref(method.Signature().Recv().Type())).(*types.Named); ok &&
+			!types.IsInterface(owner) {
+			return symbol{pkg: object.Pkg().Path() + " " + object.Pkg().Name(), owner: owner.Obj().Name(),
+				name: object.Name()}
 		}
 	}
 	return symbol{at: p.place(object.Pos())}
@@ -69,7 +70,8 @@ func (p *program) references(targets []rewrite.Place) [][]rewrite.Reference {
 			if s, declares := p.declaredBy(f, id, around); declares {
 				r.Declares, declared[r.Place] = true, s
 				all[s] = append(all[s], r)
-				if method, ok := f.info.Defs[id].(*types.Func); ok && method.Signature().Recv() != nil && methods[s] == nil {
+				if method, ok := f.info.Defs[id].(*types.Func); ok && method.Signature().Recv() != nil &&
+					methods[s] == nil {
 					methods[s], order = method, append(order, s)
 				}
 			} else if object := f.info.Uses[id]; object != nil {
@@ -132,7 +134,8 @@ func satisfies(t types.Type, face *types.Interface) bool {
 			return false
 		}
 		named, _ := wanted.Signature().Recv().Type().(*types.Named)
-		if generic := named != nil && named.TypeParams().Len() > 0; !generic && shapeOf(own.Type()) != shapeOf(wanted.Type()) {
+		if generic := named != nil && named.TypeParams().Len() > 0; !generic &&
+			shapeOf(own.Type()) != shapeOf(wanted.Type()) {
 			return false
 		}
 	}
@@ -152,58 +155,4 @@ func shapeOf(t types.Type) (shape string) {
 
 func typeName(t types.Type) string {
 	return strings.ReplaceAll(types.TypeString(t, nil), "interface{}", "any")
-}
-
-// values lists what has a type at a place: the variables in scope, the nearest first, and then their fields.
-func (p *program) values(at rewrite.Place, name string, wanted types.Type) (values []rewrite.Value) {
-	f := p.file(at.Path)
-	if f == nil || wanted == nil {
-		return nil
-	}
-	face, _ := wanted.Underlying().(*types.Interface)
-	fits := func(t types.Type) bool {
-		return typeName(t) == typeName(wanted) || face != nil && face.NumMethods() > 0 && satisfies(t, face)
-	}
-	var parts []rewrite.Value
-	for _, v := range variables(f, f.FileStart+token.Pos(at.Offset)) {
-		global := v.Parent() == f.pkg.Scope()
-		if fits(v.Type()) && (!global || v.Name() == name) {
-			values = append(values, rewrite.Value{Text: v.Name(), Name: v.Name(), Typed: true, Own: true})
-		}
-		if global {
-			continue
-		}
-		// A request or a command carries its context. A test has one only in newer versions of Go.
-		if object, _, _ := types.LookupFieldOrMethod(v.Type(), true, f.pkg, "Context"); object != nil && object.Pkg().Path() != "testing" {
-			if sig, ok := object.Type().(*types.Signature); ok && sig.Params().Len() == 0 && sig.Results().Len() == 1 &&
-				fits(sig.Results().At(0).Type()) {
-				parts = append(parts, rewrite.Value{Text: v.Name() + ".Context()", Name: "Context", Typed: true, Own: len(values) == 0})
-			}
-		}
-		if fields, ok := deref(v.Type()).Underlying().(*types.Struct); ok {
-			for field := range fields.Fields() {
-				if fits(field.Type()) && (field.Exported() || field.Pkg().Path() == f.pkg.Path()) {
-					parts = append(parts, rewrite.Value{Text: v.Name() + "." + field.Name(), Name: field.Name(), Typed: true})
-				}
-			}
-		}
-	}
-	return append(values, parts...)
-}
-
-// variables lists those in scope at a position, the nearest first.
-func variables(f *checkedFile, pos token.Pos) (all []*types.Var) {
-	inner := f.pkg.Scope().Innermost(pos)
-	for scope := inner; scope != nil && scope != types.Universe; scope = scope.Parent() {
-		var own []*types.Var
-		for _, name := range scope.Names() {
-			_, object := inner.LookupParent(name, pos)
-			if v, ok := object.(*types.Var); ok && object == scope.Lookup(name) && v.Kind() != types.ResultVar {
-				own = append(own, v)
-			}
-		}
-		slices.SortFunc(own, func(a, b *types.Var) int { return int(b.Pos() - a.Pos()) })
-		all = append(all, own...)
-	}
-	return all
 }
