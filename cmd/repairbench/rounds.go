@@ -53,10 +53,7 @@ func (o options) accuracy(ctx context.Context, dirs []string, log io.Writer) ([]
 				turns <- struct{}{}
 				defer func() { <-turns }()
 				began := time.Now()
-				if o.limit > 0 && began.Sub(start) > o.limit {
-					s.spare = 0
-				}
-				scored, err := o.next(ctx, b, s)
+				scored, err := o.next(ctx, b, s, start)
 				logCase(log, filepath.Base(b.root), began, scored)
 				return scored, err
 			})
@@ -136,8 +133,12 @@ func (o options) open(ctx context.Context, dir string) (*bench, error) {
 }
 
 // next scores one more slip of a series, if one can be made.
-func (o options) next(ctx context.Context, b *bench, s *series) ([]trial, error) {
+func (o options) next(ctx context.Context, b *bench, s *series, start time.Time) ([]trial, error) {
 	for ; s.spare > 0; s.spare-- {
+		if ctx.Err() != nil || o.limit > 0 && time.Since(start) > o.limit {
+			s.spare = 0
+			return nil, ctx.Err()
+		}
 		slip := s.maker.next(s.kind)
 		if slip.broken == nil {
 			continue
