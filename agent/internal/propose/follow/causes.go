@@ -219,7 +219,7 @@ func (j *job) findSites(c *cause) {
 		if s.file.was == s.file.now || r.Declares || r.Certainty == rewrite.Possible {
 			continue
 		}
-		if e := rewrite.Learn(s.file.was, s.then, s.file.now, s.file.to()); e != nil && j.isSound(e) && !imports(e.At) {
+		if e := j.learn(s.file, s.then); e != nil && !imports(e.At) {
 			mended = append(mended, e)
 		}
 	}

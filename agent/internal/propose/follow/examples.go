@@ -8,15 +8,35 @@ import (
 
 	"selfrepair/agent/internal/propose"
 	"selfrepair/agent/internal/rewrite"
+	"selfrepair/agent/internal/symbols"
 	"selfrepair/agent/internal/toolchain"
 	"selfrepair/internal/policy"
 	"selfrepair/internal/problem"
 )
 
-// isSound reports whether no check finds fault with a mended use.
-func (j *job) isSound(e *rewrite.Example) bool {
-	return !slices.ContainsFunc(j.problemsIn(e.At.Source, rewrite.Span{From: e.At.At, To: e.At.At + 1}),
-		func(p problem.Problem) bool { return p.Stage != problem.Test || p.Category != problem.Other })
+// learn returns what became of the use at a token of the baseline, or nil if that is no mending of it.
+func (j *job) learn(f *file, at int) *rewrite.Example {
+	offset := f.was.Tokens[at].Start
+	if toolchain.Matches(j.Import, f.was.Text[f.was.LineStart(at):f.was.LineEnd(at)]) {
+		return nil
+	}
+	e := rewrite.Learn(f.was, at, f.now, f.to())
+	if e == nil || slices.ContainsFunc(f.wasDeclared(), func(d *symbols.Declaration) bool { return d.At == offset }) {
+		return nil
+	}
+	// A signature is no use, and lines of two functions may only look alike.
+	if was := around(f.wasDeclared(), toolchain.Function, offset); was != nil {
+		now := around(f.declared(), toolchain.Function, e.At.Place().Offset)
+		sig, _ := j.signature(f.was, was)
+		if now == nil || now.Name != was.Name || at < f.was.Result(sig).To && sig.Open > 0 {
+			return nil
+		}
+	}
+	faulted := func(p problem.Problem) bool { return p.Stage != problem.Test || p.Category != problem.Other }
+	if slices.ContainsFunc(j.problemsIn(f.now, rewrite.Span{From: e.At.At, To: e.At.At + 1}), faulted) {
+		return nil
+	}
+	return e
 }
 
 // commonest returns one of each kind of example, by how often it was seen.
@@ -65,22 +85,11 @@ func (j *job) byExample() (choice propose.Choice) {
 			continue
 		}
 		f := j.today(c.Path)
-		declared := map[int]bool{}
-		for _, d := range f.wasDeclared() {
-			declared[d.At] = true
-			// What a signature has become is no mending of a use.
-			if sig, ok := j.signature(f.was, d); ok && d.Kind == toolchain.Function {
-				for _, t := range f.was.Tokens[sig.Open:f.was.Result(sig).To] {
-					declared[t.Start] = true
-				}
-			}
-		}
 		for i, t := range f.was.Tokens {
-			if sites[t.Text] == nil || declared[t.Start] ||
-				toolchain.Matches(j.Import, f.was.Text[f.was.LineStart(i):f.was.LineEnd(i)]) {
+			if sites[t.Text] == nil {
 				continue
 			}
-			if e := rewrite.Learn(f.was, i, f.now, f.to()); e != nil && j.isSound(e) {
+			if e := j.learn(f, i); e != nil {
 				examples[t.Text] = append(examples[t.Text], e)
 			}
 		}

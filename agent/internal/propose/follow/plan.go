@@ -151,7 +151,8 @@ func (p *plan) edit(w work) bool {
 	followed := true
 	switch example := p.exampleFor(w); {
 	case example != nil:
-		p.apply(example, w.Site, len(w.examples) > 1)
+		// What takes the place of a deleted declaration is a choice at each use.
+		p.apply(example, w.Site, len(w.examples) > 1 || w.After == nil)
 		p.exampled[w.cause] = true
 	case w.After == nil:
 		followed = p.remove(w)
