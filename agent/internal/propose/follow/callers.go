@@ -9,6 +9,7 @@ import (
 	"selfrepair/agent/internal/rewrite"
 	"selfrepair/agent/internal/symbols"
 	"selfrepair/agent/internal/toolchain"
+	"selfrepair/internal/lines"
 	"selfrepair/internal/policy"
 )
 
@@ -147,7 +148,7 @@ func (p *plan) passOn() (causes []*cause) {
 		if c.settled = true; !p.Declare(c.at, c.was, c.now, c.from) {
 			continue
 		}
-		causes = append(causes, c.cause)
+		causes, p.passedOn = append(causes, c.cause), append(p.passedOn, c.name())
 		// Code outside the project may call it.
 		if len(c.sites) == 0 {
 			p.draft.Doubt(c.at, policy.Guess, "The patch passes the change on to functions that nothing in the project calls")
@@ -157,6 +158,20 @@ func (p *plan) passOn() (causes []*cause) {
 	}
 	p.next = nil
 	return causes
+}
+
+// fewCallers is how many functions may get another signature before that is a decision of design.
+const fewCallers = 3
+
+// accountForCallers says that the change has been passed on.
+func (p *plan) accountForCallers() {
+	if len(p.passedOn) > 0 {
+		p.titles = append(p.titles, "pass it on to "+lines.Some(p.passedOn, ", "))
+	}
+	if len(p.passedOn) > fewCallers {
+		p.concerns = append(p.concerns, policy.Guess.Says(
+			"The patch gives %d more functions another signature; make sure that the change should go that far.", len(p.passedOn)))
+	}
 }
 
 // redeclare gives the new signature to an implementation, or to the function's twin for another platform.

@@ -34,6 +34,8 @@ type plan struct {
 	// level are the sites under way, and next the callers whose own uses come after them.
 	level []work
 	next  []*caller
+	// passedOn are the names of all those callers.
+	passedOn []string
 
 	titles   []string
 	finishes []problem.Place
@@ -91,6 +93,7 @@ func (p *plan) follow(causes []*cause) {
 		}
 		causes = p.passOn()
 	}
+	p.accountForCallers()
 	for _, s := range slices.SortedFunc(maps.Keys(p.moves), byPath) {
 		p.Relocate(s, p.moves[s])
 	}
