@@ -150,8 +150,11 @@ func (p *plan) edit(w work) bool {
 	if !w.file.editable() {
 		return false
 	}
-	edits, moves := p.draft.Count(w.Source), len(p.moves[w.Source])+len(p.unimported[w.Source])
-	followed := true
+	// A call may stay as it is, while its caller changes.
+	done := func() int {
+		return p.draft.Count(w.Source) + len(p.moves[w.Source]) + len(p.unimported[w.Source]) + len(p.callers)
+	}
+	before, followed := done(), true
 	switch example := p.exampleFor(w); {
 	case example != nil:
 		// What takes the place of a deleted declaration is a choice at each use.
@@ -177,7 +180,7 @@ func (p *plan) edit(w work) bool {
 		p.draft.Doubt(w.Site, policy.Unchecked, "Some uses of %s are left for you, and no check has reported them",
 			w.name())
 	}
-	edited := p.draft.Count(w.Source) != edits || len(p.moves[w.Source])+len(p.unimported[w.Source]) != moves
+	edited := done() != before
 	if edited && w.ref.Certainty == rewrite.Likely && !p.reported(w.site) {
 		p.draft.Doubt(w.Site, policy.Unchecked, "Only its name shows that this is %s, and no check has reported it",
 			w.Before.FullName())
