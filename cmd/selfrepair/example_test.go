@@ -1,6 +1,7 @@
 package main
 
 import (
+	"os"
 	"os/exec"
 	"path/filepath"
 	"strings"
@@ -14,11 +15,10 @@ func TestTheReadmesFirstExampleIsFinished(t *testing.T) {
 		t.Skip("it builds the command")
 	}
 	git, dir := testkit.Need(t, "git"), t.TempDir()
-	files, err := testkit.Contents(filepath.Join(testkit.Root(), "examples"))
+	err := os.CopyFS(filepath.Join(dir, "examples"), os.DirFS(filepath.Join(testkit.Root(), "examples")))
 	if err != nil {
 		t.Fatal(err)
 	}
-	testkit.Write(t, filepath.Join(dir, "examples"), files)
 	var out []byte
 	for _, args := range [][]string{
 		{git, "init", "-q"}, {git, "add", "-A"},
