@@ -13,6 +13,7 @@ import (
 	"strconv"
 	"strings"
 	"testing"
+	"time"
 
 	"github.com/rogpeppe/go-internal/testscript"
 
@@ -114,8 +115,16 @@ func startModel(ts *testscript.TestScript, _ bool, files []string) {
 	ts.Setenv("SELFREPAIR_MODEL", "scripted")
 }
 
-func awaitHeld(ts *testscript.TestScript, _ bool, _ []string) { <-stateOf(ts).model.Holding }
-func release(ts *testscript.TestScript, _ bool, _ []string)   { stateOf(ts).model.Release() }
+// awaitHeld gives up in the end, since a run that never asks the model would hold up all tests.
+func awaitHeld(ts *testscript.TestScript, _ bool, _ []string) {
+	select {
+	case <-stateOf(ts).model.Holding:
+	case <-time.After(3 * time.Minute):
+		ts.Fatalf("the model was not asked")
+	}
+}
+
+func release(ts *testscript.TestScript, _ bool, _ []string) { stateOf(ts).model.Release() }
 
 // saveRequests asserts how many requests the model got, and writes each one's
 // messages to $WORK/requestN.txt and its path, headers and body to $WORK/requestN.http.

@@ -16,6 +16,7 @@ import (
 
 	"github.com/joho/godotenv"
 
+	"selfrepair/agent/internal/sandbox"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/safefile"
 )
@@ -116,6 +117,10 @@ func (s *Session) run(ctx context.Context, c Cmd, stdout, stderr io.Writer) (int
 	}
 	if s.Probing && !c.Probe {
 		return -1, errProbing
+	}
+	if s.Sandbox != nil && slices.ContainsFunc(s.Sandbox.Mounts, func(m sandbox.Mount) bool { return m.Work != "" }) {
+		s.Copy.Mounted.Lock()
+		defer s.Copy.Mounted.Unlock()
 	}
 	cmd.Stdout, cmd.Stderr = stdout, stderr
 	if c.Stdin != "" {

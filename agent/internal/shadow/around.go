@@ -156,6 +156,8 @@ var tripwiresWork = func(probe string) bool {
 // Complained takes a failed command's log, in the user's paths. Where tripwires do
 // not work, a neighbour that it names counts as reached for.
 func (c *Copy) Complained(log string) {
+	c.complaining.Lock()
+	defer c.complaining.Unlock()
 	c.giveUpOverlays(log)
 	c.leftOut = slices.DeleteFunc(c.leftOut, func(path string) bool {
 		relative := filepath.Join("..", filepath.Base(path))

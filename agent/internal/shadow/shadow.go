@@ -113,6 +113,11 @@ type Copy struct {
 
 	noting  sync.Mutex // guards reached, and the lists of a mirror
 	reached places
+
+	// Mounted is held while a command has overlays mounted, since two mounts cannot share a layer.
+	Mounted sync.Mutex
+	// complaining guards what Complained notes, since commands may run side by side.
+	complaining sync.Mutex
 }
 
 // Checkout waits for the shadow's lock and brings the copy to tree. The caller
