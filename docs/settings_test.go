@@ -22,7 +22,7 @@ func settingsTables() string {
 	meaning := func(k config.Key) string {
 		doc := k.Doc
 		if k.Choices != nil {
-			doc = "`" + strings.Join(k.Choices, "`, `") + "`. " + doc
+			doc = "`" + strings.Join(k.Words(), "`, `") + "`. " + doc
 		}
 		if k.Env != "" {
 			doc += " Variable: `" + k.Env + "`."

@@ -142,10 +142,8 @@ func vscodeSettings(t *testing.T) map[string]schema {
 			s.Type = "string"
 		case []string:
 			s.Type, s.Items, s.Default = "array", &schema{Type: "string"}, append([]string{}, value...)
-		case map[string]string:
-			if s.Type = "object"; value == nil {
-				s.Default = struct{}{}
-			}
+		case config.Headers:
+			s.Type, s.Default = "object", struct{}{}
 		default:
 			t.Fatalf("%s is a %v, which has no schema here", k.Name, reflect.TypeOf(value))
 		}

@@ -37,9 +37,11 @@ type Key struct {
 var Keys = []Key{
 	{Name: "trusted", UserOnly: true, field: func(s *Settings) any { return &s.Trusted },
 		Doc: "Let the language server run checks in every folder that it is given, without asking."},
-	{Name: "model.provider", UserOnly: true, Env: "SELFREPAIR_PROVIDER", Choices: []string{"openai", "anthropic", "editor"},
-		field: func(s *Settings) any { return &s.Model.Provider },
-		Doc:   "The API that the model speaks. `openai` is any OpenAI-compatible endpoint, and `editor` is VS Code's own model."},
+	{Name: "model.provider", UserOnly: true, Env: "SELFREPAIR_PROVIDER",
+		Choices: []string{"openai", "openai-responses", "anthropic", "editor"},
+		field:   func(s *Settings) any { return &s.Model.Provider },
+		Doc: "The API that the model speaks. `openai` is any OpenAI-compatible endpoint, Azure included, " +
+			"`openai-responses` is OpenAI's Responses API, and `editor` is VS Code's own model."},
 	{Name: "model.base_url", UserOnly: true, Env: "SELFREPAIR_BASE_URL", field: func(s *Settings) any { return &s.Model.BaseURL },
 		Doc: "The endpoint, with or without `/v1`. Empty means the provider's own."},
 	{Name: "model.name", UserOnly: true, Env: "SELFREPAIR_MODEL", field: func(s *Settings) any { return &s.Model.Name },
@@ -51,9 +53,19 @@ var Keys = []Key{
 	{Name: "model.max_retries", UserOnly: true, field: func(s *Settings) any { return &s.Model.MaxRetries },
 		Doc: "Retries of a request after a network fault or a rate limit. They are not attempts."},
 	{Name: "model.max_output_tokens", UserOnly: true, Min: 1, field: func(s *Settings) any { return &s.Model.MaxOutputTokens },
-		Doc: "The longest reply, reasoning included."},
+		Doc: "The longest reply, reasoning included. A lower limit that the server states is followed."},
+	{Name: "model.context_tokens", UserOnly: true, Min: 1,
+		field: func(s *Settings) any { return &s.Model.ContextTokens },
+		Doc: "The most tokens of a request and its reply together. " +
+			"A smaller context that the server shows is followed."},
+	{Name: "model.reasoning_effort", UserOnly: true,
+		Choices: []string{"", "none", "minimal", "low", "medium", "high", "xhigh", "max"},
+		field:   func(s *Settings) any { return &s.Model.ReasoningEffort },
+		Doc:     "How hard a reasoning model thinks. Not every model takes every word. Empty leaves it to the model."},
+	{Name: "model.headers", UserOnly: true, field: func(s *Settings) any { return &s.Model.Headers },
+		Doc: "More HTTP headers for each request to the model, by name. Their values are treated as secrets."},
 	{Name: "repair.max_attempts", Min: 1, field: func(s *Settings) any { return &s.Repair.MaxAttempts },
-		Doc: "The most patches that the model may propose in one run."},
+		Doc: "The most patches that the model may propose in one run. A run that stalls ends sooner."},
 	{Name: "repair.minimal_attempts", UserOnly: true, field: func(s *Settings) any { return &s.Repair.MinimalAttempts },
 		Doc: "After this many attempts at a minimal change, the model may restructure."},
 	{Name: "repair.max_tokens", Min: 1, field: func(s *Settings) any { return &s.Repair.MaxTokens },
@@ -91,6 +103,11 @@ func (k Key) Value(s *Settings) any { return reflect.ValueOf(k.field(s)).Elem().
 // Shown returns the key's value in s as TOML would spell it, without any password in a URL.
 func (k Key) Shown(s *Settings) string { return secret.Redact(show(k.Value(s))) }
 
+// Words are the Choices without the empty one, which stands for a key that is not set.
+func (k Key) Words() []string {
+	return slices.DeleteFunc(slices.Clone(k.Choices), func(word string) bool { return word == "" })
+}
+
 // Camel is the key as editors spell it.
 func (k Key) Camel() string {
 	words := strings.Split(k.Name, "_")
@@ -123,6 +140,8 @@ func (k Key) assign(target, value any) error {
 		return k.assignText(target, value)
 	case *[]string:
 		return k.assignList(target, value)
+	case *Headers:
+		return target.assign(value)
 	case *map[string]string:
 		table, ok := value.(map[string]any)
 		if !ok {
@@ -146,7 +165,7 @@ func (k Key) assignText(target *string, value any) error {
 	text = strings.TrimSpace(text)
 	if k.Choices != nil {
 		if text = strings.ToLower(text); !slices.Contains(k.Choices, text) {
-			return fmt.Errorf("must be one of %s, not %s", strings.Join(k.Choices, ", "), show(value))
+			return fmt.Errorf("must be one of %s, not %s", strings.Join(k.Words(), ", "), show(value))
 		}
 	}
 	if k.Name == "model.base_url" && text != "" {

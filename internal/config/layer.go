@@ -84,11 +84,17 @@ func Load(dirs Dirs, projectFile string, editor []Layer, flags Layer) (Settings,
 		}
 	}
 	s := Defaults()
+	headersFor := ""
 	for _, layer := range append(layers, flags) {
+		before := s.Sources["model.headers"]
 		if err := layer.apply(&s, "", layer.Values); err != nil {
 			return Settings{}, err
 		}
+		if s.Sources["model.headers"] != before {
+			headersFor = s.Model.BaseURL
+		}
 	}
+	s.keepHeadersTo(headersFor)
 	return s, nil
 }
 
@@ -150,7 +156,7 @@ func (l Layer) set(s *Settings, k Key, spelt string, value any) error {
 	}
 	was, now := k.Value(s), k.Value(&next)
 	if l.Repository && (k.UserOnly || k.looser(now, was)) {
-		if show(was) != show(now) {
+		if differs(was, now) {
 			s.Warnings = append(s.Warnings, l.errorf(spelt, "is ignored: a project may only tighten settings; set it in your own config.toml").Error())
 		}
 		return nil
@@ -158,6 +164,14 @@ func (l Layer) set(s *Settings, k Key, spelt string, value any) error {
 	*s = next
 	s.Sources[k.Name] = l.Name
 	return nil
+}
+
+// differs compares as values are shown, so that an empty list equals none. Headers do not show their values.
+func differs(a, b any) bool {
+	if headers, ok := a.(Headers); ok {
+		return !maps.Equal(headers, b.(Headers))
+	}
+	return show(a) != show(b)
 }
 
 // nearestKey also finds a key that stands under the wrong table, or under none.

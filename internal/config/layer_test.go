@@ -31,9 +31,13 @@ func TestLaterLayersWin(t *testing.T) {
 func TestRepositoryOnlyTightens(t *testing.T) {
 	defaults := Defaults()
 	for _, line := range []string{"trusted = true", "model.name = 'x'", "model.base_url = 'http://127.0.0.1:1'", "model.api_key_env = 'HOME'",
-		"repair.max_attempts = 7", "repair.max_tokens = 60001", "repair.on_save = 'apply'", "repair.on_save_model = true", "repair.sandbox = 'off'"} {
+		"model.context_tokens = 4096", "model.reasoning_effort = 'max'", "model.headers = { X-Team = 'a' }",
+		"repair.max_attempts = 21", "repair.max_tokens = 200001",
+		"repair.on_save = 'apply'", "repair.on_save_model = true", "repair.sandbox = 'off'"} {
 		s, err := loadFiles(t, "", line)
-		if err != nil || s.Trusted || s.Model != defaults.Model || !reflect.DeepEqual(s.Repair, defaults.Repair) || len(s.Warnings) != 1 || !strings.Contains(s.Warnings[0], ProjectFile+":1: ") {
+		if err != nil || s.Trusted || !reflect.DeepEqual(s.Model, defaults.Model) ||
+			!reflect.DeepEqual(s.Repair, defaults.Repair) ||
+			len(s.Warnings) != 1 || !strings.Contains(s.Warnings[0], ProjectFile+":1: ") {
 			t.Errorf("%s: %+v, %v", line, s, err)
 		}
 	}
@@ -57,6 +61,7 @@ func TestMessagesNameTheLine(t *testing.T) {
 		"# caf\xe9":                               ":1: the file is not UTF-8",
 		"\xff\xfe#\x00":                           ":1: the file looks like UTF-16",
 		first + "[[adjust]]\nname = 'a'\nwhen = 'save'\n[[adjust]]\nname = 'b'\nwhen = 'no'": ":10: adjust.when must be one of",
+		"model.reasoning_effort = 'hard'":                   ":1: model.reasoning_effort must be one of none, minimal",
 		"version = 2":                                       ":1: version is 2",
 		first + "[model]\ntimeout_seconds = 0":              ":6: model.timeout_seconds must be",
 		first + "[[check]]\ncommand = 'b'\nstage = 'tests'": ":7: check.stage must be one of",
@@ -76,7 +81,8 @@ func TestSettingsAsPeopleTypeThemMeanTheSame(t *testing.T) {
 	for _, change := range [][2]string{{"version", "\ufeffVersion"}, {"\n", " \r\n"}, {"[model]", "[ Model ]"}, {"[[check]]", "[Checks]"},
 		{"base_url", "baseURL"}, {"_", "-"}, {"'openai'", "' OpenAI '"}, {"'http", "' http"}, {"/v1'", "/v1/ '"}, {"/v1'", "/v1 /'"}, {"/v1'", "//v1'"}, {"= 5", "= 5.0"}} {
 		got, err := loadFiles(t, strings.ReplaceAll(clean, change[0], change[1]), "")
-		if err != nil || got.Model != want.Model || len(got.Checks) != 1 || !reflect.DeepEqual(got.Checks, want.Checks) {
+		if err != nil || !reflect.DeepEqual(got.Model, want.Model) ||
+			len(got.Checks) != 1 || !reflect.DeepEqual(got.Checks, want.Checks) {
 			t.Errorf("%q: %+v, %v", change[1], got, err)
 		}
 	}

@@ -35,6 +35,11 @@ type Model struct {
 	TimeoutSeconds  int
 	MaxRetries      int
 	MaxOutputTokens int
+	ContextTokens   int
+	ReasoningEffort string
+	Headers         Headers
+	// HeadersWithheld is set when Headers were written for another host. They are still secrets.
+	HeadersWithheld bool
 }
 
 // Repair bounds a run and says when one starts.
@@ -76,9 +81,10 @@ type Check struct {
 // Defaults returns the settings before any layer.
 func Defaults() Settings {
 	return Settings{
-		Model: Model{Provider: "openai", TimeoutSeconds: 300, MaxRetries: 3, MaxOutputTokens: 4096},
+		Model: Model{Provider: "openai", TimeoutSeconds: 300, MaxRetries: 3,
+			MaxOutputTokens: 32000, ContextTokens: 128000},
 		Repair: Repair{
-			MaxAttempts: 6, MinimalAttempts: 3, MaxTokens: 60000, MaxSeconds: 1800,
+			MaxAttempts: 20, MinimalAttempts: 3, MaxTokens: 200000, MaxSeconds: 1800,
 			Watch: true, OnSave: "suggest", OnSaveTokensPerHour: 60000, Apply: "auto", Sandbox: "auto", MaxIgnoredMB: 100, MaxCopyMB: 8000, MaxCacheMB: 10000, SandboxWritable: []string{}, Exclude: []string{},
 		},
 		Sources: map[string]string{},
@@ -102,7 +108,7 @@ func (m Model) Key() (key, variable string) {
 		variable = m.APIKeyEnv
 	case m.Provider == "anthropic" && servedBy(m.BaseURL, "api.anthropic.com"):
 		variable = "ANTHROPIC_API_KEY"
-	case m.Provider == "openai" && servedBy(m.BaseURL, "api.openai.com"):
+	case strings.HasPrefix(m.Provider, "openai") && servedBy(m.BaseURL, "api.openai.com"):
 		variable = "OPENAI_API_KEY"
 	}
 	return strings.TrimSpace(os.Getenv(variable)), variable

@@ -60,6 +60,11 @@ func New(root string, settings config.Settings, checks []check.Check, toolchains
 			s.known.Add("", key)
 		}
 	}
+	for _, value := range settings.Model.Headers.Secrets() {
+		if len(value) >= secret.ShortestKey {
+			s.known.Add("", value)
+		}
+	}
 	for _, variable := range os.Environ() {
 		s.known.AddPrivate(variable)
 	}

@@ -64,9 +64,13 @@ export async function setUpModel(server: Server, secrets: SecretStorage): Promis
   const source = await window.showQuickPick(sources, { ...box, placeHolder: "Which model should mend what no rule can?" });
   const choice = await source?.choose();
   if (!choice) return;
-  // No server runs in between, so one endpoint is never sent another's key.
+  // No server runs in between, so one endpoint is never sent another's key or headers.
   await server.restart(async () => {
     await secrets.delete(keySecret);
+    const moved = choice.baseUrl === "" || choice.baseUrl !== userValue("model.baseUrl");
+    if (moved && userValue("model.headers") !== undefined) {
+      await workspace.getConfiguration(section).update("model.headers", undefined, ConfigurationTarget.Global);
+    }
     for (const key of ["provider", "baseUrl", "name"] as const) {
       await workspace.getConfiguration(section).update(`model.${key}`, choice[key], ConfigurationTarget.Global);
     }
