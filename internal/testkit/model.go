@@ -17,6 +17,8 @@ import (
 // A Reply is one answer of a scripted model.
 type Reply struct {
 	Text string
+	// Thinking is streamed before Text, as a reasoning model's is.
+	Thinking string
 	// Finish is the reason for stopping, if not the normal one.
 	Finish string
 	// Input and Output are the reported token counts, if any.
@@ -42,14 +44,17 @@ func (r Reply) Held() Reply {
 // A Request is what a scripted model was sent.
 type Request struct {
 	Path   string
+	Query  string
 	Header http.Header
 	Body   string
 	// Text is all of its messages, the system's included.
 	Text string
+	// MaxTokens is its limit on the reply, under whichever name.
+	MaxTokens int
 }
 
-// A Model is a scripted model behind real HTTP. It speaks the OpenAI protocol at
-// /v1/chat/completions and Anthropic's at /v1/messages. Tests in other processes
+// A Model is a scripted model behind real HTTP. It speaks OpenAI's protocols at /v1/chat/completions,
+// /v1/responses and Azure's paths for them, and Anthropic's at /v1/messages. Tests in other processes
 // steer it with POST /script (a JSON list of replies, which replaces those
 // left), GET /held, POST /release and GET /requests.
 type Model struct {
@@ -92,8 +97,12 @@ func (m *Model) Forget() {
 func StartModel(replies ...Reply) *Model {
 	m := &Model{replies: replies, Holding: make(chan struct{}, 100), release: make(chan struct{}, 100)}
 	mux := http.NewServeMux()
-	mux.HandleFunc("POST /v1/chat/completions", m.answer)
-	mux.HandleFunc("POST /v1/messages", m.answer)
+	for _, path := range []string{
+		"/v1/chat/completions", "/v1/responses", "/v1/messages", "/openai/v1/chat/completions",
+		"/openai/v1/responses", "/openai/responses", "/openai/deployments/{name}/chat/completions",
+	} {
+		mux.HandleFunc("POST "+path, m.answer)
+	}
 	mux.HandleFunc("POST /release", func(http.ResponseWriter, *http.Request) { m.Release() })
 	mux.HandleFunc("GET /requests", func(w http.ResponseWriter, _ *http.Request) { _ = json.NewEncoder(w).Encode(m.Requests()) })
 	mux.HandleFunc("GET /held", func(_ http.ResponseWriter, r *http.Request) {
@@ -135,12 +144,16 @@ func (m *Model) Requests() []Request {
 func (m *Model) next(r *http.Request) Reply {
 	body, _ := io.ReadAll(r.Body)
 	var sent struct {
-		System   string
-		Messages []struct{ Content string }
+		System, Instructions string
+		Messages, Input      []struct{ Content string }
+		MaxTokens            int `json:"max_tokens"`
+		MaxCompletion        int `json:"max_completion_tokens"`
+		MaxOutput            int `json:"max_output_tokens"`
 	}
 	_ = json.Unmarshal(body, &sent)
-	request := Request{Path: r.URL.Path, Header: r.Header, Body: string(body), Text: sent.System}
-	for _, message := range sent.Messages {
+	request := Request{Path: r.URL.Path, Query: r.URL.RawQuery, Header: r.Header, Body: string(body),
+		Text: sent.System + sent.Instructions, MaxTokens: cmp.Or(sent.MaxTokens, sent.MaxCompletion, sent.MaxOutput)}
+	for _, message := range append(sent.Messages, sent.Input...) {
 		request.Text += "\n" + message.Content
 	}
 	m.mu.Lock()
@@ -172,6 +185,7 @@ func (m *Model) answer(w http.ResponseWriter, r *http.Request) {
 		w.(http.Flusher).Flush()
 	}
 	delta := `data: {"choices":[{"index":0,"delta":{"content":%s}}]}`
+	thought := `data: {"choices":[{"index":0,"delta":{"reasoning_content":%s}}]}`
 	end := fmt.Sprintf(`data: {"choices":[{"index":0,"delta":{},"finish_reason":%s}]}`+"\n\n"+
 		`data: {"choices":[],"usage":{"prompt_tokens":%d,"completion_tokens":%d}}`+"\n\ndata: [DONE]",
 		strconv.Quote(cmp.Or(reply.Finish, "stop")), reply.Input, reply.Output)
@@ -179,8 +193,25 @@ func (m *Model) answer(w http.ResponseWriter, r *http.Request) {
 		send("event: message_start\n"+`data: {"type":"message_start","message":{"usage":{"input_tokens":%d,"output_tokens":0}}}`, reply.Input)
 		send("event: ping\n" + `data: {"type":"ping"}`)
 		delta = "event: content_block_delta\n" + `data: {"type":"content_block_delta","index":0,"delta":{"type":"text_delta","text":%s}}`
+		thought = "event: content_block_delta\n" +
+			`data: {"type":"content_block_delta","index":0,"delta":{"type":"thinking_delta","thinking":%s}}`
 		end = fmt.Sprintf("event: message_delta\n"+`data: {"type":"message_delta","delta":{"stop_reason":%s},"usage":{"output_tokens":%d}}`+
 			"\n\nevent: message_stop\n"+`data: {"type":"message_stop"}`, strconv.Quote(cmp.Or(reply.Finish, "end_turn")), reply.Output)
+	}
+	if strings.HasSuffix(r.URL.Path, "/responses") {
+		send("%s", responsesEvent("created", `"response":{"status":"in_progress","error":null,"usage":null}`))
+		delta = responsesEvent("output_text.delta", `"delta":%s`)
+		thought = responsesEvent("reasoning_summary_text.delta", `"delta":%s`)
+		status, details := "completed", "null"
+		if reply.Finish != "" {
+			status, details = "incomplete", fmt.Sprintf(`{"reason":%q}`, reply.Finish)
+		}
+		end = responsesEvent(status, fmt.Sprintf(`"response":{"status":%q,"error":null,"incomplete_details":%s,`+
+			`"usage":{"input_tokens":%d,"output_tokens":%d}}`, status, details, reply.Input, reply.Output))
+	}
+	if reply.Thinking != "" {
+		text, _ := json.Marshal(reply.Thinking)
+		send(thought, text)
 	}
 	for piece := range slices.Chunk([]rune(reply.Text), 24) {
 		text, _ := json.Marshal(string(piece))
@@ -195,4 +226,8 @@ func (m *Model) answer(w http.ResponseWriter, r *http.Request) {
 		}
 	}
 	send("%s", end)
+}
+
+func responsesEvent(kind, fields string) string {
+	return fmt.Sprintf("event: response.%s\n"+`data: {"type":"response.%[1]s",%s}`, kind, fields)
 }
