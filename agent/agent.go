@@ -140,9 +140,10 @@ func (p *Project) Redactor(ctx context.Context) func(string) string {
 	return p.secretsForAnyText(ctx).Redact
 }
 
-// Ping sends the model one tiny streamed request, and returns its answer.
-func Ping(ctx context.Context, settings config.Model) (string, error) {
-	question := []llm.Message{{Role: "user", Content: "Reply with the word: ready"}}
-	response, err := llm.NewClient(settings, nil).Ask(ctx, question, 16, func(string) {})
-	return response.Text, err
+// Ping sends the model one tiny request as a repair would, and fails where a repair would.
+// It returns the answer, and the model's context in tokens as far as that is known by then.
+func Ping(ctx context.Context, settings config.Settings) (answer string, contextTokens int, err error) {
+	client := llm.NewClient(settings.Model, nil)
+	answer, err = client.Ping(ctx, settings.Repair.MaxTokens)
+	return answer, client.Context(), err
 }

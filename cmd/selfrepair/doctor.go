@@ -4,7 +4,6 @@ import (
 	"cmp"
 	"context"
 	"errors"
-	"strings"
 
 	"github.com/spf13/cobra"
 
@@ -61,9 +60,10 @@ func doctor(ctx context.Context, dir string) error {
 		variable = "none; a server that wants one gets it from " + variable
 	}
 	say("\nKey: %s", variable)
-	answer, err := agent.Ping(ctx, settings.Model)
+	answer, contextTokens, err := agent.Ping(ctx, settings)
 	if err == nil {
-		say("Model: %s answered %q", settings.Model.Name, lines.Clip(strings.TrimSpace(answer), 80))
+		say("Model: %s answered %q", settings.Model.Name, lines.Clip(answer, 80))
+		say("Context: taken to be %d tokens", contextTokens)
 	}
 	return err
 }

@@ -107,7 +107,9 @@ func FuzzProviderStream(f *testing.F) {
 		{provider: "anthropic", delta: `{"type":"content_block_delta","delta":{"text":%s}}`, end: `{"type":"message_delta","delta":{"stop_reason":"end_turn"}}`},
 	}
 	for i, d := range dialects {
-		dialects[i].client = llm.NewClient(config.Model{Provider: d.provider, BaseURL: server.URL, Name: "scripted", TimeoutSeconds: 60}, nil)
+		settings := config.Defaults().Model
+		settings.Provider, settings.BaseURL, settings.Name, settings.MaxRetries = d.provider, server.URL, "scripted", 0
+		dialects[i].client = llm.NewClient(settings, nil)
 	}
 	f.Fuzz(func(t *testing.T, text, comment, noise string) {
 		quoted, _ := json.Marshal(text)

@@ -5,7 +5,6 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
-	"errors"
 	"net/http"
 	"strings"
 )
@@ -18,8 +17,8 @@ type anthropic struct {
 }
 
 func newAnthropic(e *endpoint) Provider {
-	base := strings.TrimSuffix(cmp.Or(e.BaseURL, "https://api.anthropic.com"), "/messages")
-	return &anthropic{endpoint: e, address: strings.TrimSuffix(base, "/v1") + "/v1/messages"}
+	b := parseBase(e.BaseURL, "https://api.anthropic.com").without("/messages", "/v1")
+	return &anthropic{endpoint: e, address: b.at(b.Path + "/v1/messages").String()}
 }
 
 func (p *anthropic) Stream(ctx context.Context, messages []Message, maxTokens int, text func(string)) (Response, error) {
@@ -28,6 +27,9 @@ func (p *anthropic) Stream(ctx context.Context, messages []Message, maxTokens in
 		body["system"], messages = messages[0].Content, messages[1:]
 	}
 	body["messages"] = messages
+	if p.ReasoningEffort != "" {
+		body["output_config"] = map[string]string{"effort": p.ReasoningEffort}
+	}
 	data, err := json.Marshal(body)
 	if err != nil {
 		return Response{}, err
@@ -71,31 +73,21 @@ func (p *anthropic) read(stream *events, text func(string)) (Response, error) {
 				StopDetails    struct{ Explanation string } `json:"stop_details"`
 			}
 		}
-		data, err := stream.next()
-		if err == nil {
-			err = json.Unmarshal(data, &event)
-		}
-		// New kinds of event may come at any time, and use these names for other things.
-		if _, reshaped := errors.AsType[*json.UnmarshalTypeError](err); reshaped {
-			err = nil
-		}
-		if _, known := errors.AsType[transient](err); known && stop == "" {
-			return Response{}, err
-		}
+		err := decodeNext(stream.next, &event)
 		if err != nil || event.Type == "message_stop" {
 			if stop == "" {
-				return Response{}, errBrokenOff
+				return response, cmp.Or[error](err, errBrokenOff)
 			}
 			response.Text, response.Cut = reply.String(), stop != "end_turn" && stop != "stop_sequence"
 			return response, nil
-		}
-		if event.Delta.StopReason == "refusal" {
-			return Response{}, p.withheld(event.Delta.StopDetails.Explanation)
 		}
 		// Counts are running totals, and each event repeats only some.
 		for _, usage := range []anthropicUsage{event.Message.Usage, event.Usage} {
 			response.Tokens.Input = max(response.Tokens.Input, usage.Input+usage.CacheWrite+usage.CacheRead)
 			response.Tokens.Output = max(response.Tokens.Output, usage.Output)
+		}
+		if event.Delta.StopReason == "refusal" {
+			return response, p.withheld(event.Delta.StopDetails.Explanation)
 		}
 		text(event.Delta.Thinking + event.Delta.Text)
 		reply.WriteString(event.Delta.Text)

@@ -1,7 +1,6 @@
 package model
 
 import (
-	"cmp"
 	"context"
 	"fmt"
 	"slices"
@@ -107,20 +106,15 @@ func (p *Proposer) call(ctx context.Context, phase string, conversation *Convers
 	case len(replies) == 0:
 		p.Ledger.Enter(phase)
 	}
-	response, err := p.Client.Ask(ctx, conversation.Messages, min(left, p.Client.Settings.MaxOutputTokens), p.Ledger.Say)
+	response, err := p.Client.Ask(ctx, conversation.Messages, left, p.Ledger.Say)
+	if response.Warning != "" {
+		p.Ledger.Warn(response.Warning)
+	}
 	if err != nil {
-		if ctx.Err() != nil {
-			p.Ledger.Spend(0, run.Tokens{Input: prompt}) // a request that is abandoned has still been paid for
-		}
+		p.Ledger.Spend(0, response.Tokens)
 		return false, err
 	}
-	used := response.Tokens
-	if used.Input > 0 && used.Input < prompt/3 {
-		p.Ledger.Warn(fmt.Sprintf("the model's server counted %d tokens in a request of about %d, "+
-			"so it may be cutting requests short; raise its context size", used.Input, prompt))
-	}
-	used.Input, used.Output = cmp.Or(used.Input, prompt), cmp.Or(used.Output, EstimateTokens(response.Text))
-	p.Ledger.Spend(1, used)
+	p.Ledger.Spend(1, response.Tokens)
 	if !response.Cut {
 		replies = append(replies, response.Text)
 	}

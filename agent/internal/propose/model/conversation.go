@@ -32,13 +32,4 @@ func (c *Conversation) Continue(said, answer string) {
 }
 
 // Size estimates the tokens of the messages, for budgets and for servers that report none.
-func (c *Conversation) Size() int {
-	n := 0
-	for _, m := range c.Messages {
-		n += EstimateTokens(m.Content)
-	}
-	return n
-}
-
-// EstimateTokens guesses from the usual four bytes to a token.
-func EstimateTokens(text string) int { return (len(text) + 3) / 4 }
+func (c *Conversation) Size() int { return llm.Size(c.Messages) }

@@ -19,7 +19,20 @@ var question = []Message{{"system", "be brief"}, {"user", "hello"}}
 
 func clientAt(t *testing.T, provider, url string, retries int) *Client {
 	t.Setenv("SELFREPAIR_API_KEY", testKey)
-	return NewClient(config.Model{Provider: provider, BaseURL: url, Name: "scripted", TimeoutSeconds: 60, MaxRetries: retries}, nil)
+	return clientWith(provider, url, func(m *config.Model) { m.MaxRetries = retries })
+}
+
+// clientWith has the default settings but for a change.
+func clientWith(provider, url string, change func(*config.Model)) *Client {
+	settings := config.Defaults().Model
+	settings.Provider, settings.BaseURL, settings.Name = provider, url, "scripted"
+	change(&settings)
+	return NewClient(settings, nil)
+}
+
+func TestMain(m *testing.M) {
+	defer testkit.Isolate()()
+	m.Run()
 }
 
 func serve(t *testing.T, replies ...testkit.Reply) *testkit.Model {
@@ -43,6 +56,10 @@ var dialects = map[string]struct{ hi, end, limit, refusal string }{
 	"openai": {`data: {"choices":[{"delta":{"content":"hi"}}]}` + "\n\n",
 		`data: {"choices":[{"delta":{},"finish_reason":"stop"}]}` + "\n\ndata: [DONE]\n\n", "length",
 		`data: {"choices":[{"delta":{"refusal":"not this"},"finish_reason":"stop"}]}` + "\n\n"},
+	"openai-responses": {`data: {"type":"response.output_text.delta","delta":"hi"}` + "\n\n",
+		`data: {"type":"response.completed","response":{"status":"completed"}}` + "\n\n", "max_output_tokens",
+		`data: {"type":"response.refusal.delta","delta":"not this"}` + "\n\n" +
+			`data: {"type":"response.completed","response":{}}` + "\n\n"},
 	"anthropic": {`data: {"type":"content_block_delta","delta":{"text":"hi"}}` + "\n\n",
 		`data: {"type":"message_delta","delta":{"stop_reason":"end_turn"}}` + "\n\n", "max_tokens",
 		`data: {"type":"message_delta","delta":{"stop_reason":"refusal","stop_details":{"type":"refusal","explanation":"not this"}}}` + "\n\n"},
@@ -85,6 +102,11 @@ func TestFaults(t *testing.T) {
 			"overloaded":          {replies: replies{{Status: 529, Header: map[string]string{"Retry-After-Ms": "1", "Retry-After": "3600"}}, hi}, retries: 1, requests: 2},
 			"told not to retry":   {replies: replies{{Status: 500, Header: map[string]string{"X-Should-Retry": "false"}}, hi}, retries: 3, requests: 1, err: "answered 500"},
 			"no quota":            {replies: replies{raw(429, `{"error":{"message":"pay","code":"insufficient_quota"}}`), hi}, retries: 3, requests: 1, err: "quota"},
+
+			"empty balance": {replies: replies{raw(429, `{"error":{"code":"1113","message":"余额不足"}}`), hi},
+				retries: 3, requests: 1, err: "billing"},
+			"no quota in mid-stream": {retries: 3, requests: 1, err: "billing",
+				replies: replies{raw(200, `data: {"type":"error","code":"insufficient_quota","message":"pay"}`+"\n\n")}},
 		} {
 			t.Run(provider+"/"+name, func(t *testing.T) {
 				server := serve(t, c.replies...)
@@ -101,7 +123,9 @@ func TestFaults(t *testing.T) {
 }
 
 func TestAddressesAndKeys(t *testing.T) {
-	for provider, header := range map[string]string{"openai": "Authorization", "anthropic": "X-Api-Key"} {
+	for provider, header := range map[string]string{
+		"openai": "Authorization", "openai-responses": "Authorization", "anthropic": "X-Api-Key",
+	} {
 		for _, suffix := range []string{"", "/v1"} {
 			server := serve(t, testkit.Reply{Text: "hi", Input: 7, Output: 2}, testkit.Reply{Text: "hi"})
 			c := clientAt(t, provider, server.URL+suffix, 0)
@@ -110,7 +134,8 @@ func TestAddressesAndKeys(t *testing.T) {
 			}
 			// The customary variables belong to the providers' own servers.
 			t.Setenv("SELFREPAIR_API_KEY", "")
-			t.Setenv(strings.ToUpper(provider)+"_API_KEY", testKey)
+			t.Setenv("OPENAI_API_KEY", testKey)
+			t.Setenv("ANTHROPIC_API_KEY", testKey)
 			if _, err := ask(NewClient(c.Settings, nil)); err != nil {
 				t.Fatal(err)
 			}
@@ -146,7 +171,10 @@ func TestRefusedParametersAreRemembered(t *testing.T) {
 }
 
 func TestOtherWordsForAnEnd(t *testing.T) {
-	for finish, usable := range map[string]bool{"eos": true, "STOP": true, "model_length": false, "content_filter": false, "abort": false, "error": false} {
+	for finish, usable := range map[string]bool{
+		"eos": true, "STOP": true, "model_length": false, "content_filter": false, "abort": false, "error": false,
+		"sensitive": false, "network_error": false, "model_context_window_exceeded": false,
+	} {
 		got, err := ask(clientAt(t, "openai", serve(t, testkit.Reply{Text: "hi", Finish: finish}).URL, 0))
 		if (err == nil && !got.Cut) != usable {
 			t.Errorf("%s: %+v, %v", finish, got, err)
@@ -186,7 +214,7 @@ func TestAWaitForARetryCanBeCancelled(t *testing.T) {
 	ctx, cancel := context.WithCancel(t.Context())
 	defer cancel()
 	p, began := &waiting{cancel: cancel}, time.Now()
-	c := &Client{Provider: p, Settings: config.Model{TimeoutSeconds: 60, MaxRetries: 1}}
+	c := &Client{Provider: p, Settings: config.Defaults().Model}
 	if _, err := c.Ask(ctx, question, 50, func(string) {}); !errors.Is(err, context.Canceled) || p.calls != 1 || time.Since(began) >= longestWait {
 		t.Errorf("%d calls, and %v", p.calls, err)
 	}
