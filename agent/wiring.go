@@ -77,9 +77,8 @@ type wiring struct{ request Request }
 func (w wiring) Tiers(ctx context.Context, k repair.Kit) (tiers []propose.Proposer) {
 	if !k.Task().NoRules {
 		shop := newWorkshop(ctx, k)
-		editable := func(tree *shadow.Tree, file string) bool { return k.Guard(tree).Editable(file) == nil }
 		// The change comes first, since it says what was meant.
-		change := byRule(k, follow.Proposer{Workshop: shop, Editable: editable, Invents: !k.HasModel()})
+		change := byRule(k, follower(k, shop))
 		slips := byRule(k, typo.Proposer{Workshop: shop}, suggested.Proposer{})
 		slips.Complete = func(tree *shadow.Tree) func(patch.Edits) patch.Edits { return imports.WithUses(shop.Toolchains, tree) }
 		tiers = append(tiers, change, slips)
@@ -101,6 +100,11 @@ func (w wiring) Job(k repair.Kit) repair.Job {
 		job.Drafter = w.model(k)
 	}
 	return job
+}
+
+func follower(k repair.Kit, shop workshop.Workshop) follow.Proposer {
+	editable := func(tree *shadow.Tree, file string) bool { return k.Guard(tree).Editable(file) == nil }
+	return follow.Proposer{Workshop: shop, Editable: editable, Invents: !k.HasModel()}
 }
 
 func byRule(k repair.Kit, proposers ...propose.Proposer) propose.Tier {
@@ -140,6 +144,9 @@ func (w wiring) model(k repair.Kit) *model.Proposer {
 		Ledger: k.Recorder, Limits: limits, Deadline: k.Deadline,
 		Source:  func(tree *shadow.Tree) model.Source { return source(k, tree) },
 		History: k.History,
+		Unreached: func(ctx context.Context, in propose.Input) []propose.Uses {
+			return follower(k, newWorkshop(ctx, k)).Unreached(ctx, in)
+		},
 		Worth: func(ctx context.Context, in propose.Input) (_ []problem.Problem, err error) {
 			if in.Problems, err = k.Agenda.SelectPaid(ctx, in, source(k, in.Tree).Fingerprint); err != nil {
 				return nil, err
@@ -154,5 +161,5 @@ func source(k repair.Kit, tree *shadow.Tree) model.Source {
 	g := k.Guard(tree)
 	g.Withheld = k.Secrets.Why
 	k.Secrets.BeThorough()
-	return model.Source{Guard: g, Secrets: k.Secrets}
+	return model.NewSource(g, k.Secrets)
 }

@@ -72,7 +72,7 @@ var table = [...]row{
 	Unsure:       {Doubted, Doubted, "is a fix that its own tool is unsure of"},
 	Guess:        {Doubted, Doubted, "compiles, but little else shows that it was meant"},
 	Rival:        {Doubted, Doubted, "has a rival that is as good and does something else"},
-	Removes:      {Doubted, Doubted, "takes away a statement that may have an effect"},
+	Removes:      {Doubted, Doubted, "takes away a file, or a statement that may have an effect"},
 	Loosens:      {Doubted, Sure, "widens or asserts a type, sets a value aside, or goes on after a failure"},
 	Invents:      {Doubted, Sure, "writes a declaration that was missing"},
 	PutsBack:     {Doubted, Doubted, "puts back a function's body, or one mark of a signature"},

@@ -36,6 +36,7 @@ const (
 	CheckLimit  Reason = "checks"
 	Repeated    Reason = "repeated"
 	Regressions Reason = "regressions"
+	Stalled     Reason = "stalled"
 	Changed     Reason = "changed"
 	Preexisting Reason = "preexisting"
 	NoModel     Reason = "no_model"

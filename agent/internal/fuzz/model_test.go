@@ -36,7 +36,7 @@ func block(path, search, replace string) string {
 func sources(f *testing.F) func(text string) model.Source {
 	tree := checktest.Session(f, testkit.Folder(f, map[string]string{"a.go": program, ".env": "A=1\n"})).Tree
 	return func(text string) model.Source {
-		return model.Source{Guard: guard.Guard{Toolchains: all.Toolchains, Tree: tree.Then(patch.Of(patch.Change{Path: "a.go", Before: program, After: text}))}}
+		return model.NewSource(guard.Guard{Toolchains: all.Toolchains, Tree: tree.Then(patch.Of(patch.Change{Path: "a.go", Before: program, After: text}))}, nil)
 	}
 }
 
@@ -46,6 +46,8 @@ func FuzzReply(f *testing.F) {
 	f.Add(program, "<think>\nhm</think>a.go\n```go\nfunc A() int {\n\treturn 2\n}\n```\nREAD: a.go")
 	f.Add("\ufeffa\r\npassword = \"hunter2hunter2\"\n\xe9 b", block("", "b\n", "c\n")+block("new.go", "", "x\n"))
 	f.Add("a\nb\nc\n", block("a.go", "", "a\nb\nd\n"))
+	f.Add("x.f(a, g(b),)\n", block("ALL SITES", "$r.f($a, $$rest)\n", "f($r, $$rest, $a.b)\n"))
+	f.Add(program, `{"move": ["a.go#A -> b.go", "a.go -> c/a.go"], "delete": ["b.go", ".env"]}`)
 	source, problems := sources(f), []problem.Problem{{Path: "a.go", Line: 1}}
 	f.Fuzz(func(t *testing.T, text, said string) {
 		s, reply := source(text), model.ReadReply(said)

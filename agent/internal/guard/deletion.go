@@ -82,6 +82,14 @@ func (r *review) removal() {
 	}
 }
 
+// lostFile doubts the deletion of a file, unless the patch only moves it. No check can tell that it is not missed.
+func (r *review) lostFile() {
+	moved := func(other *review) bool { return other.Created && other.After == r.Before }
+	if r.Deleted && !slices.ContainsFunc(r.whole.files, moved) {
+		r.raise(policy.Removes, "deletes the file; make sure that nothing in it is needed")
+	}
+}
+
 // raised reports whether anything speaks against the file's change already.
 func (r *review) raised() bool {
 	return slices.ContainsFunc(r.whole.concerns, func(c policy.Concern) bool { return c.Path == r.Path && !c.Sure() })

@@ -91,6 +91,7 @@ func (r *review) raise(kind policy.Kind, does string, args ...any) *policy.Conce
 
 func (r *review) run() {
 	r.suppression()
+	r.lostFile()
 	if !r.Derived {
 		r.capture()
 	}

@@ -80,7 +80,11 @@ func (b *batch) step(read func(string) (string, bool)) (step Step, evidence []pr
 			all[path] = append(all[path], e.Edit)
 		}
 	}
-	step.Patch, err = all.Patch(read)
+	var deleted []string
+	for _, o := range b.options {
+		deleted = append(deleted, o.Deletes...)
+	}
+	step.Patch, err = all.Patch(read, deleted...)
 	return step, evidence, err
 }
 

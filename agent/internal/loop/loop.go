@@ -4,10 +4,14 @@
 // is kept only if the policy allows it and a check shows progress; anything else is dropped, which is all that
 // rolling back means. After progress it goes back to the cheapest proposer, since one fix uncovers the next error.
 //
+// A model's step that is right but for a few errors of its own is a draft. The proposers go on from it,
+// and it is kept once all of it together is progress.
+//
 // It knows no proposer and no language.
 package loop
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -45,13 +49,16 @@ type Loop struct {
 // If it ends short of the goal, and nothing has gone wrong, the error is a *run.Stop.
 func (l *Loop) Run(ctx context.Context, best *State, tiers []propose.Proposer) error {
 	l.tried, l.fruitless = map[string]run.Verdict{}, 0
-	stop := noFix
+	stop, from := noFix, best
 	for tier := 0; tier < len(tiers) && (!best.Solved() || len(best.Kin) > 0); {
 		learner, learns := tiers[tier].(propose.Learner)
 		if learns && best.Solved() {
 			break // nobody pays for more than was asked
 		}
-		r, err := l.open(ctx, best, tiers[tier], hasLearner(tiers[tier+1:]))
+		if learns && from != best && !from.mostlyRight() {
+			from = best
+		}
+		r, err := l.open(ctx, from, tiers[tier], hasLearner(tiers[tier+1:]))
 		if err != nil {
 			return err
 		}
@@ -65,14 +72,28 @@ func (l *Loop) Run(ctx context.Context, best *State, tiers []propose.Proposer) e
 		} else if err != nil {
 			return err
 		}
-		if next != nil {
-			best, tier, stop = next, 0, noFix
-			l.Observer.Keep(best)
-		} else if !learns {
-			tier++
+		if learns && next == nil {
+			next = r.draft()
+		}
+		if next != nil && from != best {
+			if next, err = l.asWhole(ctx, best, next); err != nil {
+				return err
+			}
 		}
 		if learns {
-			learner.Learn(r.outcome(next))
+			learner.Learn(cmp.Or(next, r.last).outcome())
+		}
+		switch {
+		case next == nil && !learns:
+			tier++
+		case next == nil:
+		case next.Improved():
+			best, from, tier, stop = next, next, 0, noFix
+			l.Observer.Keep(best)
+		case len(next.caused) > 0:
+			from, tier = next.asDraft(), 0
+		default:
+			from = best
 		}
 	}
 	if best.Solved() {

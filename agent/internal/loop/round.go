@@ -1,7 +1,6 @@
 package loop
 
 import (
-	"cmp"
 	"context"
 	"errors"
 	"slices"
@@ -9,6 +8,7 @@ import (
 	"selfrepair/agent/internal/propose"
 	"selfrepair/agent/internal/shadow"
 	"selfrepair/internal/lines"
+	"selfrepair/internal/policy"
 	"selfrepair/internal/problem"
 	"selfrepair/internal/run"
 )
@@ -36,7 +36,7 @@ func (l *Loop) open(ctx context.Context, from *State, p propose.Proposer, leaveT
 	tree := l.Snapshot.With(from.Patch)
 	r := &round{Loop: l, from: from, read: tree.Read, tried: l.tried, leaveTies: leaveTies, states: map[string]*State{}}
 	in := propose.Input{Tree: tree, Problems: slices.Concat(from.Open, from.Unseen),
-		Everything: len(l.Goal.Problems) == 0, Report: from.Report}
+		Everything: len(l.Goal.Problems) == 0, Report: from.Report, Draft: from.isDraft}
 	if _, r.learns = p.(propose.Learner); r.learns {
 		r.tried = map[string]run.Verdict{}
 	} else {
@@ -160,7 +160,7 @@ func (r *round) try(ctx context.Context, b *batch) (_ *State, err error) {
 	if refusal != nil {
 		r.Observer.Refused(refusal)
 		r.note("refused %s: %v", lines.Some(step.Titles, ", "), refusal)
-		r.last = &State{Verdict: run.Refused, Feedback: "refused: " + refusal.Error()}
+		r.last = refused(refusal, step.Concerns)
 		return r.last, ctx.Err()
 	}
 	if stop := r.spent(); stop != nil && !r.learns {
@@ -215,8 +215,18 @@ func (r *round) refusedAmong(options []*option) []*option {
 	return options
 }
 
-// outcome tells a Learner what became of its offer. kept may be nil.
-func (r *round) outcome(kept *State) propose.Outcome {
-	s := cmp.Or(kept, r.last)
-	return propose.Outcome{Verdict: s.Verdict, Feedback: s.Feedback, Report: s.Fullest}
+// outcome tells a Learner of the state that its offer has led to.
+func (s *State) outcome() propose.Outcome {
+	outcome := propose.Outcome{Verdict: s.Verdict, Feedback: s.Feedback, Report: s.Fullest}
+	for _, c := range s.Concerns {
+		if c.Grade() == policy.Refused {
+			outcome.Refused = append(outcome.Refused, c.Path)
+		}
+	}
+	return outcome
+}
+
+// refused stands for the state after a step that the policy does not allow.
+func refused(why error, concerns []policy.Concern) *State {
+	return &State{Verdict: run.Refused, Feedback: "refused: " + why.Error(), Concerns: concerns}
 }

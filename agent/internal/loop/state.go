@@ -39,6 +39,8 @@ type State struct {
 	Feedback string
 	cured    map[problem.ID]bool
 	caused   []problem.Problem
+	// isDraft is set for a state that is worked on although it has not been kept.
+	isDraft bool
 }
 
 // Start is the state that a search for a goal begins at. paths lists the source files, and is called only for a log.

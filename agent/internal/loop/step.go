@@ -68,25 +68,35 @@ func (l *Loop) Review(from *State, step patch.Patch, of ...propose.Evidence) ([]
 
 // Take checks a step that the policy allows, and judges it.
 func (l *Loop) Take(ctx context.Context, from *State, step Step) (*State, error) {
-	next := &State{Patch: from.Patch.Then(step.Patch), Titles: slices.Concat(from.Titles, step.Titles),
-		Finishes: slices.Concat(from.Finishes, step.Finishes), ByModel: from.ByModel || step.ByModel, causes: from.causes}
 	report, j, err := l.Checker.Screen(ctx, from, step.Patch)
 	if err == nil && report == nil {
-		if report, err = l.Checker.Check(ctx, next.Patch); err == nil {
-			j = judge.Judge(judge.Case{Goal: l.Goal, Before: from.Report, After: report,
-				Open: from.Open, Causes: from.causes, Suspects: from.suspects, Step: step.Patch, Recorded: l.Recorded,
-				Retires: step.retiresTests()})
+		if report, err = l.Checker.Check(ctx, from.Patch.Then(step.Patch)); err == nil {
+			j = l.judge(from, step, report)
 		}
 	}
 	if err != nil {
 		return nil, err
 	}
-	next.Report, next.Fullest, next.Open = report, report, j.Open
-	next.Verdict, next.Feedback, next.cured, next.caused = j.Verdict, j.Feedback, j.Cured, j.Caused
-	next.Concerns, next.suspects = slices.Concat(from.Concerns, step.Concerns), j.Suspects
+	return l.arrive(ctx, from, step, report, j)
+}
+
+func (l *Loop) judge(from *State, step Step, report *problem.Report) judge.Judgement {
+	return judge.Judge(judge.Case{Goal: l.Goal, Before: from.Report, After: report, Open: from.Open, Causes: from.causes,
+		Suspects: from.suspects, Step: step.Patch, Recorded: l.Recorded, Retires: step.retiresTests()})
+}
+
+// arrive returns the state after a step that has been judged.
+func (l *Loop) arrive(
+	ctx context.Context, from *State, step Step, report *problem.Report, j judge.Judgement,
+) (next *State, err error) {
+	next = &State{Patch: from.Patch.Then(step.Patch), Report: report, Fullest: report, Open: j.Open, causes: from.causes,
+		Titles: slices.Concat(from.Titles, step.Titles), Finishes: slices.Concat(from.Finishes, step.Finishes),
+		Concerns: slices.Concat(from.Concerns, step.Concerns), suspects: j.Suspects, ByModel: from.ByModel || step.ByModel,
+		Verdict: j.Verdict, Feedback: j.Feedback, cured: j.Cured, caused: j.Caused}
 	next.findKin()
 	next.weighOutsiders(from, step)
-	if next.Improved() {
+	// What comes of a draft is confirmed once it has been judged as a whole.
+	if next.Improved() && !from.isDraft {
 		err = l.Checker.Confirm(ctx, next)
 	}
 	return next, err

@@ -23,6 +23,8 @@ const (
 type Candidate struct {
 	// Edits are against the input's tree.
 	Edits patch.Edits
+	// Deletes are the files that go. Their edits leave them empty.
+	Deletes []string
 	// Titles say what it does, one for each slip.
 	Titles []string
 	// Claims are the input's problems that it sets out to cure. There is at least one.

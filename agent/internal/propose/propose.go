@@ -31,6 +31,8 @@ type Input struct {
 	Problems []problem.Problem
 	// Everything is set when the problems that a fix uncovers are to be fixed too.
 	Everything bool
+	// Draft is set when Tree has a model's patch that is not kept yet, since some of the problems are of its making.
+	Draft bool
 	// Report is all that the checks found in Tree.
 	Report *problem.Report
 }
@@ -45,4 +47,13 @@ type Outcome struct {
 	Feedback string
 	// Report is nil if it met no check.
 	Report *problem.Report
+	// Refused are the files for whose sake the policy refused it, where that can be told.
+	Refused []string
+}
+
+// Uses are those of a changed declaration that have not followed it yet.
+type Uses struct {
+	// Name and Was are the declaration's, now and at the baseline.
+	Name, Was string
+	Places    []problem.Place
 }

@@ -63,10 +63,14 @@ func Baseline(change patch.Patch, toolchains toolchain.Set, today iter.Seq2[stri
 
 func maskTokens(text string, tokens []lex.Token, gone map[string]bool) string {
 	var out strings.Builder
-	done := 0
+	done, seen := 0, map[string]int{}
 	for _, t := range tokens {
-		// A name that is called is code, and says much about the change.
-		if called := t.Kind == lex.Name && strings.HasPrefix(text[t.End():], "("); gone[t.Text] && !called {
+		seen[t.Text]++
+	}
+	for _, t := range tokens {
+		// A name that is called, or a plain word that comes again, is code, and says much about the change.
+		plain := seen[t.Text] > 1 && !strings.ContainsFunc(t.Text, unicode.IsDigit)
+		if isCode := t.Kind == lex.Name && (plain || strings.HasPrefix(text[t.End():], "(")); gone[t.Text] && !isCode {
 			out.WriteString(text[done:t.Start] + secret.Mark)
 			done = t.End()
 		}

@@ -4,6 +4,7 @@ import (
 	"context"
 
 	"selfrepair/agent/internal/loop"
+	"selfrepair/agent/internal/shrink"
 	"selfrepair/agent/internal/verify"
 	"selfrepair/internal/policy"
 )
@@ -28,6 +29,7 @@ type mending struct {
 	checker *verify.Checker
 	// start is the user's own state, and ruled the last that no model had a part in.
 	start, ruled *loop.State
+	faults       shrink.Faults
 }
 
 func (m *mending) Start(ctx context.Context) (_ *loop.State, err error) {
@@ -40,6 +42,7 @@ func (m *mending) Start(ctx context.Context) (_ *loop.State, err error) {
 }
 
 func (m *mending) Kept(s *loop.State) {
+	m.faults.Add(s.Open, m.checker.View.With(s.Patch).Read)
 	if !s.ByModel {
 		m.ruled = s
 	}

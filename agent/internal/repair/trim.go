@@ -3,6 +3,7 @@ package repair
 import (
 	"cmp"
 	"context"
+	"maps"
 	"slices"
 	"sync"
 
@@ -10,11 +11,8 @@ import (
 	"selfrepair/agent/internal/lex"
 	"selfrepair/agent/internal/loop"
 	"selfrepair/agent/internal/propose"
-	"selfrepair/agent/internal/rules"
 	"selfrepair/agent/internal/shrink"
 	"selfrepair/agent/internal/symbols"
-	"selfrepair/agent/internal/toolchain"
-	"selfrepair/agent/internal/verify"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
 	"selfrepair/internal/policy"
@@ -33,21 +31,36 @@ func (m *mending) Finish(ctx context.Context, l *loop.Loop, whole *loop.State) e
 		return m.keepFormatted(ctx, l, whole)
 	}
 	enter, least := sync.OnceFunc(func() { l.Observer.Enter(run.Shrinking) }), whole
-	err := shrink.Hunks(whole.Patch.Since(m.ruled.Patch), func(step patch.Patch) (bool, error) {
-		enter()
-		part, err := m.part(ctx, l, whole, step)
-		if part != nil {
-			least = part
-		}
-		return part != nil, err
-	})
-	if err == nil && least != whole {
-		least, err = m.keepUnread(ctx, l, whole, least)
-	}
-	if err != nil || least == whole {
+	checks := func() int { return m.checker.Recorder.Result().CheckRuns }
+	step, repair, perTry := whole.Patch.Since(m.ruled.Patch), checks(), 0
+	unread, err := m.unread(ctx, whole, step)
+	if err != nil {
 		return err
 	}
-	l.Observer.Note("%d changed lines are enough", least.Patch.Size())
+	err = shrink.Search{
+		Needed: func(c patch.Change, h patch.Edit) bool {
+			return m.faults.Explain(c, h) || slices.Contains(unread[c.Path], h)
+		},
+		// Past its first try, shrinking costs no more checks than the repair did.
+		Affordable: func() bool { return perTry == 0 || checks()-repair+perTry <= repair },
+		Take: func(step patch.Patch) (bool, error) {
+			enter()
+			before := checks()
+			part, err := m.part(ctx, l, whole, step)
+			least, perTry = cmp.Or(part, least), max(perTry, checks()-before)
+			return part != nil, err
+		},
+	}.Hunks(step)
+	if err != nil {
+		return err
+	}
+	if least != whole {
+		l.Observer.Note("%d changed lines are enough", least.Patch.Size())
+	}
+	for _, file := range slices.Sorted(maps.Keys(unread)) {
+		least.Concerns = append(slices.Clip(least.Concerns),
+			policy.Unchecked.Says("No check here reads what the patch changes in %s; look at that yourself.", file))
+	}
 	l.Observer.Keep(least)
 	return nil
 }
@@ -69,68 +82,6 @@ func (m *mending) part(ctx context.Context, l *loop.Loop, whole *loop.State, ste
 		next.Titles = whole.Titles
 	}
 	return next, nil
-}
-
-// keepUnread puts back what was dropped although no check could have missed it.
-func (m *mending) keepUnread(ctx context.Context, l *loop.Loop, whole, least *loop.State) (*loop.State, error) {
-	dropped := whole.Patch.Since(least.Patch)
-	kept, err := m.unread(ctx, least, dropped)
-	if err != nil || len(kept) == 0 {
-		return least, err
-	}
-	state := new(*whole)
-	if kept.Key() != dropped.Key() {
-		part, err := m.part(ctx, l, whole, least.Patch.Then(kept).Since(m.ruled.Patch))
-		if err != nil {
-			return nil, err
-		}
-		state = cmp.Or(part, state)
-	}
-	for _, file := range kept.Paths() {
-		state.Concerns = append(slices.Clip(state.Concerns),
-			policy.Unchecked.Says("No check here reads what the patch changes in %s; look at that yourself.", file))
-	}
-	return state, nil
-}
-
-// unread returns the part of a patch from a state that is in files which no check reads, or in conditional code.
-func (m *mending) unread(ctx context.Context, from *loop.State, p patch.Patch) (patch.Patch, error) {
-	// A new file that is no source is a note or a leftover.
-	p = slices.DeleteFunc(slices.Clone(p), func(c patch.Change) bool {
-		return c.Created && !m.checker.Project.Toolchains.IsSource(c.Path) || !m.changesCode(c)
-	})
-	var spots []verify.Spot
-	for _, c := range p {
-		for _, h := range c.Hunks() {
-			spots = append(spots, verify.Spot{Path: c.Path, Offset: h.Start})
-		}
-	}
-	files, err := m.checker.Unread(ctx, from, m.checker.Scope(), spots)
-	for i, c := range p {
-		if !slices.Contains(files, c.Path) {
-			p[i] = patch.Change{Path: c.Path, Before: c.Before}
-			p[i].After, _ = patch.Apply(c.Before, m.conditional(from, c)) // the hunks of one change never overlap
-		}
-	}
-	return patch.Of(p...), err
-}
-
-// conditional returns a change's hunks in code for some platforms or features, which a check may parse and no more.
-func (m *mending) conditional(from *loop.State, c patch.Change) []patch.Edit {
-	language := m.checker.Project.Toolchains.Language(c.Path)
-	if language.Conditional == nil || c.Deleted {
-		return nil
-	}
-	file := rules.NewFile(c.Path, c.Before, language.Syntax)
-	regions := language.Conditional(m.checker.View.With(from.Patch), file)
-	regions = slices.DeleteFunc(regions, func(r toolchain.Region) bool {
-		// An include guard holds all but its own "#endif".
-		return len(lex.Between(file.Tokens, r.Start, r.End)) >= len(file.Tokens)-2
-	})
-	return slices.DeleteFunc(c.Hunks(), func(h patch.Edit) bool {
-		holds := func(r toolchain.Region) bool { return r.Start <= h.Start && h.Start < r.End }
-		return !slices.ContainsFunc(regions, holds)
-	})
 }
 
 // changesCode reports whether more differs than comments and layout.

@@ -96,8 +96,7 @@ func Learn(was *Source, name int, now *Source, to []int) *Example {
 			continue
 		}
 		end := i + parts[part].To - parts[part].From
-		h := hole{part: part, tight: i > after.From && !now.Is(i-1, "(", "[", "{", ",", ":", "=") ||
-			end < after.To && !now.Is(end, ")", "]", "}", ",")}
+		h := hole{part: part, tight: now.binds(Span{i, end}, after)}
 		if now.Syntax.BareText && now.Is(now.Parent(i), "{") && now.Is(i-1, "{", ",") && now.Is(i+1, ",", "}") {
 			h.key = now.Word(i)
 		}

@@ -15,28 +15,39 @@ type hunk struct {
 	edit   patch.Edit
 }
 
-// Hunks offers ever smaller parts of p to take, which accepts those that are
-// enough. It drops halves first, so that one needed hunk among many is found in
-// few runs. A patch of one hunk costs no run.
-func Hunks(p patch.Patch, take func(patch.Patch) (bool, error)) error {
-	var kept []hunk
+// A Search says how a patch may be shrunk.
+type Search struct {
+	// Needed reports whether a hunk is kept without a try.
+	Needed func(patch.Change, patch.Edit) bool
+	// Affordable reports whether there may be another try.
+	Affordable func() bool
+	// Take accepts a part of the patch if that is enough.
+	Take func(patch.Patch) (bool, error)
+}
+
+// Hunks offers ever smaller parts of p. It drops all that may go first, and then halves,
+// so that one needed hunk among many is found in few runs. A patch of one hunk costs no run.
+func (s Search) Hunks(p patch.Patch) error {
+	var kept, spare []hunk
 	for i, c := range p {
 		edits := c.Hunks()
 		if len(edits) == 0 {
-			edits = []patch.Edit{{}} // a new, empty file
+			edits = []patch.Edit{{}} // an empty file that comes or goes
 		}
 		for _, e := range edits {
-			kept = append(kept, hunk{i, e})
+			if kept = append(kept, hunk{i, e}); !s.Needed(c, e) {
+				spare = append(spare, hunk{i, e})
+			}
 		}
 	}
-	queue := [][]hunk{kept}
-	for runs := 0; len(queue) > 0 && runs < maxRuns; {
+	queue := [][]hunk{spare}
+	for runs := 0; len(spare) > 0 && len(queue) > 0 && runs < maxRuns && s.Affordable(); {
 		group := queue[0]
 		queue = queue[1:]
 		rest := slices.DeleteFunc(slices.Clone(kept), func(h hunk) bool { return slices.Contains(group, h) })
 		if len(rest) > 0 {
 			runs++
-			ok, err := take(only(p, rest))
+			ok, err := s.Take(only(p, rest))
 			if err != nil {
 				return err
 			}

@@ -30,7 +30,7 @@ func TestHunks(t *testing.T) {
 		{40, []int{0}, maxRuns}, {40, []int{39}, maxRuns}, {4, []int{0, 1, 2, 3}, 6},
 	} {
 		best, runs := spread(c.hunks), 0
-		err := Hunks(best, func(part patch.Patch) (bool, error) {
+		err := shrinkFreely(best, func(part patch.Patch) (bool, error) {
 			runs++
 			enough := !slices.ContainsFunc(c.needed, func(i int) bool { return !strings.Contains(part[0].After, fmt.Sprintf("new %d\n", i)) })
 			if enough {
@@ -46,12 +46,12 @@ func TestHunks(t *testing.T) {
 
 func TestHunksIsBounded(t *testing.T) {
 	runs := 0
-	_ = Hunks(spread(100), func(patch.Patch) (bool, error) { runs++; return false, nil })
+	_ = shrinkFreely(spread(100), func(patch.Patch) (bool, error) { runs++; return false, nil })
 	if runs != maxRuns {
 		t.Errorf("%d runs, want %d", runs, maxRuns)
 	}
 	failure := errors.New("cancelled")
-	if err := Hunks(spread(2), func(patch.Patch) (bool, error) { return false, failure }); !errors.Is(err, failure) {
+	if err := shrinkFreely(spread(2), func(patch.Patch) (bool, error) { return false, failure }); !errors.Is(err, failure) {
 		t.Errorf("error = %v", err)
 	}
 }
@@ -95,4 +95,8 @@ func TestTidyLeavesUnknownLanguages(t *testing.T) {
 	if got := Tidy(p, all.Toolchains); got.Key() != p.Key() {
 		t.Errorf("got %v", got)
 	}
+}
+
+func shrinkFreely(p patch.Patch, take func(patch.Patch) (bool, error)) error {
+	return Search{Needed: func(patch.Change, patch.Edit) bool { return false }, Affordable: func() bool { return true }, Take: take}.Hunks(p)
 }

@@ -53,9 +53,9 @@ func commonest(all []*rewrite.Example) (kinds []*rewrite.Example) {
 
 // exampleFor returns the one that a site is to follow, where the declaration does not say what to write.
 func (p *plan) exampleFor(w work) *rewrite.Example {
-	i := slices.IndexFunc(w.examples, func(e *rewrite.Example) bool { return e.Fits(w.Site) })
+	example := p.fitting(w.examples, w.Site)
 	switch {
-	case i < 0 || w.ref.Declares || p.Imports(w.Site) || !w.untouched():
+	case example == nil || w.ref.Declares || p.Imports(w.Site) || !w.untouched():
 		return nil
 	case w.After != nil && (!w.Signature || w.reshaped && p.evident(w)):
 		return nil
@@ -63,7 +63,17 @@ func (p *plan) exampleFor(w work) *rewrite.Example {
 	case w.After != nil && !slices.ContainsFunc(w.sites, p.reported):
 		return nil
 	}
-	return w.examples[i]
+	return example
+}
+
+// fitting returns the commonest example that fits a site. Where they disagree, a later proposer may choose better.
+func (j *job) fitting(examples []*rewrite.Example, s rewrite.Site) *rewrite.Example {
+	fits := func(e *rewrite.Example) bool { return e.Fits(s) }
+	i := slices.IndexFunc(examples, fits)
+	if i < 0 || !j.invents && slices.ContainsFunc(examples[i+1:], fits) {
+		return nil
+	}
+	return examples[i]
 }
 
 func (p *plan) apply(e *rewrite.Example, s rewrite.Site, disputed bool) {
@@ -164,10 +174,9 @@ func (j *job) likeOthers(uses []*brokenUse, examples []*rewrite.Example) (propos
 	p, edited := j.newPlan(false), 0
 	slices.SortStableFunc(uses, func(a, b *brokenUse) int { return cmp.Compare(a.Use(a.At).To, b.Use(b.At).To) })
 	for _, use := range uses {
-		if i := slices.IndexFunc(examples, func(e *rewrite.Example) bool { return e.Fits(use.Site) }); i >= 0 &&
-			!p.Imports(use.Site) {
+		if example := j.fitting(examples, use.Site); example != nil && !p.Imports(use.Site) {
 			// No declaration shows that the two have the same cause.
-			p.apply(examples[i], use.Site, true)
+			p.apply(example, use.Site, true)
 			for _, id := range use.claims {
 				p.claimed[id] = true
 			}

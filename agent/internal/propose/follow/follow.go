@@ -7,6 +7,7 @@ package follow
 
 import (
 	"context"
+	"iter"
 	"path"
 	"slices"
 
@@ -33,23 +34,32 @@ type Proposer struct {
 
 // Propose implements propose.Proposer.
 func (p Proposer) Propose(ctx context.Context, in propose.Input) (choices []propose.Choice, err error) {
-	// In code that does not parse, declarations come and go that nobody has touched.
-	if slices.ContainsFunc(in.Report.Problems, func(one problem.Problem) bool { return one.Category == problem.BadSyntax }) {
-		return nil, nil
-	}
-	// What the run has written so far is a part of the change. That is how a model's patch is learnt from.
-	change := p.Change()
-	change.Patch = change.Patch.Then(in.Tree.Patch)
-	languages := map[string]bool{}
-	for _, c := range change.Patch {
-		t := p.toolchainOf(c.Path)
-		if languages[t.Name] || ctx.Err() != nil {
-			continue
-		}
-		languages[t.Name] = true
-		choices = append(choices, p.newJob(ctx, t, in, change).choices()...)
+	for j := range p.jobs(ctx, in) {
+		choices = append(choices, j.choices()...)
 	}
 	return choices, ctx.Err()
+}
+
+// jobs yields one for each language in the change.
+func (p Proposer) jobs(ctx context.Context, in propose.Input) iter.Seq[*job] {
+	return func(yield func(*job) bool) {
+		// In code that does not parse, declarations come and go that nobody has touched.
+		unparsed := func(one problem.Problem) bool { return one.Category == problem.BadSyntax }
+		if slices.ContainsFunc(in.Report.Problems, unparsed) {
+			return
+		}
+		// What the run has written so far is a part of the change. That is how a model's patch is learnt from.
+		change := p.Change()
+		change.Patch = change.Patch.Then(in.Tree.Patch)
+		languages := map[string]bool{}
+		for _, c := range change.Patch {
+			t := p.toolchainOf(c.Path)
+			if ctx.Err() != nil || !languages[t.Name] && !yield(p.newJob(ctx, t, in, change)) {
+				return
+			}
+			languages[t.Name] = true
+		}
+	}
 }
 
 // toolchainOf makes one up for a language that has none, in which only examples are followed.

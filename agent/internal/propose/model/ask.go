@@ -2,26 +2,32 @@ package model
 
 import (
 	"context"
+	"errors"
 	"fmt"
+	"math"
 	"slices"
 	"strings"
 	"time"
 
 	"selfrepair/agent/internal/guard"
+	"selfrepair/agent/internal/llm"
+	"selfrepair/internal/lines"
 	"selfrepair/internal/problem"
 	"selfrepair/internal/run"
 )
 
 // maxLookups is how often the model may ask for more source in one attempt.
-const maxLookups = 3
+const maxLookups = 4
 
 // shortestReply is the least room, in tokens, in which a diagnosis and an edit fit.
 const shortestReply = 100
 
+// largestRequest is the most bytes of a first request, whatever the context. More would make for too long a reply.
+const largestRequest = 120_000
+
 func (p *Proposer) brief(source Source) Brief {
 	task := p.Ledger.Task()
 	b := Brief{Source: source, Intent: task.Intent, AllowTestEdits: task.AllowTestEdits}
-	b.Earlier, _ = p.Ledger.Attempts()
 	if task.Generate != nil {
 		b.Requirement = task.Generate.Requirement
 	}
@@ -33,39 +39,48 @@ func (p *Proposer) brief(source Source) Brief {
 	return b
 }
 
-// ask gets the model's proposal for the next attempt.
-func (p *Proposer) ask(ctx context.Context, source Source, problems []problem.Problem) (_ Reply, err error) {
-	b := p.brief(source)
-	_, counted := p.Ledger.Attempts()
-	b.Problems, b.Wide = problems, len(counted) >= p.Limits.MinimalAttempts
-	testsFail := slices.ContainsFunc(problems, func(one problem.Problem) bool { return one.Stage == problem.Test })
-	if b.Change, err = p.History.Change(ctx, testsFail); err != nil {
-		return Reply{}, err
-	}
-	return p.converse(ctx, run.Fixing, Instructions, b.Request(), source, problems)
-}
+// room is how many bytes of messages fit. A token of code may have only three, and a quarter is left for the reply.
+func (p *Proposer) room() int { return p.Client.Context() * 9 / 4 }
 
-// converse begins an attempt. It sends a request, and serves the model's wishes for more source until it has an answer.
+// converse makes an attempt. If the server turns out to have a smaller context, it writes the request again.
 func (p *Proposer) converse(
-	ctx context.Context, phase, instructions, request string, source Source, problems []problem.Problem,
+	ctx context.Context, phase, instructions string, b Brief, write func(Brief) (string, *pages),
 ) (Reply, error) {
 	if err := p.mayAttempt(); err != nil {
 		return Reply{}, err
 	}
 	p.Ledger.BeginAttempt()
-	var conversation Conversation
-	conversation.Begin(instructions, request)
-	for turn := 0; ; turn++ {
+	b.Earlier, _ = p.Ledger.Attempts()
+	for size := math.MaxInt; ; {
+		// A request leaves tokens for its reply, and for more attempts.
+		b.Room = min(p.room(), largestRequest, max(p.Limits.MaxTokens-p.Ledger.TokensSpent(), smallRequest))
+		b.Lookups = p.looked
+		request, shown := write(b)
+		reply, err := p.serve(ctx, phase, []llm.Message{{Role: "system", Content: instructions},
+			{Role: "user", Content: request}}, shown, b.Problems)
+		if !errors.Is(err, llm.ErrTooLong) || len(request) >= size {
+			return reply, err
+		}
+		size = len(request)
+		p.Ledger.SetReplies(nil)
+	}
+}
+
+// serve sends a request, and answers the model's wishes for more source until it has a proposal.
+func (p *Proposer) serve(
+	ctx context.Context, phase string, messages []llm.Message, shown *pages, problems []problem.Problem,
+) (Reply, error) {
+	for turn, last := 0, false; ; turn++ {
 		// A resumed or restarted run has replies that are already paid for.
 		if turn == len(p.Ledger.Replies()) {
-			if cut, err := p.call(ctx, phase, &conversation); cut || err != nil {
+			if cut, err := p.call(ctx, phase, messages); cut || err != nil {
 				return Reply{Cut: cut}, err
 			}
 		}
 		earlier, said := p.Ledger.Replies()[:turn], p.Ledger.Replies()[turn]
 		reply := ReadReply(said)
 		if len(reply.Listings) > 0 && len(problems) > 0 {
-			reply.Blocks = source.Rewrites(reply, problems)
+			reply.Blocks = shown.source.Rewrites(reply, problems)
 		}
 		// For a log that no reader understood, a diagnosis alone says where to look.
 		at := reply.Diagnosis.Location
@@ -73,28 +88,31 @@ func (p *Proposer) converse(
 			reply.Read = []string{at}
 		}
 		switch {
-		case len(reply.Blocks) > 0 || reply.Malformed:
+		case reply.edits() || reply.Malformed:
 			return reply, nil
 		case reply.Decline != "":
 			p.Ledger.SetReplies(nil)
 			return reply, &run.Stop{Outcome: run.NotRepairable, Reason: run.Ambiguous, Advice: fmt.Sprintf(
 				"The model declined: %s. Say what you want with: selfrepair runs resume %s --intent \"…\"",
 				strings.TrimRight(reply.Decline, "."), p.Ledger.RunID())}
-		case len(reply.Read)+len(reply.Search) == 0 || turn == maxLookups || slices.Contains(earlier, said):
+		case reply.none() || last || slices.Contains(earlier, said):
 			return reply, nil
 		}
-		p.Ledger.Note("looked up %s", strings.Join(slices.Concat(reply.Read, reply.Search), ", "))
-		answer := source.Answer(reply)
-		if turn == maxLookups-1 {
+		p.Ledger.Note("looked up %s", lines.Some(reply.all(), ", "))
+		p.looked = reply.and(p.looked)
+		messages = append(messages, llm.Message{Role: "assistant", Content: lines.Clip(said, 2000)})
+		left := p.room() - 4*llm.Size(messages)
+		answer := reply.answer(shown, max(left/2, shortestAnswer))
+		if last = turn == maxLookups-1 || left < 2*shortestAnswer; last {
 			answer += "That was the last lookup. Reply with your edits now."
 		}
-		conversation.Continue(said, answer)
+		messages = append(messages, llm.Message{Role: "user", Content: answer})
 	}
 }
 
 // call is one request to the model. It adds the reply to the ledger, unless that was cut off.
-func (p *Proposer) call(ctx context.Context, phase string, conversation *Conversation) (cut bool, err error) {
-	prompt, replies := conversation.Size(), p.Ledger.Replies()
+func (p *Proposer) call(ctx context.Context, phase string, messages []llm.Message) (cut bool, err error) {
+	prompt, replies := llm.Size(messages), p.Ledger.Replies()
 	left := p.Limits.MaxTokens - p.Ledger.TokensSpent() - prompt
 	switch {
 	case left < shortestReply:
@@ -106,15 +124,18 @@ func (p *Proposer) call(ctx context.Context, phase string, conversation *Convers
 	case len(replies) == 0:
 		p.Ledger.Enter(phase)
 	}
-	response, err := p.Client.Ask(ctx, conversation.Messages, left, p.Ledger.Say)
+	response, err := p.Client.Ask(ctx, messages, left, p.Ledger.Say)
 	if response.Warning != "" {
 		p.Ledger.Warn(response.Warning)
 	}
+	if response.Tokens.Total() > 0 {
+		p.Ledger.Spend(1, response.Tokens)
+	} else if ctx.Err() != nil {
+		p.Ledger.Spend(0, run.Tokens{Input: prompt}) // a request that is abandoned has still been paid for
+	}
 	if err != nil {
-		p.Ledger.Spend(0, response.Tokens)
 		return false, err
 	}
-	p.Ledger.Spend(1, response.Tokens)
 	if !response.Cut {
 		replies = append(replies, response.Text)
 	}

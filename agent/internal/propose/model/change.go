@@ -2,6 +2,7 @@ package model
 
 import (
 	"cmp"
+	"fmt"
 	"slices"
 	"strings"
 
@@ -13,29 +14,86 @@ import (
 )
 
 const (
-	// changeBudget bounds the diff of the user's change, and maxChanged the files that are compared for it.
-	changeBudget = 1200
-	maxChanged   = 10
+	// maxChanged is how many of the user's files are compared.
+	maxChanged = 30
+	// asideBudget bounds the part of the diff that nothing links to the problems.
+	asideBudget = 2400
+	// longestDeclaration is the most lines of a changed declaration that are shown although they are as they were.
+	longestDeclaration = 40
 )
 
-// change tells the model what the user changed: the edits as a diff, and by name the files that came, went or moved.
-func (b Brief) change() string {
-	edited, others := b.sortChanges()
-	if len(edited)+len(others) == 0 {
+// A change is the user's, as far as the model may see it.
+type change struct {
+	// files have the old text of one that has moved, and notes say what came, went or moved.
+	files       patch.Patch
+	notes       []string
+	differences []symbols.Difference
+}
+
+func (b Brief) visibleChange() (c change) {
+	readable := func(file string) bool { return b.Source.Guard.Readable(file) == nil }
+	visible, movedAway := b.Change, map[string]bool{}
+	visible.Patch = slices.DeleteFunc(slices.Clone(visible.Patch), func(c patch.Change) bool { return !readable(c.Path) })
+	for _, old := range visible.Moved {
+		movedAway[old] = true
+	}
+	for _, one := range visible.Patch {
+		switch old, moved := visible.Patch.Find(visible.Moved[one.Path]); {
+		case one.Deleted && movedAway[one.Path]:
+			continue
+		case moved:
+			c.notes = append(c.notes, "moved "+old.Path+" to "+one.Path)
+			one = patch.Change{Path: one.Path, Before: old.Before, After: one.After}
+		case one.Created:
+			c.notes = append(c.notes, "created "+one.Path)
+		case one.Deleted:
+			c.notes = append(c.notes, "deleted "+one.Path)
+		}
+		// Of a file that is no source, nothing says which part is a secret.
+		if one.Before != one.After && (!one.Created && !one.Deleted || b.Source.Guard.Toolchains.IsSource(one.Path)) {
+			c.files = append(c.files, one)
+		}
+	}
+	c.differences = symbols.Compare(b.Source.Guard.Toolchains, visible)
+	return c
+}
+
+// change tells the model what the user changed, and first what bears on some names. It spends at most a budget.
+func (b Brief) change(c change, names map[string]bool, p *pages, budget int) string {
+	if len(c.files)+len(c.notes) == 0 {
 		return ""
 	}
 	text := heading(b.Change.Baseline)
-	if len(others) > 0 {
-		text += lines.Clip(strings.Join(others, ", "), 300) + "\n"
+	if len(c.notes) > 0 {
+		text += lines.Clip(strings.Join(c.notes, ", "), 300) + "\n"
 	}
-	if declarations := b.declarations(); declarations != "" {
-		text += "Declarations: " + lines.Clip(declarations, 400) + "\n"
+	subjects := map[string]bool{}
+	var told []string
+	for _, d := range c.differences {
+		was, now := cmp.Or(d.Before, d.After), cmp.Or(d.After, d.Before)
+		// What was renamed, removed or given another signature is what breaks other code.
+		breaks := d.Kind != symbols.Added && (d.Kind != symbols.Changed || d.Signature)
+		if names[was.Name] || names[now.Name] {
+			subjects[was.Name], subjects[now.Name] = true, true
+			told = slices.Insert(told, 0, d.String())
+		} else if breaks {
+			told = append(told, d.String())
+		}
 	}
-	if len(edited) > 0 {
-		text += "```diff\n" + b.diff(edited) + "```\n"
+	// What the user added may be what is to take the place of something else.
+	for _, d := range firstOf(slices.DeleteFunc(slices.Clone(c.differences), isNoAddition), 12) {
+		subjects[d.After.Name] = len(subjects) > 0
+	}
+	if len(told) > 0 {
+		text += "Declarations: " + lines.Clip(strings.Join(told, "; "), min(budget/5, 1000)) + "\n"
+	}
+	if diff := b.diff(c.files, subjects, p, budget-cost(text)); diff != "" {
+		text += "```diff\n" + diff + "```\n"
 	}
 	return text + "\n"
 }
+
+func isNoAddition(d symbols.Difference) bool { return d.Kind != symbols.Added }
 
 // heading does not pass off a guess as the user's intent, so that the model's patch need not rest on it.
 func heading(from run.Baseline) string {
@@ -46,64 +104,55 @@ func heading(from run.Baseline) string {
 	case run.BaselinePassed:
 		since = "the checks last passed"
 	}
-	return "What the user changed since " + since + " (keep its intent; undoing it is no repair):\n"
+	return "What the user changed since " + since + " (finish it; undoing it is no repair):\n"
 }
 
-// sortChanges returns the edits to files that the model may read, and words for what else happened to such files.
-func (b Brief) sortChanges() (edited []patch.Change, others []string) {
-	readable := func(file string) bool { return b.Source.Guard.Readable(file) == nil }
-	movedAway := map[string]bool{}
-	for _, old := range b.Change.Moved {
-		movedAway[old] = true
+// diff writes the changed declarations of some names whole, then the hunks that name them, and a few of the others.
+func (b Brief) diff(files patch.Patch, subjects map[string]bool, p *pages, budget int) string {
+	shown := setOf(b.Source.shown(b.Problems))
+	rank := func(c patch.Change) int {
+		if shown[c.Path] || slices.ContainsFunc(namesIn(c.Before+" "+c.After), func(name string) bool { return subjects[name] }) {
+			return 0
+		}
+		return 1
 	}
-	for _, c := range b.Change.Patch {
-		old, moved := b.Change.Patch.Find(b.Change.Moved[c.Path])
-		switch {
-		case !readable(c.Path) || c.Deleted && movedAway[c.Path]:
-		case moved && readable(old.Path):
-			others = append(others, "moved "+old.Path+" to "+c.Path)
-			edited = append(edited, patch.Of(patch.Change{Path: c.Path, Before: old.Before, After: c.After})...)
-		case c.Created:
-			others = append(others, "created "+c.Path)
-		case c.Deleted:
-			others = append(others, "deleted "+c.Path)
-		default:
-			edited = append(edited, c)
+	ranks := map[string]int{}
+	for _, c := range files {
+		ranks[c.Path] = rank(c)
+	}
+	slices.SortStableFunc(files, func(a, b patch.Change) int { return cmp.Compare(ranks[a.Path], ranks[b.Path]) })
+	var sheets []*sheet
+	for _, c := range redact.Baseline(firstOf(files, maxChanged), b.Source.Guard.Toolchains, b.Source.code) {
+		// A hunk from the middle of a private key would not be recognised as one.
+		c.Before, c.After = b.redact(c.Before), b.redact(c.After)
+		sheets = append(sheets, newSheet(c, b.Source.language(c.Path)))
+	}
+	sites := sitesOf(b.Problems, nil)
+	for _, s := range sheets {
+		budget = s.chooseDeclarations(subjects, budget)
+	}
+	for _, s := range sheets {
+		budget = s.chooseHunks(budget, func(hunk []row) bool {
+			return slices.ContainsFunc(hunk, func(r row) bool {
+				_, faulty := slices.BinarySearch(sites[s.path], r.now)
+				return faulty || slices.ContainsFunc(namesIn(r.text), func(name string) bool { return subjects[name] })
+			})
+		})
+	}
+	budget = min(budget, asideBudget)
+	var out strings.Builder
+	left := len(files) - len(sheets)
+	for _, s := range sheets {
+		budget = s.chooseHunks(budget, func([]row) bool { return true })
+		out.WriteString(s.String())
+		left += s.unchosen()
+		// The source need not repeat it, unless the fault may lie there or the run has changed the file since.
+		if _, patched := b.Source.Guard.Tree.Patch.Find(s.path); !patched && len(sites[s.path]) == 0 && !b.testsFail() {
+			s.markShown(p.page(s.path).shown)
 		}
 	}
-	return edited, others
-}
-
-// declarations names those that may have broken their uses, in the files that the model may read.
-func (b Brief) declarations() string {
-	change := b.Change
-	withheld := func(c patch.Change) bool { return b.Source.Guard.Readable(c.Path) != nil }
-	change.Patch = slices.DeleteFunc(slices.Clone(change.Patch), withheld)
-	differences := symbols.Compare(b.Source.Guard.Toolchains, change)
-	// What was renamed, removed or given another signature is what breaks other code.
-	harmless := func(d symbols.Difference) bool {
-		return d.Kind == symbols.Added || d.Kind == symbols.Changed && !d.Signature
+	if left > 0 {
+		fmt.Fprintf(&out, "[… and %s]\n", count(left, "more changed part"))
 	}
-	var texts []string
-	for _, d := range slices.DeleteFunc(differences, harmless) {
-		texts = append(texts, d.String())
-	}
-	return strings.Join(texts, "; ")
-}
-
-func (b Brief) diff(changes patch.Patch) string {
-	// Files that the problems lead to go first, in case there is no room for all.
-	shown := b.Source.shown(b.Problems)
-	far := func(c patch.Change) int { return -min(slices.Index(shown, c.Path), 0) }
-	slices.SortStableFunc(changes, func(a, b patch.Change) int { return cmp.Compare(far(a), far(b)) })
-	changes = redact.Baseline(changes[:min(len(changes), maxChanged)], b.Source.Guard.Toolchains, b.Source.code)
-	// A hunk from the middle of a private key would not be recognised as one.
-	for i, c := range changes {
-		changes[i].Before, changes[i].After = b.redact(c.Before), b.redact(c.After)
-	}
-	diff := lines.WithEnd(changes.Diff(), "\n")
-	if len(diff) > changeBudget {
-		diff = diff[:strings.LastIndexByte(diff[:changeBudget], '\n')+1] + "[…]\n"
-	}
-	return diff
+	return out.String()
 }

@@ -30,21 +30,22 @@ the whole file
 >>>>>>> REPLACE`
 
 // DraftRequest writes the user's turn of a request for new files.
-func (b Brief) DraftRequest(files []string) string {
+// It also returns what that shows of the source.
+func (b Brief) DraftRequest(files []string) (string, *pages) {
 	head := b.goal() + "Write these files: " + strings.Join(files, ", ") + "\n\n"
 	tail := "Reply with a summary and the files."
-	return b.requirement() + b.redact(head+b.surroundings(files, max(requestBudget-cost(DraftInstructions)-cost(head+tail), 2500))+b.history()+tail)
+	p := newPages(b.Source, max(min(b.Room, 2*smallRequest)-cost(DraftInstructions)-cost(head+tail), 2500))
+	return b.requirement() + b.redact(head+b.surroundings(files, p)+b.history()+tail), p
 }
 
 // surroundings shows what new files must fit in with: what they replace, the manifests, their tests and their neighbours.
-func (b Brief) surroundings(files []string, budget int) string {
-	g := b.Source.Guard
-	all := slices.DeleteFunc(g.Tree.Paths(), func(file string) bool { return strings.HasPrefix(file, ".") || g.Readable(file) != nil })
+func (b Brief) surroundings(files []string, p *pages) string {
+	g, all := b.Source.Guard, b.Source.listed()
 	if len(all) == 0 {
 		return "The project is empty.\n\n"
 	}
 	list := "The project's files: " + lines.Clip(strings.Join(all, " "), 1000) + "\n\n"
-	p := newPages(b.Source, budget-cost(list))
+	p.spent += cost(list)
 	for _, near := range []func(file, drafted string) bool{
 		func(file, drafted string) bool { return file == drafted || strings.Contains(b.Requirement, file) },
 		func(file, drafted string) bool {
@@ -65,7 +66,7 @@ func (b Brief) surroundings(files []string, budget int) string {
 			}
 		}
 	}
-	return list + p.String()
+	return list + p.flush() + "\n"
 }
 
 // Draft turns a reply into the named files, and any new tests that came with

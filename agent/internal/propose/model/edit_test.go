@@ -17,7 +17,7 @@ func sourceOf(t *testing.T, files map[string]string) Source {
 	if err != nil {
 		t.Fatal(err)
 	}
-	return Source{Guard: guard.Guard{Toolchains: all.Toolchains, Tree: snap.With(nil)}}
+	return NewSource(guard.Guard{Toolchains: all.Toolchains, Tree: snap.With(nil)}, nil)
 }
 
 func block(search, replace string) string {

@@ -32,7 +32,7 @@ func listings(all []string) (found []Block) {
 // Only whole definitions that a file of the request already has are taken, so an
 // example or a fragment changes nothing. Of two versions of one, the later counts.
 func (s Source) Rewrites(r Reply, problems []problem.Problem) (blocks []Block) {
-	shown := slices.Compact(slices.Sorted(slices.Values(s.shown(problems))))
+	shown := s.shown(problems)
 	for _, listing := range r.Listings {
 		files := shown
 		if name := s.relative(listing.Path); slices.Contains(shown, name) {

@@ -85,7 +85,7 @@ func wholeWords(line, part string) []int {
 }
 
 // splice replaces the block's lines in text. Lines that the block repeats keep their bytes.
-func (b Block) splice(text string, problemLines []int, secrets *secret.Known) (string, error) {
+func (b Block) splice(text string, near hint, secrets *secret.Known) (string, error) {
 	shown := view(text, secrets)
 	key, found := exact, find(shown, b.Search, exact)
 	if len(found) == 0 {
@@ -98,7 +98,7 @@ func (b Block) splice(text string, problemLines []int, secrets *secret.Known) (s
 			found = append(found, match{i, i + 1})
 		}
 	}
-	m, err := choose(found, problemLines, b.Search, shown)
+	m, err := choose(found, near, b.Search, shown)
 	if err != nil {
 		return "", err
 	}
@@ -128,8 +128,14 @@ func (b Block) splice(text string, problemLines []int, secrets *secret.Known) (s
 	return result, nil
 }
 
-// choose picks the only match, or the only one with a problem in it.
-func choose(found []match, problemLines []int, search, file []string) (match, error) {
+// A hint tells matches apart: by the line that the block names, if any, or else by the lines of the sites.
+type hint struct {
+	line  int
+	sites []int
+}
+
+// choose picks the only match, or the only one that a hint points at.
+func choose(found []match, near hint, search, file []string) (match, error) {
 	if len(found) == 0 {
 		missing := slices.IndexFunc(search, func(line string) bool {
 			return strings.TrimSpace(line) != "" && len(find(file, []string{line}, squeezed)) == 0
@@ -142,13 +148,24 @@ func choose(found []match, problemLines []int, search, file []string) (match, er
 	if len(found) == 1 {
 		return found[0], nil
 	}
-	settled := slices.DeleteFunc(slices.Clone(found), func(m match) bool {
-		return !slices.ContainsFunc(problemLines, func(line int) bool { return m.first < line && line <= m.end })
-	})
-	if len(settled) == 1 {
-		return settled[0], nil
+	// A model that counts the lines of an excerpt may be off by a few.
+	const slack = 3
+	tests := []func(match) bool{func(m match) bool {
+		at, _ := slices.BinarySearch(near.sites, m.first+1)
+		return at < len(near.sites) && near.sites[at] <= m.end
+	}}
+	if near.line > 0 {
+		tests = []func(match) bool{
+			func(m match) bool { return m.first < near.line && near.line <= m.end },
+			func(m match) bool { return m.first-slack < near.line && near.line <= m.end+slack }, tests[0]}
 	}
-	return match{}, fmt.Errorf("SEARCH occurs %d times (at lines %d and %d); add a neighbouring line, so that it occurs once", len(found), found[0].first+1, found[1].first+1)
+	for _, meant := range tests {
+		if settled := slices.DeleteFunc(slices.Clone(found), func(m match) bool { return !meant(m) }); len(settled) == 1 {
+			return settled[0], nil
+		}
+	}
+	return match{}, fmt.Errorf("SEARCH occurs %d times (at lines %d and %d); "+
+		"write path:line above the block, or add a neighbouring line", len(found), found[0].first+1, found[1].first+1)
 }
 
 // merge builds the new lines from the old ones, where those did not change, and from replace.

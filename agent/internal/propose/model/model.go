@@ -8,6 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"slices"
+	"strings"
 	"time"
 
 	"selfrepair/agent/internal/baseline"
@@ -22,8 +23,9 @@ import (
 	"selfrepair/internal/run"
 )
 
-// maxRegressions is how many harmful patches in a row end a run.
-const maxRegressions = 3
+// maxRegressions is how many harmful patches in a row end a run, and
+// wideAttempts how many the model gets, without progress, once it is allowed to restructure.
+const maxRegressions, wideAttempts = 3, 3
 
 // A Ledger keeps the account of a run's attempts and spending, across restarts and resumes.
 type Ledger interface {
@@ -58,94 +60,146 @@ type Proposer struct {
 	// Worth returns the problems to ask about, or else a stop.
 	Worth func(context.Context, propose.Input) ([]problem.Problem, error)
 
-	// offered is the attempt that waits for its outcome. It leads from the patch before to the patch after.
-	offered       run.Attempt
-	before, after patch.Patch
-	// abandoned is the patch of a state that the model has seen or made, and may still be writing against.
-	abandoned *patch.Patch
+	// Unreached returns the uses of the user's change that no check has reported.
+	Unreached func(context.Context, propose.Input) []propose.Uses
+
+	// offered is the attempt that waits for its outcome, and offer its patch.
+	offered run.Attempt
+	offer   offer
+	// seen are the patches of the states that the model has last seen and made, and may still be writing against.
+	seen []patch.Patch
+	// looked is what the model has asked to see since it last made progress.
+	looked Lookups
+}
+
+// An offer is a step from the state of an input.
+type offer struct {
+	in    propose.Input
+	step  patch.Patch
+	title string
+	// notes tell the model of the edits that were left out.
+	notes []string
+	// again is set when it is to be made once more, without the files that were refused.
+	again bool
 }
 
 // Propose asks until a reply makes a patch that is worth a check.
 func (p *Proposer) Propose(ctx context.Context, in propose.Input) ([]propose.Choice, error) {
+	source := p.Source(in.Tree)
+	if p.offer.again {
+		p.offer.again = false
+		return p.offer.choices(source), nil
+	}
 	problems, err := p.Worth(ctx, in)
 	if err != nil {
 		return nil, err
 	}
-	source := p.Source(in.Tree)
+	b := p.brief(source)
+	worth := in
+	worth.Problems = problems
+	b.Problems, b.Unreached, b.Draft = problems, p.Unreached(ctx, worth), in.Draft
+	if b.Change, err = p.History.Change(ctx, b.testsFail()); err != nil {
+		return nil, err
+	}
 	for {
-		reply, err := p.ask(ctx, source, problems)
+		b.Wide = len(p.sinceProgress()) >= p.Limits.MinimalAttempts
+		reply, err := p.converse(ctx, run.Fixing, Instructions, b, Brief.Request)
 		if err != nil {
 			return nil, err
 		}
-		step, unusable := p.edits(reply, source, problems)
-		p.before, p.after = in.Tree.Patch, in.Tree.Patch.Then(step)
+		step, unusable := p.edits(reply, b)
+		p.offer = offer{in: in, step: step, title: cmp.Or(reply.Diagnosis.Summary, reply.Diagnosis.Suggestion,
+			"fix "+lines.Clip(lines.First(problems[0].Message), 80))}
 		p.offered = run.Attempt{Diagnosis: reply.Diagnosis, Key: reply.Key()}
-		if unusable == nil {
-			p.offered.Diff, p.offered.Key = step.Diff(), p.after.Key()
-		}
-		if unusable == nil && len(step) == 0 {
-			unusable = errors.New("it changes nothing: the source already reads like that")
+		if len(step) > 0 {
+			p.offered.Diff, p.offered.Key = step.Diff(), in.Tree.Patch.Then(step).Key()
 		}
 		switch {
 		case in.Tree.Snapshot.Stale():
 			return nil, shadow.ErrStale
-		case unusable != nil:
-			p.reject(unusable)
+		case len(step) == 0:
+			p.reject(cmp.Or(unusable, errors.New("it changes nothing: the source already reads like that")))
 		case p.repeats(run.NoChange):
 			p.conclude(propose.Outcome{})
 		default:
-			title := cmp.Or(reply.Diagnosis.Summary, reply.Diagnosis.Suggestion,
-				"fix "+lines.Clip(lines.First(problems[0].Message), 80))
-			return []propose.Choice{choice(step, title, in, source)}, nil
+			if unusable != nil {
+				p.offer.notes = []string{"these edits were left out, and the others tried:\n" + unusable.Error()}
+			}
+			return p.offer.choices(source), nil
 		}
 	}
 }
 
-// choice offers a step without its churn in white space and comments first, so that one which passes that way
+// choices offers a step without its churn in white space and comments first, so that one which passes that way
 // costs no second check. The whole comes next: a formatter's check, or a directive in a comment, may need it.
-func choice(step patch.Patch, title string, in propose.Input, source Source) propose.Choice {
-	whole := propose.Candidate{Edits: step.Edits(), Titles: []string{title},
-		Claims: problem.IDs(in.Problems), Evidence: propose.Evidence{Origin: propose.Model}}
-	tidied := shrink.Tidy(step, source.Guard.Toolchains)
+func (o offer) choices(source Source) []propose.Choice {
+	whole := propose.Candidate{Edits: o.step.Edits(), Deletes: o.step.Deleted(), Titles: []string{o.title},
+		Claims: problem.IDs(o.in.Problems), Evidence: propose.Evidence{Origin: propose.Model}}
+	tidied := shrink.Tidy(o.step, source.Guard.Toolchains)
 	// No check could tell whether a problem that it cannot see needed the comment.
-	unseen := slices.ContainsFunc(in.Problems, func(p problem.Problem) bool { return p.Stage == "" })
-	if unseen || len(tidied) == 0 {
-		return propose.Choice{whole}
+	unseen := slices.ContainsFunc(o.in.Problems, func(p problem.Problem) bool { return p.Stage == "" })
+	if unseen || len(tidied) == 0 || tidied.Key() == o.step.Key() {
+		return []propose.Choice{{whole}}
 	}
 	small := whole
 	small.Edits, whole.Cost = tidied.Edits(), 1
-	if tidied.Key() == step.Key() {
-		return propose.Choice{small}
-	}
-	return propose.Choice{small, whole}
+	return []propose.Choice{{small, whole}}
 }
 
 // edits reads a reply as a step from the source's tree. Models often write against the text as it
-// was before their last patch was kept, or after one that was rolled back, so that is tried next.
-func (p *Proposer) edits(reply Reply, source Source, problems []problem.Problem) (patch.Patch, error) {
-	step, err := reply.Patch(source, problems)
-	if _, refused := errors.AsType[Refusal](err); err == nil || refused || p.abandoned == nil {
+// was before their last patch was kept, or after one that was rolled back, so those are tried next.
+func (p *Proposer) edits(reply Reply, b Brief) (patch.Patch, error) {
+	step, err := reply.Patch(b.Source, b.Problems, b.Unreached...)
+	if _, refused := errors.AsType[Refusal](err); err == nil || refused {
 		return step, err
 	}
-	now := source.Guard.Tree
-	other := now.Snapshot.With(*p.abandoned)
-	step, otherErr := reply.Patch(p.Source(other), problems)
-	step = other.Patch.Then(step).Since(now.Patch)
-	if otherErr != nil || slices.ContainsFunc(step, func(c patch.Change) bool { return c.Deleted }) {
-		return nil, err
+	now := b.Source.Guard.Tree
+	for i, seen := range p.seen {
+		if seen.Key() == now.Patch.Key() {
+			continue
+		}
+		other, otherErr := reply.Patch(p.Source(now.Snapshot.With(seen)), b.Problems)
+		// A reply that mostly fits the tree must not cost what has been kept since.
+		fresh := seen.Then(other).Since(now.Patch)
+		if otherErr == nil && len(fresh.Deleted()) == len(other.Deleted()) && (len(step) == 0 || i > 0) {
+			return fresh, nil
+		}
 	}
-	return step, nil
+	return step, err
 }
 
-// Learn ends the attempt that was last offered.
+// Learn ends the attempt that was last offered, unless a part of it deserves a check by itself.
 func (p *Proposer) Learn(outcome propose.Outcome) {
+	from := p.offer.in.Tree
 	switch outcome.Verdict {
+	case run.Refused:
+		if p.offer.withdraw(outcome) {
+			return
+		}
 	case run.Solved, run.Progress:
-		p.abandoned = new(p.before)
-	case run.NoChange, run.Regression:
-		p.abandoned = new(p.after)
+		p.looked = Lookups{}
+		fallthrough
+	default:
+		if from != nil {
+			p.seen = []patch.Patch{from.Patch, from.Patch.Then(p.offer.step)}
+		}
 	}
+	outcome.Feedback = strings.Join(append(p.offer.notes, outcome.Feedback), "\n")
 	p.conclude(outcome)
+}
+
+// withdraw takes the refused files out of an offer, if what is left mends others that do not compile.
+func (o *offer) withdraw(outcome propose.Outcome) bool {
+	rest := slices.DeleteFunc(slices.Clone(o.step), func(c patch.Change) bool { return slices.Contains(outcome.Refused, c.Path) })
+	o.again = len(rest) < len(o.step) && slices.ContainsFunc(o.in.Problems, func(p problem.Problem) bool {
+		_, touched := rest.Find(p.Path)
+		return touched && p.Stage != problem.Test
+	})
+	if o.again {
+		files := strings.Join(slices.Compact(outcome.Refused), ", ")
+		o.step, o.notes = rest, append(o.notes, "the edits to "+files+" were left out, and the others tried; "+outcome.Feedback)
+	}
+	return o.again
 }
 
 // reject ends an attempt whose reply made no patch.
@@ -176,10 +230,20 @@ func (p *Proposer) repeats(verdict run.Verdict) bool {
 	})
 }
 
+// sinceProgress returns the last attempts, as far as none of them has helped.
+func (p *Proposer) sinceProgress() []run.Attempt {
+	_, counted := p.Ledger.Attempts()
+	first := len(counted)
+	for first > 0 && counted[first-1].Verdict != run.Progress {
+		first--
+	}
+	return counted[first:]
+}
+
 // mayAttempt holds the limits on attempts. Those on tokens and time are in call.
 func (p *Proposer) mayAttempt() error {
 	_, counted := p.Ledger.Attempts()
-	last := counted[max(len(counted)-maxRegressions, 0):]
+	last, stalled := counted[max(len(counted)-maxRegressions, 0):], len(p.sinceProgress())
 	harmless := func(a run.Attempt) bool { return a.Verdict != run.Regression }
 	switch {
 	case len(last) > 0 && last[len(last)-1].Verdict == run.Repeat:
@@ -189,6 +253,8 @@ func (p *Proposer) mayAttempt() error {
 			fmt.Sprintf("The model used all %d attempts (repair.max_attempts).", p.Limits.MaxAttempts))
 	case len(last) == maxRegressions && !slices.ContainsFunc(last, harmless):
 		return run.GiveUp(run.Regressions, fmt.Sprintf("%d patches in a row made things worse.", maxRegressions))
+	case stalled >= p.Limits.MinimalAttempts+wideAttempts:
+		return run.GiveUp(run.Stalled, fmt.Sprintf("%d attempts in a row made no progress.", stalled))
 	}
 	return nil
 }
@@ -197,7 +263,8 @@ func (p *Proposer) mayAttempt() error {
 func (p *Proposer) Draft(ctx context.Context, tree *shadow.Tree, files []string) (_ patch.Patch, title string, _ error) {
 	source := p.Source(tree)
 	for {
-		reply, err := p.converse(ctx, run.Generating, DraftInstructions, p.brief(source).DraftRequest(files), source, nil)
+		reply, err := p.converse(ctx, run.Generating, DraftInstructions, p.brief(source),
+			func(b Brief) (string, *pages) { return b.DraftRequest(files) })
 		if err != nil {
 			return nil, "", err
 		}

@@ -7,7 +7,8 @@ import (
 	"strings"
 
 	"selfrepair/agent/internal/baseline"
-	"selfrepair/agent/internal/toolchain"
+	"selfrepair/agent/internal/propose"
+	"selfrepair/agent/internal/symbols"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/problem"
 	"selfrepair/internal/run"
@@ -17,11 +18,11 @@ import (
 // because a small model copies whatever form it saw last.
 const Instructions = `You repair failing builds and tests. Your edit is tried in a copy of the project, and real checks judge it.
 
-Fix the cause. Finish the user's change: tests' calls and manifests may follow it, and uses of what it deleted may go. These are refused: undoing it, other edits to tests or build settings, suppressing a check, stubs, dropped errors, casts to any, deleting the failing code, special cases for a test's values.
+Fix the cause, at every site. Finish the user's change: tests' calls and manifests may follow it, and uses of what it deleted may go. These are refused: undoing it, other edits to tests or build settings, suppressing a check, stubs, dropped errors, casts to any, deleting the failing code, special cases for a test's values. Imports are added and removed for you.
 
-If you must see more source first, reply only {"read": "path:line"} or {"search": "text"}. If the intent is ambiguous and a person must decide, reply only {"decline": "why"}.
+If you must see more first, ask for all at once, with only {"read": ["path:line"], "symbol": ["name"], "search": ["text"]}. If the intent is ambiguous and a person must decide, reply only {"decline": "why"}.
 
-Otherwise reply with one line of JSON and then a block for each place that changes. Copy SEARCH exactly from the source: a few lines that occur only once. An empty SEARCH creates a file. Write no placeholders.
+Otherwise reply with one line of JSON and then a block for each place that changes. Copy SEARCH exactly from the source: a few lines that occur only once, or once near a path:line. An empty SEARCH creates a file. Write no placeholders. With "` + everywhere + `" for its path, one block rewrites every site that it fits, listed or not: f($a, $$rest) to g(ctx, $a, $$rest), where $a is an expression and $$rest any number. The JSON may have "delete": ["path", "path#Declaration"] and "move": ["path -> path", "path#Declaration -> path"].
 
 {"errorType": "...", "location": "file:line", "rootCause": "...", "suggestion": "...", "summary": "what the edit does, in a few words"}
 
@@ -33,47 +34,105 @@ the lines as they should be
 >>>>>>> REPLACE`
 
 const (
-	// requestBudget bounds a first request, as JSON, so that a small local model can take it whole.
-	requestBudget = 9300
-	maxProblems   = 5
-	radius        = 50
+	// smallRequest bounds, in bytes, a request about one problem. It fits a context of 4,096 tokens.
+	smallRequest = 9200
+	// A larger job may take this much more for each cause and site, and for a failing test's code.
+	perCause, perSite, perTest = 3000, 500, 12000
+	// remembered is how many of the earlier attempts a request tells of.
+	remembered = 6
 )
 
 // A Brief is what the model is told for one attempt.
 type Brief struct {
 	Source Source
+	// Room is the most bytes that the request may have.
+	Room   int
 	Intent string
 	// Requirement is what generated code must do. It is never cut.
 	Requirement string
 	// OpenTests are the files of the run's own tests that have not all passed yet.
 	OpenTests []string
-	// Problems are the goal, as the checks see it in the source's tree.
-	Problems []problem.Problem
+	// Problems are the goal, as the checks see it in the source's tree, and Unreached the sites that they do not see yet.
+	Problems  []problem.Problem
+	Unreached []propose.Uses
 	// Change is what the user changed since the baseline.
 	Change baseline.Change
-	// Earlier are the attempts so far.
+	// Earlier are the attempts so far, and Lookups what the last one asked to see.
 	Earlier []run.Attempt
+	Lookups Lookups
+	// Draft is set when the source has edits of the model's that caused some of the problems.
+	Draft bool
 	// Wide allows more than a minimal change.
 	Wide           bool
 	AllowTestEdits bool
+
+	// gone are the names that the change has taken away.
+	gone map[string]bool
 }
 
-// Request writes the user's turn. History comes on top of the budget, so that
-// it never crowds out the source.
-func (b Brief) Request() string {
-	head := b.goal() + b.problems() + b.change()
-	tail := "Make the smallest change that fixes this."
-	if b.Wide {
-		tail = "Minimal changes have not worked. Start afresh from the source above; you may restructure the code involved."
+// Request writes the user's turn. It also returns what that shows of the source.
+func (b Brief) Request() (string, *pages) {
+	causes, change := causesOf(b.Problems, b.Unreached), b.visibleChange()
+	b.gone = map[string]bool{}
+	for _, d := range change.differences {
+		if d.Kind == symbols.Removed || d.Kind == symbols.Renamed {
+			b.gone[d.Before.Name] = true
+		}
 	}
-	if b.AllowTestEdits {
-		tail += " The user allows edits to tests this time."
-	} else if len(b.OpenTests) > 0 {
-		tail += " You wrote the tests in " + strings.Join(b.OpenTests, ", ") + ", so you may correct one that has never passed if it contradicts the requirement."
+	head, tail := b.lead()+b.goal(), b.history()+b.closing()
+	fixed := cost(Instructions) + cost(b.requirement()+head+tail)
+	room := max(b.Room-fixed, 2500)
+	p := newPages(b.Source, 0)
+	changed := b.change(change, b.names(causes), p, room/3)
+	// The change and the history come on top of what the problems call for, so that they do not crowd out the source.
+	budget := min(room-cost(changed), wanted(causes)-cost(Instructions)-min(cost(changed), asideBudget))
+	p.budget = budget * 2 / 3
+	problems, causes := b.list(causes, p, min(budget/6, 3000))
+	p.budget = budget
+	list := ""
+	if len(b.Source.shown(b.Problems)) == 0 {
+		list = b.overview(p)
+	} else {
+		b.excerpts(causes, p)
 	}
-	tail += " Reply with the diagnosis and the corrected code."
-	source := b.source(max(requestBudget-cost(Instructions)-cost(head+tail), 2500))
-	return b.requirement() + b.redact(b.lead()+head+"Source:\n"+source+b.history()+tail)
+	source := list + p.flush()
+	if left := room - cost(changed+problems+source); !b.Lookups.none() && left > shortestAnswer {
+		source += b.Lookups.answer(p, left)
+	}
+	return b.requirement() + b.redact(head+changed+problems+"Source:\n"+source+"\n"+tail), p
+}
+
+// wanted is the size of a request that has room for some causes.
+func wanted(causes []*cause) int {
+	size, tests := smallRequest-perCause-perSite, 0
+	for _, c := range causes {
+		if size += perCause + perSite*c.size(); len(c.problems) > 0 && c.problems[0].Test != "" {
+			tests = perTest
+		}
+	}
+	return size + tests
+}
+
+// names returns those that the problems are about. For a failing test, these are the names of the code under it.
+func (b Brief) names(causes []*cause) map[string]bool {
+	var all []string
+	for _, c := range causes {
+		all = append(all, c.uses.Was)
+		for _, p := range firstOf(c.problems, studied) {
+			all = append(all, namesIn(p.Message+" "+b.Source.line(problem.Place{Path: p.Path, Line: p.Line}))...)
+			if p.Stage != problem.Test {
+				continue
+			}
+			for _, d := range b.Source.named(p) {
+				all = append(all, d.name)
+			}
+		}
+	}
+	return setOf(all)
+}
+
+func (b Brief) testsFail() bool {
+	return slices.ContainsFunc(b.Problems, func(p problem.Problem) bool { return p.Stage == problem.Test })
 }
 
 func (b Brief) redact(text string) string { return b.Source.Secrets.Known().Source(text) }
@@ -95,96 +154,28 @@ func (b Brief) goal() string {
 	return "Goal: make these problems go away, and keep what the code is meant to do.\n\n"
 }
 
-func (b Brief) problems() string {
-	var out strings.Builder
-	out.WriteString("Problems:\n")
-	for i, p := range b.Problems[:min(len(b.Problems), maxProblems)] {
-		// Redacting comes before cutting, after which the rest of a secret would not be recognised.
-		fmt.Fprintf(&out, "- %s: %s (%s)\n", p.Where(), lines.Clip(b.Source.scrub(p.Message), 400/min(i+1, 2)), p.Check)
-		if text, ok := b.Source.read(p.Path); ok && p.Line > 0 {
-			line := lines.Text(b.redact(text), p.Line)
-			at := min(max(p.Column-1, 0), len(line))
-			fmt.Fprintf(&out, "  in the line: %s\n", strings.TrimSpace(line[max(at-100, 0):min(at+100, len(line))]))
-		}
-		if detail := strings.TrimSpace(p.Detail); i == 0 && strings.Contains(detail, "\n") {
-			// The project's own folder is noise in every frame of a trace.
-			detail = strings.ReplaceAll(detail, b.Source.Guard.Tree.Root()+"/", "")
-			fmt.Fprintf(&out, "```\n%s\n```\n", excerpt(b.Source.scrub(detail), 1200))
-		}
+func (b Brief) closing() string {
+	text := "Make the smallest change that fixes this."
+	if b.Wide {
+		text = "Minimal changes have not worked. Start afresh from the source above; you may restructure the code involved."
 	}
-	if more := len(b.Problems) - maxProblems; more > 0 {
-		fmt.Fprintf(&out, "(and %d more)\n", more)
+	if b.AllowTestEdits {
+		text += " The user allows edits to tests this time."
+	} else if len(b.OpenTests) > 0 {
+		text += " You wrote the tests in " + strings.Join(b.OpenTests, ", ") +
+			", so you may correct one that has never passed if it contradicts the requirement."
 	}
-	return out.String() + "\n"
-}
-
-// source spends the budget on what is nearest the problems first.
-func (b Brief) source(budget int) string {
-	var places []problem.Place
-	var named []span
-	for _, p := range b.Problems[:min(len(b.Problems), maxProblems)] {
-		places = append(places, b.Source.places(p)...)
-		if len(named) < 8 {
-			named = append(named, b.Source.definitions(p)...)
-		}
-	}
-	if len(places) == 0 {
-		return b.overview(budget)
-	}
-	p := newPages(b.Source, budget/3)
-	for _, place := range places {
-		p.widen(place, 6)
-	}
-	p.budget = p.spent + budget/3
-	for _, s := range named {
-		p.extend(s)
-	}
-	p.budget = budget
-	p.widen(places[0], radius/2)
-	// Many fixes need an import.
-	language := b.Source.Guard.Toolchains.Language(places[0].Path)
-	for i, line := range p.page(places[0].Path).lines {
-		if i < 40 && toolchain.Matches(language.Import, line) {
-			p.add(places[0].Path, i+1)
-		}
-	}
-	for _, place := range places {
-		p.widen(place, radius)
-	}
-	for _, s := range named {
-		p.extend(s)
-		p.widen(problem.Place{Path: s.path, Line: s.first}, 10)
-	}
-	return p.String()
-}
-
-// overview stands in when nothing points at a file: the project's files, and as many of them as fit.
-func (b Brief) overview(budget int) string {
-	g := b.Source.Guard
-	files := slices.DeleteFunc(g.Tree.Paths(), func(file string) bool { return g.Readable(file) != nil || strings.HasPrefix(file, ".") })
-	list := "Files: " + lines.Clip(strings.Join(files, " "), 1000) + "\n\n"
-	rank := func(file string) (n int) {
-		if _, changed := b.Change.Patch.Find(file); !changed {
-			n += 2
-		}
-		if !g.Toolchains.IsSource(file) {
-			n++
-		}
-		return n
-	}
-	files = files[:min(len(files), 200)]
-	slices.SortStableFunc(files, func(a, b string) int { return cmp.Compare(rank(a), rank(b)) })
-	p := newPages(b.Source, budget-cost(list))
-	for _, file := range files[:min(len(files), 20)] {
-		p.extend(span{file, 1, 2 * radius})
-	}
-	return list + p.String()
+	return text + " Reply with the diagnosis and the corrected code."
 }
 
 // lead puts a regression first, where it cannot be missed.
 func (b Brief) lead() string {
-	if n := len(b.Earlier); n > 0 && b.Earlier[n-1].Verdict == run.Regression {
-		return "Your last patch made things worse and was rolled back: " + lines.Clip(b.Source.scrub(b.Earlier[n-1].Feedback), 900) + "\n\n"
+	switch n := len(b.Earlier); {
+	case b.Draft:
+		return "Your earlier edits are in the source below, but they caused some of its problems. Go on from there.\n\n"
+	case n > 0 && b.Earlier[n-1].Verdict == run.Regression:
+		return "Your last patch made things worse and was rolled back: " +
+			lines.Clip(b.Source.scrub(b.Earlier[n-1].Feedback), 900) + "\n\n"
 	}
 	return ""
 }
@@ -196,22 +187,24 @@ func (b Brief) history() string {
 	}
 	var out strings.Builder
 	out.WriteString("Earlier attempts (do not repeat them):\n")
-	for i, a := range b.Earlier {
-		fate := "not applied"
-		if a.Verdict == run.Progress {
+	earlier := b.Earlier[max(len(b.Earlier)-remembered, 0):]
+	for i, a := range earlier {
+		age, fate := len(earlier)-1-i, "not applied"
+		applied := a.Verdict == run.Progress || b.Draft && a.Verdict == run.Regression && a.Key == b.Source.Guard.Tree.Patch.Key()
+		if applied {
 			fate = "kept, and part of the source above"
+		} else if b.Draft && a.Verdict == run.Regression {
+			fate = "not kept as it was"
 		}
-		age := len(b.Earlier) - 1 - i
 		a.Feedback = b.Source.scrub(a.Feedback)
-		feedback := lines.Clip(a.Feedback, 900)
+		feedback := lines.Clip(a.Feedback, min(b.Room/12, 3000))
 		if age >= 2 {
 			feedback = lines.Clip(lines.First(a.Feedback), 140)
-		} else if age == 0 && b.lead() != "" {
-			feedback = "see the top"
 		}
-		fmt.Fprintf(&out, "%d. %s (%s): %s\n", a.Number, cmp.Or(lines.Clip(a.Diagnosis.Summary, 100), "a patch"), fate, feedback)
-		if age == 0 && a.Diff != "" {
-			fmt.Fprintf(&out, "```diff\n%s```\n", lines.Clip(lines.WithEnd(a.Diff, "\n"), 1500))
+		fmt.Fprintf(&out, "%d. %s (%s): %s\n",
+			a.Number, cmp.Or(lines.Clip(a.Diagnosis.Summary, 100), "a patch"), fate, feedback)
+		if age == 0 && a.Diff != "" && !applied && !b.Draft {
+			fmt.Fprintf(&out, "```diff\n%s```\n", lines.WithEnd(lines.Clip(a.Diff, min(b.Room/8, 4000)), "\n"))
 		}
 	}
 	return out.String() + "\n"

@@ -1,6 +1,7 @@
 package model
 
 import (
+	"cmp"
 	"fmt"
 	"strings"
 	"testing"
@@ -17,6 +18,13 @@ func holds(t *testing.T, text string, parts ...string) {
 			t.Errorf("want %q in:\n%s", part, text)
 		}
 	}
+}
+
+// requestOf writes a request for a large context, unless the brief has less room.
+func requestOf(b Brief) string {
+	b.Room = cmp.Or(b.Room, largestRequest)
+	request, _ := b.Request()
+	return request
 }
 
 func numbered(format string, n int) string {
@@ -40,11 +48,11 @@ func TestFirstRequestIsSmall(t *testing.T) {
 		"long lines":  {"\tx%d++ // " + strings.Repeat("a <- b && c ", 15), []string{"x2499++", "x2501++"}},
 	} {
 		file := numbered(c.format, 5000)
-		request := Brief{
+		request := requestOf(Brief{
 			Source:   sourceOf(t, map[string]string{"big.go": file}),
 			Problems: []problem.Problem{{Path: "big.go", Line: 2500, Message: "wrong", Detail: noise + "fatal: the cause\n" + noise}},
 			Change:   baseline.Change{Patch: patch.Of(patch.Change{Path: "big.go", Before: strings.Replace(file, "x2500++", "x2500--", 1), After: file})},
-		}.Request()
+		})
 		holds(t, request, append(c.parts, "fatal: the cause", "-\tx2500--")...)
 		if size := cost(Instructions) + cost(request); size > 9700 {
 			t.Errorf("%s: the request has %d characters, which leaves no room under 10,000 for its envelope", name, size)
@@ -57,11 +65,11 @@ func TestCuttingRevealsNoSecret(t *testing.T) {
 	key := "-----BEGIN PRIVATE KEY-----\n" + numbered("ZqZqZqZqZqZqZqZqZqZqZqZq%d", 9)
 	for pad := 0; pad < 220; pad += 10 {
 		line := strings.Repeat(" .", pad/2) + " " + token + strings.Repeat(" .", 200)
-		holds(t, Brief{
+		holds(t, requestOf(Brief{
 			Source:   sourceOf(t, map[string]string{"a.go": line}),
 			Problems: []problem.Problem{{Path: "a.go", Line: 1, Message: line, Detail: strings.Repeat("error"+line+"\n", 9)}},
 			Change:   baseline.Change{Patch: patch.Of(patch.Change{Path: "b.go", Before: key + "-----END PRIVATE KEY-----\na\n", After: key + "-----END PRIVATE KEY-----\nb\n"})},
-		}.Request(), "!ZqZq")
+		}), "!ZqZq")
 	}
 }
 
@@ -81,26 +89,15 @@ func TestLookups(t *testing.T) {
 		`{"read": "certs/a.pem:1"}`:   "Refused",
 		`{"read": "local.txt"}`:       "Refused",
 		`{"read": "../big.go"}`:       "Refused",
-		`{"search": "needle"}`:        "The first 20 lines",
+		`{"search": "needle"}`:        "more are left out)",
 		`{"search": "needle h"}`:      "0 lines",
 		`{"search": "hunter2h"}`:      "0 lines",
 		`{"search": "` + long + `"}`:  "0 lines",
 		`{"read": "` + long + `.go"}`: "no text file",
 	} {
-		answer := s.Answer(ReadReply(request))
-		if holds(t, answer, want, "!hidden", "!hunter2hunter2"); len(answer) > answerBudget+500 {
+		answer := ReadReply(request).answer(newPages(s, 0), 6000)
+		if holds(t, answer, want, "!hidden", "!hunter2hunter2"); len(answer) > 6500 {
 			t.Errorf("%.40s got %d characters", request, len(answer))
 		}
-	}
-}
-
-func TestConversationWindow(t *testing.T) {
-	var c Conversation
-	c.Begin(Instructions, "request")
-	for i := range 200 {
-		c.Continue("said", fmt.Sprint(i))
-	}
-	if m := c.Messages; len(m) != 100 || m[0].Content != Instructions || m[1].Content != "request" || m[2].Role != "assistant" || m[99].Content != "199" {
-		t.Errorf("got %v", m[1:])
 	}
 }

@@ -19,8 +19,9 @@ type Reply struct {
 	Blocks    []Block
 	// Listings are the fenced code of a reply that has no blocks.
 	Listings []Block
-	// Read and Search are requests for more source.
-	Read, Search []string
+	// Delete and Move name files, or declarations in them. A move has an arrow between its two ends.
+	Delete, Move []string
+	Lookups
 	// Decline is the model's reason for not proposing anything.
 	Decline string
 	// Malformed is set when a block was begun and not finished. No block is usable then.
@@ -29,12 +30,14 @@ type Reply struct {
 	Cut bool
 }
 
-// Key is equal for replies with the same blocks, and empty for one without.
+func (r Reply) edits() bool { return len(r.Blocks)+len(r.Delete)+len(r.Move) > 0 }
+
+// Key is equal for replies with the same edits, and empty for one without.
 func (r Reply) Key() string {
-	if len(r.Blocks) == 0 {
+	if !r.edits() {
 		return ""
 	}
-	sum := sha256.Sum256(fmt.Appendf(nil, "%q", r.Blocks))
+	sum := sha256.Sum256(fmt.Appendf(nil, "%q%q%q", r.Blocks, r.Delete, r.Move))
 	return fmt.Sprintf("%x", sum[:12])
 }
 
@@ -86,7 +89,7 @@ func ReadReply(text string) Reply {
 	}
 	reply.Malformed = reply.Malformed || block != nil
 	reply.readProse(prose)
-	if len(reply.Blocks) == 0 && !reply.Malformed {
+	if !reply.edits() && !reply.Malformed {
 		reply.Listings = listings(all)
 	}
 	return reply
@@ -116,11 +119,11 @@ func cleanPath(line string) string {
 	return strings.TrimPrefix(strings.TrimSpace(pathDecoration.ReplaceAllString(strings.TrimSpace(line), "")), "./")
 }
 
-var plainRequest = regexp.MustCompile(`^\s*(READ|SEARCH|DECLINE):?\s+(\S.*)$`)
+var plainRequest = regexp.MustCompile(`^\s*(READ|SYMBOL|SEARCH|DECLINE):?\s+(\S.*)$`)
 
 func (r *Reply) readProse(prose []string) {
 	text := strings.Join(prose, "\n")
-	fields := firstObject(text)
+	fields := objects(text)
 	for _, line := range prose {
 		if m := plainRequest.FindStringSubmatch(line); m != nil {
 			fields[strings.ToLower(m[1])] = append(fields[strings.ToLower(m[1])], m[2])
@@ -128,7 +131,11 @@ func (r *Reply) readProse(prose []string) {
 	}
 	// Small models repeat the instructions' placeholders, which ask for nothing.
 	for name, values := range fields {
-		fields[name] = slices.DeleteFunc(values, func(value string) bool { return strings.Contains(Instructions, `"`+name+`": "`+value+`"`) })
+		fields[name] = slices.DeleteFunc(values, func(value string) bool {
+			return strings.Contains(Instructions, `"`+name+`": "`+value+`"`) ||
+				strings.Contains(Instructions, `"`+name+`": ["`+value+`"]`) || strings.HasPrefix(value, "path#Declaration") ||
+				value == "path" && name == "delete" || value == "path -> path"
+		})
 	}
 	get := func(names ...string) string {
 		for _, name := range names {
@@ -142,7 +149,8 @@ func (r *Reply) readProse(prose []string) {
 		ErrorType: get("errortype", "type"), Location: get("location", "file"), RootCause: get("rootcause", "cause"),
 		Suggestion: get("suggestion", "fix"), Summary: get("summary", "fixsummary", "diagnosis"),
 	}
-	r.Read, r.Search = fields["read"], fields["search"]
+	r.Lookups = Lookups{fields["read"], fields["symbol"], fields["search"]}
+	r.Delete, r.Move = fields["delete"], fields["move"]
 	if r.Decline = get("decline", "declined", "ambiguous"); r.Decline == "true" || get("action") == "decline" {
 		r.Decline = cmp.Or(get("reason"), r.Diagnosis.RootCause, r.Diagnosis.Summary, "it gave no reason")
 	}
@@ -154,10 +162,9 @@ func (r *Reply) readProse(prose []string) {
 
 var quotedField = regexp.MustCompile(`["']?([A-Za-z_ ]+)["']?\s*:\s*"((?:[^"\\\n]|\\.)*)"`)
 
-// firstObject returns the fields of the first JSON object in text, by names in
-// lower case without separators. Of JSON that does not parse, it takes the
-// quoted values that it can find.
-func firstObject(text string) map[string][]string {
+// objects returns the fields of the first JSON object in text and of those right after it, by names in
+// lower case without separators. Of JSON that does not parse, it takes the quoted values that it can find.
+func objects(text string) map[string][]string {
 	fields := map[string][]string{}
 	var add func(name string, value any)
 	add = func(name string, value any) {
@@ -186,9 +193,11 @@ func firstObject(text string) map[string][]string {
 	if start < 0 {
 		return fields
 	}
-	var object map[string]any
-	if json.NewDecoder(strings.NewReader(text[start:])).Decode(&object) == nil {
+	decoder := json.NewDecoder(strings.NewReader(text[start:]))
+	for object := map[string]any{}; decoder.Decode(&object) == nil; object = nil {
 		add("", object)
+	}
+	if decoder.InputOffset() > 0 {
 		return fields
 	}
 	for _, m := range quotedField.FindAllStringSubmatch(text[start:], 20) {

@@ -2,7 +2,6 @@ package model
 
 import (
 	"cmp"
-	"fmt"
 	"path"
 	"regexp"
 	"slices"
@@ -10,19 +9,32 @@ import (
 	"strings"
 
 	"selfrepair/agent/internal/guard"
-	"selfrepair/agent/internal/lex"
 	"selfrepair/agent/internal/redact"
+	"selfrepair/agent/internal/symbols"
 	"selfrepair/agent/internal/toolchain"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/problem"
 )
 
-// A Source is the project as the model may see it.
+// maxSearched bounds the files that are read to find declarations or text.
+const maxSearched = 5000
+
+// A Source is one state of the project, as the model may see it.
 type Source struct {
 	// Guard holds the tree, and says which of its files may be read.
 	Guard guard.Guard
 	// Secrets are kept out of all that is shown. With nil, only those are that show what they are.
 	Secrets *redact.Secrets
+
+	// declared has each language's declarations by their names, once they have been asked for.
+	declared map[*toolchain.Language]map[string][]declaration
+	// defined has the definitions of each file that has been asked about.
+	defined map[string][]toolchain.Definition
+}
+
+// NewSource returns the source that a guard holds.
+func NewSource(g guard.Guard, secrets *redact.Secrets) Source {
+	return Source{g, secrets, map[*toolchain.Language]map[string][]declaration{}, map[string][]toolchain.Definition{}}
 }
 
 // read returns a file that the model may see.
@@ -34,6 +46,8 @@ func (s Source) read(file string) (string, bool) {
 	text, ok := s.Guard.Tree.Read(file)
 	return text, ok && !strings.Contains(text, "\x00")
 }
+
+func (s Source) language(file string) *toolchain.Language { return s.Guard.Toolchains.Language(file) }
 
 // code yields the path and the text of the source files that the model may see.
 func (s Source) code(yield func(path, text string) bool) {
@@ -51,6 +65,25 @@ type span struct {
 	first, last int
 }
 
+func (s Source) text(of span) string {
+	text, _ := s.read(of.path)
+	start, _ := lines.Span(text, of.first)
+	_, end := lines.Span(text, of.last)
+	return text[start:max(start, end)]
+}
+
+func (s Source) line(at problem.Place) string { return s.text(span{at.Path, at.Line, at.Line}) }
+
+// enclosing returns the innermost definition around a line.
+func (s Source) enclosing(at problem.Place) (span, bool) {
+	if _, known := s.defined[at.Path]; !known {
+		text, _ := s.read(at.Path)
+		s.defined[at.Path] = s.language(at.Path).Definitions(text)
+	}
+	d, ok := toolchain.Enclosing(s.defined[at.Path], at.Line)
+	return span{at.Path, d.First, d.Last}, ok
+}
+
 // places returns the lines that a problem points at, or that its log mentions.
 func (s Source) places(p problem.Problem) []problem.Place {
 	if p.Path != "" {
@@ -63,7 +96,7 @@ func (s Source) places(p problem.Problem) []problem.Place {
 		line, _ := strconv.Atoi(m[2])
 		for _, file := range paths {
 			place := problem.Place{Path: file, Line: max(line, 1)}
-			if (strings.HasSuffix("/"+file, "/"+name) || strings.HasSuffix("/"+name, "/"+file)) && len(found) < 4 && !slices.Contains(found, place) {
+			if samePath(file, name) && len(found) < 4 && !slices.Contains(found, place) {
 				found = append(found, place)
 			}
 		}
@@ -73,146 +106,121 @@ func (s Source) places(p problem.Problem) []problem.Place {
 
 var mention = regexp.MustCompile(`([\w./\\@-]+\.[A-Za-z]\w*)(?:\?[^\s:]*)?(?:(?:[:(]|"?,? line |:\[)(\d+))?`)
 
+// samePath reports whether two paths differ only in folders that one has lost.
+func samePath(a, b string) bool {
+	return strings.HasSuffix("/"+a, "/"+b) || strings.HasSuffix("/"+b, "/"+a)
+}
+
 // shown lists the files that a request about these problems draws on.
 func (s Source) shown(problems []problem.Problem) []string {
 	var files []string
-	for _, p := range problems[:min(len(problems), maxProblems)] {
+	for i, p := range problems {
 		for _, place := range s.places(p) {
 			files = append(files, place.Path)
 		}
-		for _, d := range s.definitions(p) {
-			files = append(files, d.path)
+		if i < studied {
+			for _, d := range s.named(p) {
+				files = append(files, d.path)
+			}
 		}
 	}
-	return files
+	return slices.Compact(slices.Sorted(slices.Values(files)))
 }
 
-// definitions finds what a problem names, nearest first. For a failing test
-// that is what the test uses, and then what that uses.
-func (s Source) definitions(p problem.Problem) []span {
+// A declaration is one of the project's, by its lines.
+type declaration struct {
+	span
+	kind        toolchain.Kind
+	owner, name string
+}
+
+func declarationsOf(language *toolchain.Language, file, text string) (all []declaration) {
+	for _, d := range symbols.Declared(language, file, text) {
+		at := span{file, lines.Of(text, d.Start), lines.Of(text, d.End-1)}
+		all = append(all, declaration{at, d.Kind, d.Owner[strings.LastIndexByte(d.Owner, '.')+1:], d.Name})
+	}
+	return all
+}
+
+// declarations returns those of a language by name. The members of a type are also under its name and a dot.
+func (s Source) declarations(language *toolchain.Language) map[string][]declaration {
+	if s.declared[language] != nil {
+		return s.declared[language]
+	}
+	byName := map[string][]declaration{}
+	for file, text := range s.code {
+		if s.language(file) != language || toolchain.Vendored(file) {
+			continue
+		}
+		for _, d := range declarationsOf(language, file, text) {
+			byName[d.name], byName[d.owner+"."] = append(byName[d.name], d), append(byName[d.owner+"."], d)
+		}
+	}
+	s.declared[language] = byName
+	return byName
+}
+
+// named finds what a problem names, nearest first. For a failing test that is what the test uses, and what that uses.
+func (s Source) named(p problem.Problem) []declaration {
 	places := s.places(p)
 	if len(places) == 0 {
 		return nil
 	}
-	language := s.Guard.Toolchains.Language(places[0].Path)
-	about := p.Message
-	for _, place := range places {
-		text, _ := s.read(place.Path)
-		about += "\n" + lines.Text(text, place.Line)
-		if d, ok := toolchain.Enclosing(language.Definitions(text), place.Line); ok && p.Stage == problem.Test {
-			about += "\n" + text[d.Start:d.End]
-		} else if ok {
-			about += "\n" + lines.Text(text, d.First) // the types of its parameters
-		} else if p.Stage == problem.Test {
-			from, _ := lines.Span(text, max(place.Line-10, 1))
-			to, _ := lines.Span(text, place.Line)
-			about += "\n" + text[from:to]
+	about := p.Symbol + "\n" + p.Message
+	for _, at := range places {
+		around, inside := s.enclosing(at)
+		switch {
+		case p.Stage != problem.Test:
+			around.last = around.first // the types of its parameters
+		case !inside:
+			around = span{at.Path, max(at.Line-10, 1), at.Line}
+		}
+		if about += "\n" + s.line(at); inside || p.Stage == problem.Test {
+			about += "\n" + s.text(around)
 		}
 	}
 	seen := map[string]bool{}
-	found, bodies := s.define(language, places[0].Path, about, seen)
+	found := s.declaring(about, places[0].Path, seen)
 	if p.Stage == problem.Test {
-		more, _ := s.define(language, places[0].Path, bodies, seen)
-		found = append(found, more...)
+		var bodies strings.Builder
+		for _, d := range found {
+			bodies.WriteString(lines.Clip(s.text(d.span), 6000) + "\n")
+		}
+		found = append(found, s.declaring(bodies.String(), places[0].Path, seen)...)
 	}
 	return found
 }
 
-// maxSearched bounds the files that are read to find definitions or text.
-const maxSearched = 5000
+// maxNames is how many names of one text are looked up.
+const maxNames = 80
 
-// define returns the definitions of the unseen names in about, and their text.
-func (s Source) define(language *toolchain.Language, near, about string, seen map[string]bool) (found []span, bodies string) {
-	var names []string
-	for _, name := range strings.FieldsFunc(about, func(r rune) bool { return !lex.IsName(r) }) {
-		if !seen[name] && len(names) < 60 {
-			seen[name], names = true, append(names, name)
-		}
-	}
-	files := slices.DeleteFunc(s.Guard.Tree.Paths(), func(file string) bool {
-		return s.Guard.Toolchains.Language(file) != language || strings.Contains("/"+file, "/vendor/")
-	})
-	remoteness := func(file string) (n int) {
-		if path.Dir(file) != path.Dir(near) {
-			n += 2
-		}
-		if s.Guard.Toolchains.IsTest(file) {
-			n++
+// declaring returns the declarations of the names in a text that are not seen yet. Of several with one name
+// it takes those whose owner the text names, or else the nearest to a file.
+func (s Source) declaring(about, near string, seen map[string]bool) (found []declaration) {
+	declared, names := s.declarations(s.language(near)), namesIn(about)
+	isNamed := setOf(names)
+	remoteness := func(d declaration) (n int) {
+		for weight, far := range []bool{d.path != near, s.Guard.Toolchains.IsTest(d.path) && d.path != near,
+			path.Dir(d.path) != path.Dir(near), d.owner != "" && !isNamed[d.owner]} {
+			if far {
+				n += 1 << weight
+			}
 		}
 		return n
 	}
-	slices.SortStableFunc(files, func(a, b string) int { return cmp.Compare(remoteness(a), remoteness(b)) })
-	byName := map[string][]span{}
-	for _, file := range files[:min(len(files), maxSearched)] {
-		text, _ := s.read(file)
-		for _, d := range language.Definitions(text) {
-			earlier := byName[d.Name]
-			if slices.Contains(names, d.Name) && (len(earlier) == 0 || len(earlier) < 2 && path.Dir(earlier[0].path) == path.Dir(file)) {
-				byName[d.Name] = append(earlier, span{file, d.First, min(d.Last, d.First+60)})
-				bodies += text[d.Start:min(d.End, d.Start+3000)]
-			}
-		}
-	}
 	for _, name := range names {
-		found = append(found, byName[name]...)
-	}
-	slices.SortStableFunc(found, func(a, b span) int { return cmp.Compare(remoteness(a.path)%2, remoteness(b.path)%2) })
-	return found, bodies
-}
-
-const (
-	// answerBudget bounds the source in the answer to one request for more.
-	answerBudget = 6000
-	// longestRequest is how much of a path or a search text the answer repeats.
-	longestRequest = 300
-	maxHits        = 20
-)
-
-var readRequest = regexp.MustCompile(`^(.*?)(?::(\d+)(?:-(\d+)|:\d+)?)?$`)
-
-// Answer serves a reply's requests to read and to search.
-func (s Source) Answer(r Reply) string {
-	var out strings.Builder
-	p := newPages(s, answerBudget)
-	for _, request := range r.Read[:min(len(r.Read), 4)] {
-		m := readRequest.FindStringSubmatch(lines.Clip(lines.First(request), longestRequest))
-		file := s.relative(m[1])
-		first, _ := strconv.Atoi(m[2])
-		last, _ := strconv.Atoi(m[3])
-		if err := s.Guard.Readable(file); err != nil {
-			fmt.Fprintf(&out, "Refused: %v.\n", err)
-		} else if _, ok := s.read(file); !ok {
-			fmt.Fprintf(&out, "There is no text file %s.\n", file)
-		} else if length := len(p.page(file).lines); max(first, 1) > length {
-			fmt.Fprintf(&out, "%s has only %d lines.\n", file, length)
-		} else if p.budget = p.spent + answerBudget/min(len(r.Read), 4); last >= first && first > 0 {
-			p.extend(span{file, first, last})
-		} else {
-			p.widen(problem.Place{Path: file, Line: max(first, 1)}, 150)
+		// A field says little without its type, and its name is often that of a mere variable.
+		same := slices.DeleteFunc(slices.Clone(declared[name]), func(d declaration) bool {
+			return d.kind == toolchain.Field && !strings.Contains(about, "."+name)
+		})
+		if seen[name] || len(same) == 0 || len(seen) >= maxNames {
+			continue
+		}
+		seen[name] = true
+		slices.SortStableFunc(same, func(a, b declaration) int { return cmp.Compare(remoteness(a), remoteness(b)) })
+		if found = append(found, same[0]); len(same) > 1 && remoteness(same[1]) == remoteness(same[0]) {
+			found = append(found, same[1])
 		}
 	}
-	for _, text := range r.Search[:min(len(r.Search), 3)] {
-		out.WriteString(s.search(text))
-	}
-	return out.String() + p.String()
-}
-
-func (s Source) search(wanted string) string {
-	var hits []string
-	files := s.Guard.Tree.Paths()
-	for _, file := range files[:min(len(files), maxSearched)] {
-		if text, _ := s.read(file); len(hits) < maxHits && strings.Contains(text, wanted) {
-			// Searching the redacted view keeps a search from confirming a guess at a secret.
-			for i, line := range view(text, s.Secrets.Known()) {
-				if len(hits) < maxHits && strings.Contains(line, wanted) {
-					hits = append(hits, fmt.Sprintf("%s:%d: %s\n", file, i+1, lines.Clip(strings.TrimSpace(line), 160)))
-				}
-			}
-		}
-	}
-	count := strconv.Itoa(len(hits))
-	if len(hits) == maxHits {
-		count = "The first " + count
-	}
-	return fmt.Sprintf("%s lines hold %q:\n%s\n", count, lines.Clip(wanted, longestRequest), strings.Join(hits, ""))
+	return found
 }

@@ -1,0 +1,49 @@
+package loop
+
+import (
+	"context"
+	"slices"
+
+	"selfrepair/agent/internal/propose"
+	"selfrepair/internal/problem"
+	"selfrepair/internal/run"
+)
+
+// draft returns the state after a Learner's step that has failed, if its own errors may be all that is wrong with it.
+func (r *round) draft() *State {
+	s := r.last
+	if s.Verdict != run.Regression || len(s.cured) == 0 || len(s.caused) == 0 || len(r.from.Unseen) > 0 {
+		return nil
+	}
+	// A rule may find the import that it lacks.
+	beyondRules := func(p problem.Problem) bool { return p.Category != problem.UndefinedName }
+	if !s.mostlyRight() && (r.from.isDraft || slices.ContainsFunc(s.caused, beyondRules)) {
+		return nil
+	}
+	return s
+}
+
+// mostlyRight reports whether a step cured more problems than it made mistakes. It is then worth more than a fresh start.
+func (s *State) mostlyRight() bool { return len(s.cured) > len(problem.ByCause(s.caused)) }
+
+// asDraft makes the errors that a state's step has caused a part of the goal, whatever that was.
+func (s *State) asDraft() *State {
+	draft, open := new(*s), setOf(problem.IDs(s.Open))
+	caused := slices.DeleteFunc(slices.Clone(s.caused), func(p problem.Problem) bool { return open[p.ID()] })
+	draft.isDraft, draft.Open = true, slices.Concat(s.Open, caused)
+	return draft
+}
+
+// asWhole judges what has come of a draft as one step from the best state. That costs no check.
+func (l *Loop) asWhole(ctx context.Context, best, s *State) (*State, error) {
+	whole := Step{Patch: s.Patch.Since(best.Patch), ByModel: true,
+		Titles: s.Titles[len(best.Titles):], Finishes: s.Finishes[len(best.Finishes):]}
+	// Steps that are each allowed may not be together, as when one writes a line for the next to take away.
+	concerns, refusal := l.Review(best, whole.Patch, propose.Evidence{Origin: propose.Model})
+	if refusal != nil {
+		l.Observer.Refused(refusal)
+		return refused(refusal, nil), nil
+	}
+	whole.Concerns = slices.Concat(s.Concerns[len(best.Concerns):], concerns)
+	return l.arrive(ctx, best, whole, s.Report, l.judge(best, whole, s.Report))
+}
