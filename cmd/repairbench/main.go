@@ -25,9 +25,9 @@ type options struct {
 	limit                          time.Duration
 	each, cases, jobs              int
 	files, peerRounds              int
-	kinds, rows                    *regexp.Regexp
+	kinds, rows, commits           *regexp.Regexp
 	stage, scratch, speed, pairs   string
-	replay, setup                  string
+	replay, setup, agent           string
 	peers, model, history, verbose bool
 }
 
@@ -51,6 +51,8 @@ func benchmark(ctx context.Context, args []string, out io.Writer) (err error) {
 	flags.StringVar(&o.pairs, "pairs", "", "score the real errors in this `folder`: NAME/broken and NAME/fixed")
 	flags.StringVar(&o.replay, "replay", "", "score breakages from the history of this git `repository`, and of any others that are named")
 	flags.StringVar(&o.setup, "setup", "", "with -replay, a shell `command` to run after each checkout, such as an install")
+	commits := flags.String("commits", "", "with -replay, only the commits whose ids match this `regexp`")
+	flags.StringVar(&o.agent, "agent", "", "with -replay, score this shell `command` instead of selfrepair")
 	flags.DurationVar(&o.limit, "for", 0, "start no slip after this `time`, and score those that are done")
 	flags.IntVar(&o.peerRounds, "peer-n", 0, "with -peers, give them only this many slips of each kind in each project (default: all)")
 	pattern := flags.String("kinds", "", "only the kinds of slip, or the pairs, that match this `regexp`")
@@ -62,7 +64,7 @@ func benchmark(ctx context.Context, args []string, out io.Writer) (err error) {
 	flags.BoolVar(&o.peers, "peers", false, "also run the peers that are installed")
 	flags.BoolVar(&o.model, "model", false, "let the model that the SELFREPAIR_ variables name do what the rules leave")
 	flags.BoolVar(&o.history, "history", false, "let selfrepair know the version that last passed")
-	flags.BoolVar(&o.verbose, "v", false, "show each slip that was not restored")
+	flags.BoolVar(&o.verbose, "v", false, "show each slip that was not restored; with -replay, each case's diffs")
 	if _ = flags.Parse(args); flags.NArg() == 0 && o.speed == "" && o.pairs == "" && o.replay == "" {
 		flags.Usage()
 		return errors.New("name at least one green project; it is copied, and never changed")
@@ -72,6 +74,12 @@ func benchmark(ctx context.Context, args []string, out io.Writer) (err error) {
 	}
 	if o.rows, err = regexp.Compile(*rows); err != nil {
 		return fmt.Errorf("-rows: %w", err)
+	}
+	if o.commits, err = regexp.Compile(*commits); err != nil {
+		return fmt.Errorf("-commits: %w", err)
+	}
+	if o.agent != "" && o.replay == "" {
+		return errors.New("-agent is scored only on replayed changes; name a repository with -replay")
 	}
 	if o.scratch == "" {
 		if o.scratch, err = os.MkdirTemp("", "repairbench-"); err != nil {

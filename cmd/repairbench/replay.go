@@ -58,7 +58,11 @@ func (o options) clone(ctx context.Context, repo string, log io.Writer) (*replay
 	}
 	data, _ := os.ReadFile(root + ".json")
 	_ = json.Unmarshal(data, &r.counts) // what is not remembered is found out again
-	return r, os.WriteFile(filepath.Join(root, ".git", "info", "exclude"), []byte("node_modules\n"), 0o644)
+	return r, r.excludePackages()
+}
+
+func (r repository) excludePackages() error {
+	return os.WriteFile(filepath.Join(string(r), ".git", "info", "exclude"), []byte("node_modules\n"), 0o644)
 }
 
 func (r *replayer) run(ctx context.Context) (all []replayed, err error) {
@@ -69,6 +73,9 @@ func (r *replayer) run(ctx context.Context) (all []replayed, err error) {
 	}
 	for line := range strings.Lines(commits) {
 		ids := strings.Fields(line)
+		if !r.commits.MatchString(ids[0]) {
+			continue
+		}
 		replays, err := r.replays(ctx, ids[0], ids[1:])
 		if ctx.Err() != nil {
 			return all, ctx.Err()
@@ -76,10 +83,10 @@ func (r *replayer) run(ctx context.Context) (all []replayed, err error) {
 			continue // a partial clone lacks some files
 		}
 		for _, c := range slices.DeleteFunc(replays, func(c replay) bool { return !r.kinds.MatchString(c.kind) }) {
-			if r.cases > 0 && countOwn(all) == r.cases || r.limit > 0 && time.Since(began) > r.limit {
+			if r.cases > 0 && countCases(all) == r.cases || r.limit > 0 && time.Since(began) > r.limit {
 				return all, nil
 			}
-			r.peers = r.peers && (r.peerRounds == 0 || countOwn(all) < r.peerRounds)
+			r.peers = r.peers && (r.peerRounds == 0 || countCases(all) < r.peerRounds)
 			scored, err := r.try(ctx, c)
 			if all = append(all, scored...); err != nil {
 				return all, err
@@ -173,22 +180,13 @@ func (r *replayer) score(ctx context.Context, c replay) ([]replayed, error) {
 		return nil, err
 	}
 	_, v.broken = readTree(root)
-	project, err := agent.Open(root, agent.Options{})
+	own, err := r.tryTool(ctx, c, v)
 	if err != nil {
 		return nil, err
 	}
-	task := run.Task{Stage: r.stageFor(c), NoModel: !r.model, Since: "HEAD"}
-	if c.kind == merge {
-		task.Since = ""
-	}
-	began := time.Now()
-	result := project.Repair(ctx, agent.Request{Task: task}, project.OnDisk(true))
-	own := replayed{replay: c, tool: self, took: time.Since(began), checks: result.CheckRuns,
-		tokens: result.Tokens.Total(), sure: result.Applied && result.Sure()}
-	if own.score, err = r.judge(ctx, c, v, result.Outcome == run.Fixed); err != nil {
+	if err := r.explain(ctx, own); err != nil {
 		return nil, err
 	}
-	r.explain(own, result)
 	all := []replayed{own}
 	for _, p := range r.peersFor(&subject{language: v.language, root: root}) {
 		theirs, err := r.tryPeer(ctx, c, v, p)
@@ -198,6 +196,35 @@ func (r *replayer) score(ctx context.Context, c replay) ([]replayed, error) {
 		all = append(all, theirs)
 	}
 	return all, nil
+}
+
+// tryTool scores selfrepair, or the -agent command, on the breakage that is checked out.
+func (r *replayer) tryTool(ctx context.Context, c replay, v versions) (replayed, error) {
+	if r.agent != "" {
+		theirs, err := r.tryAgent(ctx, c)
+		if err == nil {
+			theirs.score, err = r.judge(ctx, c, v, r.passes(ctx, r.stageFor(c)))
+		}
+		return theirs, err
+	}
+	project, err := agent.Open(string(r.repository), agent.Options{})
+	if err != nil {
+		return replayed{}, err
+	}
+	task := run.Task{Stage: r.stageFor(c), NoModel: !r.model, Since: "HEAD"}
+	if c.kind == merge {
+		task.Since = ""
+	}
+	began := time.Now()
+	result := project.Repair(ctx, agent.Request{Task: task}, project.OnDisk(true))
+	own := replayed{replay: c, tool: self, took: time.Since(began), checks: result.CheckRuns,
+		calls: result.ModelCalls, tokens: result.Tokens.Total(), sure: result.Applied && result.Sure(),
+		diff: result.Diff, said: "-- " + result.Headline() + " " + strings.Join(result.Doubts, " ") + "\n"}
+	for _, p := range result.Remaining[:min(len(result.Remaining), 5)] {
+		own.said += fmt.Sprintln("left:", p)
+	}
+	own.score, err = r.judge(ctx, c, v, result.Outcome == run.Fixed)
+	return own, err
 }
 
 func (r *replayer) tryPeer(ctx context.Context, c replay, v versions, p peer) (_ replayed, err error) {
@@ -239,14 +266,30 @@ func (r *replayer) judge(ctx context.Context, c replay, v versions, green bool) 
 	return failsTests, nil
 }
 
-func (r *replayer) explain(s replayed, result run.Result) {
-	_, _ = fmt.Fprintf(r.log, "case\t%s\t%.10s\t%s\t%d sites\t%s\tsure=%t\t%d checks\t%.1fs\n",
-		filepath.Base(string(r.repository)), s.commit, s.kind, s.sites, s.score, s.sure, s.checks, s.took.Seconds())
-	if r.verbose && s.score != authors {
-		_, _ = fmt.Fprintf(r.log, "-- %s\n-- %s %s\n%s\n", strings.Join(s.files, " "), result.Headline(),
-			strings.Join(result.Doubts, " "), changedLines(result.Diff))
-		for _, p := range result.Remaining[:min(len(result.Remaining), 5)] {
-			_, _ = fmt.Fprintln(r.log, "left:", p)
-		}
+func (r *replayer) explain(ctx context.Context, s replayed) error {
+	_, _ = fmt.Fprintf(r.log, "case\t%s\t%.10s\t%s\t%d sites\t%s\tsure=%t\t%d checks\t%.1fs\t%d calls\t%d tokens\n",
+		filepath.Base(string(r.repository)), s.commit, s.kind, s.sites, s.score, s.sure, s.checks, s.took.Seconds(),
+		s.calls, s.tokens)
+	if !r.verbose {
+		return nil
 	}
+	theirs, err := r.authorsDiff(ctx, s.replay)
+	_, _ = fmt.Fprintf(r.log, "-- %s\n%s-- the diff of %s\n%s-- the diff of the author\n%s",
+		strings.Join(s.files, " "), s.said, s.tool, s.diff, theirs)
+	return err
+}
+
+// authorsDiff is what the commit does to the breakage.
+func (r *replayer) authorsDiff(ctx context.Context, c replay) (string, error) {
+	if err := r.breakUp(ctx, c, r.setup); err != nil {
+		return "", err
+	}
+	broken, err := r.snapshot(ctx, string(r.repository))
+	if err != nil {
+		return "", err
+	}
+	if err := r.checkOut(ctx, c.commit, r.setup); err != nil {
+		return "", err
+	}
+	return r.diff(ctx, broken, "HEAD")
 }

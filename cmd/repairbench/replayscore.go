@@ -26,17 +26,19 @@ func (s replayScore) String() string {
 // A replayed is one tool's score on one breakage, and what that cost.
 type replayed struct {
 	replay
-	tool           string
-	score          replayScore
-	checks, tokens int
-	took           time.Duration
+	tool                  string
+	score                 replayScore
+	checks, calls, tokens int
+	took                  time.Duration
 	// sure is set for a fix that had no doubt.
 	sure bool
+	// diff is what the tool did to the breakage, and said is its own account in whole lines.
+	diff, said string
 }
 
-func countOwn(all []replayed) (n int) {
+func countCases(all []replayed) (n int) {
 	for _, s := range all {
-		if s.tool == self {
+		if s.tool == self || s.tool == agentTool {
 			n++
 		}
 	}
@@ -132,7 +134,8 @@ const wide = 15
 // printReplays writes a Markdown table with a row for each kind, width and tool. Costs are medians.
 func printReplays(w io.Writer, all []replayed) {
 	_, _ = fmt.Fprint(w, "| Breakage | Tool | Cases | The author's fix | Green otherwise | Undone | Wrong | Left | "+
-		"Not the author's, and no doubt | Checks | Tokens | Seconds |\n|"+strings.Repeat("---|", 12)+"\n")
+		"Not the author's, and no doubt | Solved in one model call | Checks | Tokens | Seconds |\n|"+
+		strings.Repeat("---|", 13)+"\n")
 	var tools []string
 	for _, s := range all {
 		if !slices.Contains(tools, s.tool) {
@@ -156,10 +159,13 @@ func printReplayRow(w io.Writer, title string, row []replayed) {
 		return
 	}
 	var n [notFixed + 1]int
-	unasked := 0
+	unasked, oneCall := 0, 0
 	for _, s := range row {
 		if n[s.score]++; s.sure && s.score != authors {
 			unasked++
+		}
+		if s.calls == 1 && (s.score == authors || s.score == greenOtherwise) {
+			oneCall++
 		}
 	}
 	median := func(of func(replayed) float64) float64 {
@@ -170,9 +176,9 @@ func printReplayRow(w io.Writer, title string, row []replayed) {
 		slices.Sort(values)
 		return values[len(values)/2]
 	}
-	_, _ = fmt.Fprintf(w, "| %s | %s | %d | %d | %d | %d | %d | %d | %d | %.0f | %.0f | %.1f |\n", title, row[0].tool,
-		len(row),
-		n[authors], n[greenOtherwise], n[undone], n[failsTests], n[notFixed], unasked,
+	_, _ = fmt.Fprintf(w, "| %s | %s | %d | %d | %d | %d | %d | %d | %d | %d | %.0f | %.0f | %.1f |\n",
+		title, row[0].tool, len(row),
+		n[authors], n[greenOtherwise], n[undone], n[failsTests], n[notFixed], unasked, oneCall,
 		median(func(s replayed) float64 { return float64(s.checks) }),
 		median(func(s replayed) float64 { return float64(s.tokens) }),
 		median(func(s replayed) float64 { return s.took.Seconds() }))
