@@ -56,7 +56,7 @@ func (r *review) deletion() {
 			if name := lastWord(p.Symbol); r.ByModel && p.Category.Unresolved() && whole.lost[name] && whole.gains {
 				r.raise(policy.Guess, "does without %s, which is not declared yet; see that nothing is lost", name)
 			}
-		case mentions(line, r.Meant.deleted):
+		case mentions(line, r.Meant.deleted) || r.orphaned(p):
 			r.raise(policy.Deletes, "removes a use of what you deleted at line %d; "+
 				"make sure that nothing should take its place", p.Line).Explained = true
 		case p.Stage == problem.Test:

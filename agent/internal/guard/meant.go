@@ -27,6 +27,8 @@ type Meant struct {
 	deleted map[string]bool
 	// words are those that the change writes or takes away, in code or as the name of a file.
 	words func() map[string]bool
+	// dropped are the words that a changed file no longer has, unless they name what is still there in another form.
+	dropped func() map[string]bool
 }
 
 // Read works out what a change means.
@@ -37,6 +39,16 @@ func Read(toolchains toolchain.Set, change baseline.Change) Meant {
 		m.moved[stem(from)], m.moved[stem(to)] = to, to
 	}
 	m.words = sync.OnceValue(func() map[string]bool { return wordsOf(change.Patch) })
+	m.dropped = sync.OnceValue(func() map[string]bool {
+		dropped := map[string]bool{}
+		for _, c := range change.Patch {
+			now := setOf(words(c.After))
+			for _, word := range words(c.Before) {
+				dropped[word] = dropped[word] || !now[word] && m.uses[word].After == nil && m.moved[word] == ""
+			}
+		}
+		return dropped
+	})
 	for _, d := range symbols.Compare(toolchains, change) {
 		was, now := cmp.Or(d.Before, d.After), cmp.Or(d.After, d.Before)
 		for _, name := range slices.Compact([]string{was.Name, now.Name}) {

@@ -123,6 +123,11 @@ func TestTheUsersChangeMayBeFinished(t *testing.T) {
 		return sequel{changed: "shop.py", was: python, now: now, path: "test_shop.py", text: pytest, testsFail: true, from: from, to: to}
 	}
 	renamed := with(python, "total", "grand_sum")
+	typeCase := func(from, fault, to string) sequel {
+		value, _, _ := strings.Cut(from, "\n")
+		return sequel{changed: "a.go", was: "package p\n\ntype Op struct{ n int }\n", now: "package p\n\ntype Op struct{ n Term }\n", path: "a_test.go",
+			text: "package p\n\nfunc TestIt(t *T) {\n\top := " + value + "\n\tcheck(t, op, 449)\n}\n", fault: fault, from: from, to: to}
+	}
 	says := func(name string, s sequel, doubted, refused string) sequel {
 		s.name, s.doubted, s.refused = name, doubted, refused
 		return s
@@ -157,6 +162,13 @@ func TestTheUsersChangeMayBeFinished(t *testing.T) {
 			now: with(total, "\treturn", "\tLegacy(p)\n\treturn"), fault: "Legacy", from: "\tLegacy(p)\n", doubted: "use of what you deleted"},
 		{name: "a constant for what was deleted", changed: "a.go", was: with(total, "p[0] + p[1]", "Legacy(p)") + legacy,
 			now: with(total, "p[0] + p[1]", "Legacy(p)"), fault: "Legacy", from: "Legacy(p)", to: "0", refused: "guts Total"},
+		says("a value of a type that has changed", typeCase("Ops{{n: 1}}", "1", "Ops{{n: Atom(\"a\")}}"), "your change has broken", ""),
+		says("such a value and another expectation", typeCase("Ops{{n: 1}}\n\tcheck(t, op, 449)", "1", "Ops{{n: Atom(\"a\")}}\n\tcheck(t, op, 0)"), "", "changes"),
+		says("such a value and a way out", typeCase("Ops{{n: 1}}", "1", "Ops{{n: nil}}; t.Skip()"), "", "assertions must stay"),
+		{name: "a step that can no longer be taken", changed: "a.go", was: "package p\n\nvar sep = 1\n", now: "package p\n\nconst sep = 1\n", path: "a_test.go",
+			text: with(goTest, "\tgot :=", "\tsep = 2\n\tgot :="), fault: "sep", from: "\tsep = 2\n", doubted: "your change has broken"},
+		{name: "a call that still could", changed: "a.go", was: total + legacy, now: context, path: "a_test.go",
+			text: with(goTest, "\tgot :=", "\tTotal(nil)\n\tgot :="), fault: "Total(nil)", from: "\tTotal(nil)\n", refused: "assertions must stay"},
 		{name: "a dependency", changed: "a.ts", was: script, now: "import slug from 'slugify';\n" + script, path: "package.json",
 			text: "{\n  \"dependencies\": {\n  }\n}\n", from: "  }", to: "    \"slugify\": \"^1\"\n  }", doubted: "changes what is built"},
 		{name: "a script", changed: "a.ts", was: script, now: "import slug from 'slugify';\n" + script, path: "package.json",

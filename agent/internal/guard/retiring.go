@@ -31,7 +31,7 @@ func (r *review) mayRetire() bool {
 }
 
 // setupCheck matches the test for an error of the line above, which a test's preparation needs too.
-var setupCheck = toolchain.Idiom(`if err != nil`, `WORD \. NoError \( t , err \)`)
+var setupCheck = toolchain.Idiom(`if err != nil`, `WORD \. (NoError|Nil) \( t , err \)`)
 
 // servedOnlyDeleted reports whether each assertion in some code is about a deleted name, or a value that came from one.
 func (r *review) servedOnlyDeleted(p passage) bool {

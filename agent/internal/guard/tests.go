@@ -36,7 +36,7 @@ func (r *review) test() {
 	if does := r.weakening(); does != "" && r.adapts() {
 		r.raise(policy.WeakensTest, "rewrites a test for your change; make sure that it still asserts the same").
 			Explained = true
-	} else if does != "" {
+	} else if does != "" && !r.rewritesForced() {
 		r.raise(policy.WeakensTest, "%s"+howToAllow, does)
 	}
 }

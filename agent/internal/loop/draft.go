@@ -17,7 +17,7 @@ func (r *round) draft() *State {
 	}
 	// A rule may find the import that it lacks.
 	beyondRules := func(p problem.Problem) bool { return p.Category != problem.UndefinedName }
-	if !s.mostlyRight() && (r.from.isDraft || slices.ContainsFunc(s.caused, beyondRules)) {
+	if !s.mostlyRight() && (r.from.base != nil || slices.ContainsFunc(s.caused, beyondRules)) {
 		return nil
 	}
 	return s
@@ -27,23 +27,23 @@ func (r *round) draft() *State {
 func (s *State) mostlyRight() bool { return len(s.cured) > len(problem.ByCause(s.caused)) }
 
 // asDraft makes the errors that a state's step has caused a part of the goal, whatever that was.
-func (s *State) asDraft() *State {
+func (s *State) asDraft(base *State) *State {
 	draft, open := new(*s), setOf(problem.IDs(s.Open))
 	caused := slices.DeleteFunc(slices.Clone(s.caused), func(p problem.Problem) bool { return open[p.ID()] })
-	draft.isDraft, draft.Open = true, slices.Concat(s.Open, caused)
+	draft.base, draft.Open = base, slices.Concat(s.Open, caused)
 	return draft
 }
 
-// asWhole judges what has come of a draft as one step from the best state. That costs no check.
-func (l *Loop) asWhole(ctx context.Context, best, s *State) (*State, error) {
-	whole := Step{Patch: s.Patch.Since(best.Patch), ByModel: true,
-		Titles: s.Titles[len(best.Titles):], Finishes: s.Finishes[len(best.Finishes):]}
+// asWhole judges what has come of a draft as one step from the state that it began at. That costs no check.
+func (l *Loop) asWhole(ctx context.Context, base, s *State) (*State, error) {
+	whole := Step{Patch: s.Patch.Since(base.Patch), ByModel: true,
+		Titles: s.Titles[len(base.Titles):], Finishes: s.Finishes[len(base.Finishes):]}
 	// Steps that are each allowed may not be together, as when one writes a line for the next to take away.
-	concerns, refusal := l.Review(best, whole.Patch, propose.Evidence{Origin: propose.Model})
+	concerns, refusal := l.Review(base, whole.Patch, propose.Evidence{Origin: propose.Model})
 	if refusal != nil {
 		l.Observer.Refused(refusal)
 		return refused(refusal, nil), nil
 	}
-	whole.Concerns = slices.Concat(s.Concerns[len(best.Concerns):], concerns)
-	return l.arrive(ctx, best, whole, s.Report, l.judge(best, whole, s.Report))
+	whole.Concerns = slices.Concat(s.Concerns[len(base.Concerns):], concerns)
+	return l.arrive(ctx, base, whole, s.Report, l.judge(base, whole, s.Report))
 }

@@ -55,11 +55,15 @@ func (l *Loop) Run(ctx context.Context, best *State, tiers []propose.Proposer) e
 		if learns && best.Solved() {
 			break // nobody pays for more than was asked
 		}
-		if learns && from != best && !from.mostlyRight() {
-			from = best
+		if learns && from.base != nil && !from.mostlyRight() {
+			from = from.base
 		}
 		r, err := l.open(ctx, from, tiers[tier], hasLearner(tiers[tier+1:]))
-		if err != nil {
+		// A guess that has not met the goal may be wrong, and has taken away what showed that.
+		if errors.Is(err, propose.ErrGuessed) {
+			from = from.sure
+			continue
+		} else if err != nil {
 			return err
 		}
 		if learns && len(r.options) == 0 {
@@ -75,8 +79,9 @@ func (l *Loop) Run(ctx context.Context, best *State, tiers []propose.Proposer) e
 		if learns && next == nil {
 			next = r.draft()
 		}
-		if next != nil && from != best {
-			if next, err = l.asWhole(ctx, best, next); err != nil {
+		base := cmp.Or(from.base, from)
+		if next != nil && from.base != nil {
+			if next, err = l.asWhole(ctx, base, next); err != nil {
 				return err
 			}
 		}
@@ -91,9 +96,9 @@ func (l *Loop) Run(ctx context.Context, best *State, tiers []propose.Proposer) e
 			best, from, tier, stop = next, next, 0, noFix
 			l.Observer.Keep(best)
 		case len(next.caused) > 0:
-			from, tier = next.asDraft(), 0
+			from, tier = next.asDraft(base), 0
 		default:
-			from = best
+			from = base
 		}
 	}
 	if best.Solved() {

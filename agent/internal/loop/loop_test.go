@@ -9,6 +9,7 @@ import (
 
 	"selfrepair/agent/internal/propose"
 	"selfrepair/internal/patch"
+	"selfrepair/internal/policy"
 	"selfrepair/internal/problem"
 	"selfrepair/internal/run"
 )
@@ -173,5 +174,32 @@ func TestACandidateThatCuresNothingIsNotWrittenWithTheOthers(t *testing.T) {
 	}))
 	if got != "a ?b keep" {
 		t.Errorf("got %q", got)
+	}
+}
+
+func TestALearnerStartsFromBeforeAGuessThatFellShort(t *testing.T) {
+	guess := proposerFunc(func(in propose.Input) propose.Choice {
+		if in.Problems[0].Symbol != "?a" {
+			return nil
+		}
+		c := replacing(in, in.Problems[0], "guess", 0)
+		c.Concern = policy.Guess.Says("it may be wrong")
+		return propose.Choice{c}
+	})
+	if got, _ := newToy(t, "?a", "?b").run(t, guess, &pupil{words: []string{"a", "b"}}); got != "a b" {
+		t.Errorf("got %s", got)
+	}
+	// The guess is still offered if nothing better comes.
+	if got, _ := newToy(t, "?a", "?b").run(t, guess, &pupil{words: []string{"cheat"}}); got != "guess ?b" {
+		t.Errorf("got %s", got)
+	}
+}
+
+func TestARuleMayMendALearnersOwnError(t *testing.T) {
+	if got, stop := newToy(t, "?a").run(t, dictionary{"?lost": "found"}, &pupil{words: []string{"?lost"}}); got != "found" {
+		t.Errorf("got %s, %s", got, stop)
+	}
+	if got, _ := newToy(t, "?a").run(t, dictionary{"?lost": "harm"}, &pupil{words: []string{"?lost"}}); got != "?a" {
+		t.Errorf("got %s", got)
 	}
 }

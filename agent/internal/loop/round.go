@@ -36,7 +36,8 @@ func (l *Loop) open(ctx context.Context, from *State, p propose.Proposer, leaveT
 	tree := l.Snapshot.With(from.Patch)
 	r := &round{Loop: l, from: from, read: tree.Read, tried: l.tried, leaveTies: leaveTies, states: map[string]*State{}}
 	in := propose.Input{Tree: tree, Problems: slices.Concat(from.Open, from.Unseen),
-		Everything: len(l.Goal.Problems) == 0, Report: from.Report, Draft: from.isDraft}
+		Everything: len(l.Goal.Problems) == 0, Report: from.Report, Draft: from.base != nil,
+		Done: from.Titles, Guessed: from.sure != nil && !from.ByModel}
 	if _, r.learns = p.(propose.Learner); r.learns {
 		r.tried = map[string]run.Verdict{}
 	} else {

@@ -138,7 +138,9 @@ type pupil struct {
 }
 
 func (p *pupil) Propose(_ context.Context, in propose.Input) ([]propose.Choice, error) {
-	if len(p.verdicts) == len(p.words) {
+	if in.Guessed {
+		return nil, propose.ErrGuessed
+	} else if len(p.verdicts) == len(p.words) {
 		return nil, run.GiveUp(run.Attempts, "no more")
 	}
 	c := replacing(in, in.Problems[0], p.words[len(p.verdicts)], 0)

@@ -39,8 +39,10 @@ type State struct {
 	Feedback string
 	cured    map[problem.ID]bool
 	caused   []problem.Problem
-	// isDraft is set for a state that is worked on although it has not been kept.
-	isDraft bool
+	// sure is the state before the first step that had a doubt, if one had.
+	sure *State
+	// base is set for a draft, which is worked on although it has not been kept. It is the state that it began at.
+	base *State
 }
 
 // Start is the state that a search for a goal begins at. paths lists the source files, and is called only for a log.

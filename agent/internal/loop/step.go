@@ -93,10 +93,13 @@ func (l *Loop) arrive(
 		Titles: slices.Concat(from.Titles, step.Titles), Finishes: slices.Concat(from.Finishes, step.Finishes),
 		Concerns: slices.Concat(from.Concerns, step.Concerns), suspects: j.Suspects, ByModel: from.ByModel || step.ByModel,
 		Verdict: j.Verdict, Feedback: j.Feedback, cured: j.Cured, caused: j.Caused}
+	if next.sure = from.sure; next.sure == nil && len(step.Concerns) > 0 {
+		next.sure = from
+	}
 	next.findKin()
 	next.weighOutsiders(from, step)
 	// What comes of a draft is confirmed once it has been judged as a whole.
-	if next.Improved() && !from.isDraft {
+	if next.Improved() && from.base == nil {
 		err = l.Checker.Confirm(ctx, next)
 	}
 	return next, err

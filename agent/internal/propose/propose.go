@@ -4,6 +4,7 @@ package propose
 
 import (
 	"context"
+	"errors"
 
 	"selfrepair/agent/internal/shadow"
 	"selfrepair/internal/problem"
@@ -24,6 +25,9 @@ type Learner interface {
 	Learn(Outcome)
 }
 
+// ErrGuessed is a Learner's answer to an input that is Guessed, if it would rather start from before the guess.
+var ErrGuessed = errors.New("the state rests on a guess")
+
 // Input is the state that candidates start from.
 type Input struct {
 	Tree *shadow.Tree
@@ -31,6 +35,9 @@ type Input struct {
 	Problems []problem.Problem
 	// Everything is set when the problems that a fix uncovers are to be fixed too.
 	Everything bool
+	// Done says what the run has written in Tree. Guessed is set if that is the work of rules alone, and has a doubt.
+	Done    []string
+	Guessed bool
 	// Draft is set when Tree has a model's patch that is not kept yet, since some of the problems are of its making.
 	Draft bool
 	// Report is all that the checks found in Tree.

@@ -9,6 +9,7 @@ import (
 
 	"selfrepair/agent/internal/toolchain/all"
 	"selfrepair/internal/patch"
+	"selfrepair/internal/problem"
 )
 
 func spread(hunks int) patch.Patch {
@@ -99,4 +100,18 @@ func TestTidyLeavesUnknownLanguages(t *testing.T) {
 
 func shrinkFreely(p patch.Patch, take func(patch.Patch) (bool, error)) error {
 	return Search{Needed: func(patch.Change, patch.Edit) bool { return false }, Affordable: func() bool { return true }, Take: take}.Hunks(p)
+}
+
+func TestHunksThatAProblemExplainsAreNotTried(t *testing.T) {
+	const before = "old(1)\n.\nx = old(2)\n.\nwrong\n.\nfine\n"
+	whole := patch.Of(patch.Change{Path: "a", Before: before, After: "new(1)\n.\nx = new(2)\n.\nright\n.\nneedless\n"})
+	var faults Faults
+	faults.Add([]problem.Problem{{Path: "a", Line: 5}, {Path: "a", Line: 1, Facts: problem.Facts{Category: problem.UndefinedName, Symbol: "old"}}},
+		func(string) (string, bool) { return before, true })
+	var tried []string
+	err := Search{Needed: faults.Explain, Affordable: func() bool { return true },
+		Take: func(p patch.Patch) (bool, error) { tried = append(tried, p[0].After); return false, nil }}.Hunks(whole)
+	if err != nil || !slices.Equal(tried, []string{"new(1)\n.\nx = new(2)\n.\nright\n.\nfine\n"}) {
+		t.Errorf("tried %q: %v", tried, err)
+	}
 }

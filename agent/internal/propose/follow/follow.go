@@ -118,6 +118,10 @@ func (p Proposer) newJob(ctx context.Context, t *toolchain.Toolchain, in propose
 	return j
 }
 
+// guesses reports whether a plan may remove code, or go beyond the uses. Where a later proposer can do better,
+// that is only worth it as a first step, which may meet the goal by itself.
+func (j *job) guesses() bool { return j.invents || len(j.in.Tree.Patch) == 0 }
+
 func (j *job) owns(file string) bool { return slices.Contains(j.Extensions, path.Ext(file)) }
 
 // The costs put all of a change before its parts, and the declarations before an example alone.
@@ -147,7 +151,7 @@ func (j *job) choices() []propose.Choice {
 // offers returns the patch that finishes some causes and, if that goes beyond their uses, one that does not.
 func (j *job) offers(causes []*cause, cost int) (choice propose.Choice) {
 	for i, far := range []bool{true, false} {
-		p := j.newPlan(far)
+		p := j.newPlan(far && j.guesses())
 		p.follow(causes)
 		if c, ok := p.candidate(cost + i); ok {
 			choice = append(choice, c)

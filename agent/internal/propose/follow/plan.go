@@ -161,7 +161,7 @@ func (p *plan) edit(w work) bool {
 		p.apply(example, w.Site, len(w.examples) > 1 || w.After == nil)
 		p.exampled[w.cause] = true
 	case w.After == nil:
-		followed = p.remove(w)
+		followed = p.guesses() && p.remove(w)
 	case p.captured(w):
 		followed = false
 	case w.ref.Declares:

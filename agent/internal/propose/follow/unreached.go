@@ -23,7 +23,7 @@ func (p Proposer) Unreached(ctx context.Context, in propose.Input) (all []propos
 			}
 			uses := propose.Uses{Name: c.name(), Was: c.Before.Name}
 			for _, s := range c.sites {
-				if !reported[s.Path] && s.file.editable() && s.untouched() && !j.reported(s) {
+				if !reported[s.Path] && s.file.editable() && s.untouched() && !s.inNewLine() && !j.reported(s) {
 					uses.Places = append(uses.Places, j.placeOf(s.Site))
 				}
 			}
@@ -33,4 +33,9 @@ func (p Proposer) Unreached(ctx context.Context, in propose.Input) (all []propos
 		}
 	}
 	return all
+}
+
+// inNewLine reports whether anything in a site's line has been written since the baseline.
+func (s site) inNewLine() bool {
+	return slices.Contains(s.file.from()[s.Index(s.LineStart(s.At)):s.Index(s.LineEnd(s.At))], -1)
 }

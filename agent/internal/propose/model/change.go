@@ -8,6 +8,7 @@ import (
 
 	"selfrepair/agent/internal/redact"
 	"selfrepair/agent/internal/symbols"
+	"selfrepair/agent/internal/toolchain"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
 	"selfrepair/internal/run"
@@ -75,6 +76,7 @@ func (b Brief) change(c change, names map[string]bool, p *pages, budget int) str
 		breaks := d.Kind != symbols.Added && (d.Kind != symbols.Changed || d.Signature)
 		if names[was.Name] || names[now.Name] {
 			subjects[was.Name], subjects[now.Name] = true, true
+			subjects[was.Owner] = subjects[was.Owner] || was.Kind == toolchain.Field
 			told = slices.Insert(told, 0, d.String())
 		} else if breaks {
 			told = append(told, d.String())

@@ -44,6 +44,8 @@ func TestEdits(t *testing.T) {
 		"twice in a line":            {file: "f(b, b)\ng(b)\n", reply: good, err: "occurs 3 times"},
 		"twice":                      {file: "b\na\nb\n", reply: good, err: "occurs 2 times (at lines 1 and 3)"},
 		"twice, but located":         {file: "b\na\nb\n", reply: good, line: 3, want: "b\na\nc\n"},
+		"twice, but numbered":        {file: "b\na\nb\n", reply: strings.Replace(good, ".go", ".go:3", 1), line: 1, want: "b\na\nc\n"},
+		"one block of two":           {file: "a\nb\n", reply: block("x", "y") + good, want: "a\nc\n", err: "block 1: p/a.go: SEARCH matches nothing"},
 		"placeholder":                {file: "b\n", reply: block("b", "c\n// ... rest of the code"), err: "placeholder"},
 		"marker":                     {file: "b\n", reply: block("b", "c\n=======\nd"), err: "marker"},
 		"unfinished":                 {file: "b\n", reply: good + "<<<<<<< SEARCH\nc\n", err: "incomplete"},
@@ -62,7 +64,7 @@ func TestEdits(t *testing.T) {
 	} {
 		t.Run(name, func(t *testing.T) {
 			p, err := ReadReply(c.reply).Patch(sourceOf(t, map[string]string{"p/a.go": c.file}), []problem.Problem{{Path: "p/a.go", Line: c.line}})
-			if c.err != "" && (err == nil || !strings.Contains(err.Error(), c.err)) || c.err == "" && (len(p) != 1 || p[0].After != c.want) {
+			if c.err != "" && (err == nil || !strings.Contains(err.Error(), c.err)) || c.want != "" && (len(p) != 1 || p[0].After != c.want) {
 				t.Errorf("got %#v, %v", p, err)
 			}
 		})

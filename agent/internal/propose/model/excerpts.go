@@ -25,7 +25,12 @@ func (b Brief) excerpts(causes []*cause, p *pages) {
 	var first, others []problem.Place
 	var problems []problem.Problem
 	for _, c := range causes {
-		for _, one := range firstOf(c.problems, min(studied, max(c.listed, 1))) {
+		// One of many sites shows what the others are like.
+		n := studied
+		if c.size() > 2*studied {
+			n = 1
+		}
+		for _, one := range firstOf(c.problems, min(n, max(c.listed, 1))) {
 			problems, first = append(problems, one), append(first, b.Source.places(one)...)
 		}
 		others = append(others, firstOf(c.sites[:c.listed], manySites)...)
@@ -49,7 +54,7 @@ func (b Brief) excerpts(causes []*cause, p *pages) {
 		}
 	}
 	b.surround(first, 12, p)
-	b.surround(others, 5, p)
+	b.surround(firstOf(others, manySites/2), 5, p)
 	b.surround(first, max(radius/((len(causes)+1)/2), 20), p)
 	for _, one := range problems {
 		b.declarations(one, p)
@@ -84,8 +89,11 @@ func (b Brief) declarations(one problem.Problem, p *pages) {
 			most = shortFunction
 		case one.Stage == problem.Test && !b.Source.Guard.Toolchains.IsTest(d.path):
 			most = 120
-		case !told[d.name] && d.kind == toolchain.Function && d.last-d.first > shortFunction:
-			most = p.headLength(d.span)
+		case told[d.name] || d.last-d.first <= shortFunction:
+		case d.kind == toolchain.Function:
+			s.first, most = d.first, min(p.headLength(d.span), shortFunction)
+		default:
+			continue
 		}
 		s.last = min(s.last, d.first+most)
 		p.extend(s)

@@ -13,7 +13,7 @@ import (
 
 const (
 	// maxAsked is how many look-ups of one reply are served, and perLookup how many bytes each may take.
-	maxAsked, perLookup = 16, 6000
+	maxAsked, perLookup = 32, 6000
 	// shortestAnswer is the least room in which an answer is of use.
 	shortestAnswer = 1000
 	// longestRequest is how much of a path or a search text the answer repeats.
@@ -45,13 +45,13 @@ func (l Lookups) answer(p *pages, room int) string {
 		case i < len(l.Read)+len(l.Symbol):
 			note = p.symbol(what)
 		default:
-			note = p.search(what, func(line string) bool { return strings.Contains(line, what) })
+			note = p.search(what, p.source.Guard.Tree.Paths(), func(line string) bool { return strings.Contains(line, what) })
 		}
 		p.spent += cost(note)
 		out.WriteString(note)
 	}
-	if more := len(l.all()) - asked; more > 0 {
-		fmt.Fprintf(&out, "Left out: the last %s.\n", count(more, "look-up"))
+	if more := l.all()[asked:]; len(more) > 0 {
+		fmt.Fprintf(&out, "There was no room for: %s\n", lines.Clip(strings.Join(more, ", "), longestRequest))
 	}
 	if out.WriteString(p.flush()); out.Len() == 0 {
 		return "You have been shown all of that above.\n"
@@ -81,11 +81,11 @@ func (p *pages) read(request string) (note string) {
 	case last >= first:
 		p.extend(span{file, first, last})
 	default:
-		p.widen(at, 20, whole)
+		p.widen(at, 10, whole)
 		if around, inside := p.source.enclosing(at); inside {
 			whole = around
 		}
-		p.widen(at, 150, whole)
+		p.widen(at, radius, whole)
 	}
 	return ""
 }
@@ -117,15 +117,15 @@ func (p *pages) symbol(request string) (note string) {
 	for _, d := range firstOf(found, 4) {
 		p.extend(p.commented(d.span, 10))
 	}
-	p.budget = all
-	return note + p.search(name, func(line string) bool { return len(wholeWords(line, name)) > 0 })
+	p.budget = min(all, p.spent+perLookup/4)
+	code := slices.DeleteFunc(p.source.Guard.Tree.Paths(), func(file string) bool { return !p.source.Guard.Toolchains.IsSource(file) })
+	return note + p.search(name, code, func(line string) bool { return len(wholeWords(line, name)) > 0 })
 }
 
 // search lists the lines that hold a text, and counts those that there is no room for.
-func (p *pages) search(wanted string, holds func(line string) bool) string {
+func (p *pages) search(wanted string, files []string, holds func(line string) bool) string {
 	var hits strings.Builder
 	listed, found, room := 0, 0, min(p.budget-p.spent, perLookup*2/3)-len(wanted)-100
-	files := p.source.Guard.Tree.Paths()
 	for _, file := range firstOf(files, maxSearched) {
 		text, _ := p.source.read(file)
 		if !strings.Contains(text, wanted) {

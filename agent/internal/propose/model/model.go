@@ -94,10 +94,13 @@ func (p *Proposer) Propose(ctx context.Context, in propose.Input) ([]propose.Cho
 	if err != nil {
 		return nil, err
 	}
+	if in.Guessed {
+		return nil, propose.ErrGuessed
+	}
 	b := p.brief(source)
 	worth := in
 	worth.Problems = problems
-	b.Problems, b.Unreached, b.Draft = problems, p.Unreached(ctx, worth), in.Draft
+	b.Problems, b.Unreached, b.Done, b.Draft = problems, p.Unreached(ctx, worth), in.Done, in.Draft
 	if b.Change, err = p.History.Change(ctx, b.testsFail()); err != nil {
 		return nil, err
 	}

@@ -72,10 +72,7 @@ func (p *pages) add(file string, line int) bool {
 	if line < 1 || line > len(pg.lines) || pg.chosen[line] || pg.shown[line] {
 		return true
 	}
-	if text := pg.lines[line-1]; len(text) > longestLine {
-		pg.lines[line-1] = strings.ToValidUTF8(text[:longestLine], "") + " […]"
-	}
-	price, heading := cost(pg.lines[line-1]), len(file)+45
+	price, heading := cost(shortened(pg.lines[line-1])), len(file)+45
 	if pg.chosen[line-1] && pg.chosen[line+1] {
 		price -= heading // two excerpts become one
 	} else if !pg.chosen[line-1] && !pg.chosen[line+1] {
@@ -86,6 +83,13 @@ func (p *pages) add(file string, line int) bool {
 	}
 	p.spent, pg.chosen[line] = p.spent+price, true
 	return true
+}
+
+func shortened(line string) string {
+	if len(line) <= longestLine {
+		return line
+	}
+	return strings.ToValidUTF8(line[:longestLine], "") + " […]"
 }
 
 // extend chooses a span from its first line on, and reports whether there was room for all of it.
@@ -140,10 +144,14 @@ func (p *pages) flush() string {
 				continue
 			}
 			last := first
-			for next := first; pg.chosen[next] || blank(next); next++ {
-				if pg.shown[next] = true; !blank(next) {
-					last = next
+			// A short gap costs less than another heading.
+			for next, gap := first, 0; next <= len(pg.lines) && !pg.shown[next] && gap <= len(file)+45; next++ {
+				if gap += len(pg.lines[next-1]) + 1; pg.chosen[next] && !blank(next) {
+					last, gap = next, 0
 				}
+			}
+			for line := first; line <= last; line++ {
+				pg.shown[line], pg.lines[line-1] = true, shortened(pg.lines[line-1])
 			}
 			fmt.Fprintf(&out, "%s (lines %d-%d of %d)\n```\n%s\n```\n",
 				file, first, last, len(pg.lines), strings.Join(pg.lines[first-1:last], "\n"))

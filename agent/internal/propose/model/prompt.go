@@ -20,7 +20,7 @@ const Instructions = `You repair failing builds and tests. Your edit is tried in
 
 Fix the cause, at every site. Finish the user's change: tests' calls and manifests may follow it, and uses of what it deleted may go. These are refused: undoing it, other edits to tests or build settings, suppressing a check, stubs, dropped errors, casts to any, deleting the failing code, special cases for a test's values. Imports are added and removed for you.
 
-If you must see more first, ask for all at once, with only {"read": ["path:line"], "symbol": ["name"], "search": ["text"]}. If the intent is ambiguous and a person must decide, reply only {"decline": "why"}.
+If you must see more first, ask for all at once, with only {"read": ["path:from-to"], "symbol": ["name"], "search": ["text"]}. If the intent is ambiguous and a person must decide, reply only {"decline": "why"}.
 
 Otherwise reply with one line of JSON and then a block for each place that changes. Copy SEARCH exactly from the source: a few lines that occur only once, or once near a path:line. An empty SEARCH creates a file. Write no placeholders. With "` + everywhere + `" for its path, one block rewrites every site that it fits, listed or not: f($a, $$rest) to g(ctx, $a, $$rest), where $a is an expression and $$rest any number. The JSON may have "delete": ["path", "path#Declaration"] and "move": ["path -> path", "path#Declaration -> path"].
 
@@ -57,6 +57,8 @@ type Brief struct {
 	Unreached []propose.Uses
 	// Change is what the user changed since the baseline.
 	Change baseline.Change
+	// Done says what the run has written so far.
+	Done []string
 	// Earlier are the attempts so far, and Lookups what the last one asked to see.
 	Earlier []run.Attempt
 	Lookups Lookups
@@ -84,6 +86,9 @@ func (b Brief) Request() (string, *pages) {
 	room := max(b.Room-fixed, 2500)
 	p := newPages(b.Source, 0)
 	changed := b.change(change, b.names(causes), p, room/3)
+	if len(b.Done) > 0 {
+		changed += "Already done in the source below: " + lines.Clip(strings.Join(b.Done, "; "), 400) + "\n\n"
+	}
 	// The change and the history come on top of what the problems call for, so that they do not crowd out the source.
 	budget := min(room-cost(changed), wanted(causes)-cost(Instructions)-min(cost(changed), asideBudget))
 	p.budget = budget * 2 / 3

@@ -101,3 +101,42 @@ func TestLookups(t *testing.T) {
 		}
 	}
 }
+
+func TestLookupsBySymbolRepeatNothing(t *testing.T) {
+	p := newPages(sourceOf(t, map[string]string{
+		"a.go": "package p\n\n// Size is in bytes.\nfunc (f File) Size() int {\n\treturn 1\n}\n\nfunc (d Dir) Size() int {\n\treturn 2\n}\n",
+		"b.go": "package p\n\nvar n = f.Size() + f.Sizes()\n\nvar m = Sizes\n",
+	}), 0)
+	holds(t, ReadReply(`{"symbol": ["File.Size", "Gone"], "read": "b.go:3-3"}`).answer(p, 6000),
+		"in bytes.\nfunc (f File) Size() int {\n\treturn 1", "!return 2", "b.go:3: var n", "!var m", "declares no Gone", "b.go (lines 3-3")
+	holds(t, ReadReply(`{"read": "a.go"}`).answer(p, 6000), "return 2", "!return 1")
+}
+
+func TestTheFailingRowIsShown(t *testing.T) {
+	for file, c := range map[string]struct{ head, row, tail, test, message, want string }{
+		"a_test.go": {"package p\n\nvar cases = []row{\n", "\t{name: \"case no %[1]d\",\n\t\tin: x%[1]d},", "}\nfunc TestA(t *T) {\n\tt.Error(1)\n}\n",
+			"TestA/case_no_17", "wrong", "\t{name: \"case no 17\",\n\t\tin: x17},"},
+		"test_a.py": {"@pytest.mark.parametrize('a,b', [\n", "    (%[1]d, 9%[1]d),", "])\ndef test_a(a, b):\n    assert a == b\n",
+			"test_a[17-917]", "assert failed", "    (17, 917),"},
+		"a.test.ts": {"const rows = [\n", "  ['in %[1]d', 'out'],", "]\nit.each(rows)('maps %s', (a, b) => {\n  expect(a).toBe(b)\n})\n",
+			"maps in 17", "expected 'x' to be 'out'", "  ['in 17', 'out'],"},
+	} {
+		text := c.head + numbered(c.row, 400) + c.tail
+		failure := problem.Problem{Path: file, Line: strings.Count(text, "\n") - 1, Stage: problem.Test, Test: c.test, Message: c.message}
+		holds(t, requestOf(Brief{Source: sourceOf(t, map[string]string{file: text}), Problems: []problem.Problem{failure}}), c.want, "!200,", "!200'", "!x200")
+	}
+}
+
+func TestALargeChangeIsShownAsFarAsItMatters(t *testing.T) {
+	before := "package p\n" + numbered("\nfunc other%[1]d() int {\n\treturn 1\n}", 500) + "\ntype Cart struct {\n\tID int\n\tA, B, C int\n\tD int\n\tE int\n\tTotal int\n}\n"
+	after := strings.NewReplacer("return 1", "return 2", "Total int", "Sum Money").Replace(before)
+	request := requestOf(Brief{
+		Source:   sourceOf(t, map[string]string{"a.go": after, "b.go": "package p\n\nvar n = c.Total\n"}),
+		Problems: []problem.Problem{{Path: "b.go", Line: 3, Message: "type Cart has no field Total"}},
+		Change:   baseline.Change{Patch: patch.Of(patch.Change{Path: "a.go", Before: before, After: after})},
+	})
+	holds(t, request, " type Cart struct {\n \tID int\n", "-\tTotal int\n+\tSum Money\n", "more changed parts", "!other400")
+	if strings.Count(request, "Sum Money") != 1 || len(request) > smallRequest {
+		t.Errorf("got %s", request)
+	}
+}

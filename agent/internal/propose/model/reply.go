@@ -134,7 +134,7 @@ func (r *Reply) readProse(prose []string) {
 		fields[name] = slices.DeleteFunc(values, func(value string) bool {
 			return strings.Contains(Instructions, `"`+name+`": "`+value+`"`) ||
 				strings.Contains(Instructions, `"`+name+`": ["`+value+`"]`) || strings.HasPrefix(value, "path#Declaration") ||
-				value == "path" && name == "delete" || value == "path -> path"
+				value == "path" && name == "delete" || value == "path -> path" || value == "path:line"
 		})
 	}
 	get := func(names ...string) string {

@@ -198,7 +198,17 @@ const maxNames = 80
 // it takes those whose owner the text names, or else the nearest to a file.
 func (s Source) declaring(about, near string, seen map[string]bool) (found []declaration) {
 	declared, names := s.declarations(s.language(near)), namesIn(about)
-	isNamed := setOf(names)
+	text, _ := s.read(near)
+	isNamed, inFile := setOf(names), setOf(namesIn(text))
+	// A name may only look like one that is declared somewhere else.
+	unrelated := func(d declaration) bool {
+		if d.owner != "" {
+			return !isNamed[d.owner] && (!inFile[d.owner] && len(declared[d.name]) > 1 || !strings.Contains(about, "."+d.name))
+		}
+		folder := path.Dir(d.path)
+		stem := strings.TrimSuffix(path.Base(d.path), path.Ext(d.path))
+		return d.name == "_" || folder != path.Dir(near) && !inFile[path.Base(folder)] && !inFile[stem] && len(declared[d.name]) > 1
+	}
 	remoteness := func(d declaration) (n int) {
 		for weight, far := range []bool{d.path != near, s.Guard.Toolchains.IsTest(d.path) && d.path != near,
 			path.Dir(d.path) != path.Dir(near), d.owner != "" && !isNamed[d.owner]} {
@@ -209,16 +219,14 @@ func (s Source) declaring(about, near string, seen map[string]bool) (found []dec
 		return n
 	}
 	for _, name := range names {
-		// A field says little without its type, and its name is often that of a mere variable.
-		same := slices.DeleteFunc(slices.Clone(declared[name]), func(d declaration) bool {
-			return d.kind == toolchain.Field && !strings.Contains(about, "."+name)
-		})
+		same := slices.DeleteFunc(slices.Clone(declared[name]), unrelated)
 		if seen[name] || len(same) == 0 || len(seen) >= maxNames {
 			continue
 		}
 		seen[name] = true
 		slices.SortStableFunc(same, func(a, b declaration) int { return cmp.Compare(remoteness(a), remoteness(b)) })
-		if found = append(found, same[0]); len(same) > 1 && remoteness(same[1]) == remoteness(same[0]) {
+		found = append(found, same[0])
+		if len(same) == 2 && remoteness(same[1]) == remoteness(same[0]) {
 			found = append(found, same[1])
 		}
 	}
