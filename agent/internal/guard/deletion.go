@@ -5,6 +5,7 @@ import (
 
 	"selfrepair/agent/internal/lex"
 	"selfrepair/agent/internal/rules"
+	"selfrepair/agent/internal/symbols"
 	"selfrepair/agent/internal/toolchain"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/policy"
@@ -87,6 +88,25 @@ func (r *review) lostFile() {
 	moved := func(other *review) bool { return other.Created && other.After == r.Before }
 	if r.Deleted && !slices.ContainsFunc(r.whole.files, moved) {
 		r.raise(policy.Removes, "deletes the file; make sure that nothing in it is needed")
+	}
+}
+
+// lostDeclaration doubts a model's patch after which a function or a type is gone, when no check has asked for that.
+func (r *review) lostDeclaration() {
+	if !r.ByModel || r.raised() || r.unparsed() {
+		return
+	}
+	for _, d := range r.declarations() {
+		if d.Kind != symbols.Removed || d.Before.Kind != toolchain.Function && d.Before.Kind != toolchain.Type {
+			continue
+		}
+		asked := slices.ContainsFunc(r.Problems, func(p problem.Problem) bool {
+			return p.Category.Removable() && slices.Contains(words(p.Message), d.Before.Name)
+		})
+		if !asked && r.whole.balance().lost[d.Before.Name] {
+			r.raise(policy.Removes, "deletes %s; make sure that nothing needs it", d.Before.FullName())
+			return
+		}
 	}
 }
 

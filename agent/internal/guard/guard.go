@@ -133,6 +133,7 @@ func (r *review) source() {
 	r.types()
 	r.servesTest()
 	r.removal()
+	r.lostDeclaration()
 }
 
 // ownWays asks the language about the ways to quiet a check that only it has.

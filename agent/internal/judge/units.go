@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"fmt"
 	"maps"
+	"path"
 	"slices"
 	"strings"
 
@@ -19,6 +20,9 @@ func (c comparison) setBack() string {
 		renamed := now == "" && parent(unit) != unit && after[parent(unit)] >= before[parent(unit)]
 		switch {
 		case was == problem.Skipped || was == problem.NotRun || renamed:
+		case now == "" && unit.Stage != problem.Test && slices.ContainsFunc(c.Step.Deleted(), func(file string) bool {
+			return unit.Name == file || strings.HasSuffix("/"+unit.Name, "/"+path.Dir(file))
+		}):
 		case c.Retires && was == problem.Failed && now == "":
 		case len(c.introduced) > 0 && (now == "" || was == problem.Passed && now == problem.Failed):
 			return fmt.Sprintf("it broke %s: %s", unit, list(c.introduced))

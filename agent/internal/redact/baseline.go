@@ -53,7 +53,7 @@ func Baseline(change patch.Patch, toolchains toolchain.Set, today iter.Seq2[stri
 	masked := slices.Clone(change)
 	for i, c := range masked {
 		if toolchains.IsSource(c.Path) {
-			masked[i].Before = maskTokens(c.Before, scan(c.Path, c.Before), gone)
+			masked[i].Before = maskTokens(c.Before, toolchains.Language(c.Path).Syntax, gone)
 		} else {
 			masked[i].Before = maskLines(c.Before, c.After)
 		}
@@ -61,15 +61,17 @@ func Baseline(change patch.Patch, toolchains toolchain.Set, today iter.Seq2[stri
 	return masked
 }
 
-func maskTokens(text string, tokens []lex.Token, gone map[string]bool) string {
+func maskTokens(text string, syntax lex.Syntax, gone map[string]bool) string {
+	tokens := syntax.Scan(text)
 	var out strings.Builder
-	done, seen := 0, map[string]int{}
+	done, seen, markup := 0, map[string]int{}, syntax.BareText && strings.Contains(text, "</")
 	for _, t := range tokens {
 		seen[t.Text]++
 	}
 	for _, t := range tokens {
 		// A name that is called, or a plain word that comes again, is code, and says much about the change.
-		plain := seen[t.Text] > 1 && !strings.ContainsFunc(t.Text, unicode.IsDigit)
+		// The text of markup has words too.
+		plain := seen[t.Text] > 1 && !markup && !strings.ContainsFunc(t.Text, unicode.IsDigit)
 		if isCode := t.Kind == lex.Name && (plain || strings.HasPrefix(text[t.End():], "(")); gone[t.Text] && !isCode {
 			out.WriteString(text[done:t.Start] + secret.Mark)
 			done = t.End()

@@ -190,15 +190,8 @@ func (e *Example) Written() string { return strings.Join(e.texts, " _ ") }
 // Fits reports whether a use has the form of the one that was mended, and would lose nothing.
 func (e *Example) Fits(s Site) bool {
 	whole, parts, form := s.parts(s.At)
-	if form != e.shape || s.Word(s.At) != e.name {
+	if form != e.shape || s.Word(s.At) != e.name || s.losesComment(whole, parts) {
 		return false
-	}
-	// A comment between the parts would have no place to go.
-	for i := whole.From + 1; i < whole.To; i++ {
-		inside := slices.ContainsFunc(parts, func(p Span) bool { return p.From < i && i < p.To })
-		if !inside && strings.TrimSpace(s.Text[s.Tokens[i-1].End():s.Tokens[i].Start]) != "" {
-			return false
-		}
 	}
 	for i, words := range e.fixed {
 		if words != nil && !slices.Equal(words, s.Words(parts[i])) || s.Is(parts[i].From, "...") {

@@ -3,6 +3,7 @@ package rewrite
 import (
 	"errors"
 	"fmt"
+	"maps"
 	"slices"
 	"strings"
 
@@ -39,7 +40,7 @@ type Match struct {
 	holes map[string]Span
 }
 
-// Find returns the places in a file that the pattern fits.
+// Find returns the places in a file that the pattern fits, and where no comment would be lost.
 func (p Pattern) Find(s *Source) (found []Match) {
 	first := 0
 	if isHole(p.before.Word(0)) {
@@ -54,7 +55,7 @@ func (p Pattern) Find(s *Source) (found []Match) {
 			m.From = s.operandEndingAt(i - 1)
 			m.holes[p.before.Word(0)] = Span{m.From, i}
 		}
-		if p.match(s, first, &m) {
+		if p.match(s, first, &m) && !s.losesComment(m.Span, slices.Collect(maps.Values(m.holes))) {
 			found = append(found, m)
 		}
 	}
@@ -147,8 +148,48 @@ func (p Pattern) Apply(d *Draft, s *Source, m Match) {
 		done = t.End()
 	}
 	write(len(now.Text))
+	text := out.String()
+	if s.amidOperators(m.Span) && p.loosens(NewSource("", text, s.Syntax)) {
+		text = "(" + text + ")"
+	}
 	d.Take(s, m.Span)
-	d.Replace(s, m.Span, out.String())
+	d.Replace(s, m.Span, text)
+}
+
+// amidOperators reports whether an operator, a dot or a call stands next to some tokens.
+func (s *Source) amidOperators(p Span) bool {
+	isOperator := func(i int) bool {
+		return s.Word(i) != "" && !s.Is(i, ",", ";", ":", "=", ":=", "=>", "{", "}", ")", "]") &&
+			(s.Tokens[i].Kind == lex.Mark || s.Is(i, "not", "and", "or", "in", "is", "as", "await", "typeof"))
+	}
+	return isOperator(p.From-1) && !s.Is(p.From-1, "(", "[", "++", "--", ".") ||
+		isOperator(p.To) && (!s.StartsLine(p.To) || !s.Is(p.To, "(", "[", "*", "&", "@", "#"))
+}
+
+// loosens reports whether what takes a match's place has an operator at its top that the pattern had not.
+func (p Pattern) loosens(now *Source) bool {
+	whole := Span{0, len(now.Tokens)}
+	if now.IsOperand(whole) || now.Find(whole, "=", ":=", ";") < whole.To {
+		return false
+	}
+	for i := 0; i < whole.To; i = now.Next(i) {
+		joins := !now.IsOperand(Span{i, i + 1}) || now.IsName(i) && now.IsName(i+1)
+		if was := (Span{0, len(p.before.Tokens)}); joins && p.before.Find(was, now.Word(i)) == was.To {
+			return true
+		}
+	}
+	return false
+}
+
+// losesComment reports whether a comment stands among some tokens, and in none of their parts.
+func (s *Source) losesComment(whole Span, parts []Span) bool {
+	for i := whole.From + 1; i < whole.To; i++ {
+		inside := slices.ContainsFunc(parts, func(p Span) bool { return p.From < i && i < p.To })
+		if !inside && strings.TrimSpace(s.Text[s.Tokens[i-1].End():s.Tokens[i].Start]) != "" {
+			return true
+		}
+	}
+	return false
 }
 
 // binds reports whether a part of an expression must be one operand, to judge by its neighbours.

@@ -29,13 +29,14 @@ type Search struct {
 // so that one needed hunk among many is found in few runs. A patch of one hunk costs no run.
 func (s Search) Hunks(p patch.Patch) error {
 	var kept, spare []hunk
+	moves := movesIn(p)
 	for i, c := range p {
 		edits := c.Hunks()
 		if len(edits) == 0 {
 			edits = []patch.Edit{{}} // an empty file that comes or goes
 		}
 		for _, e := range edits {
-			if kept = append(kept, hunk{i, e}); !s.Needed(c, e) {
+			if kept = append(kept, hunk{i, e}); !s.Needed(c, e) && !moves(c, e) {
 				spare = append(spare, hunk{i, e})
 			}
 		}

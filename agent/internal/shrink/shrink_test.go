@@ -115,3 +115,12 @@ func TestHunksThatAProblemExplainsAreNotTried(t *testing.T) {
 		t.Errorf("tried %q: %v", tried, err)
 	}
 }
+
+func TestAMoveIsNotCutInHalf(t *testing.T) {
+	const moved = "func Parse() {}\n"
+	whole := patch.Of(patch.Change{Path: "a", Before: "a\n" + moved, After: "a\n"}, patch.Change{Path: "b", Before: "b\n", After: "b\n" + moved})
+	err := shrinkFreely(whole, func(p patch.Patch) (bool, error) { return true, fmt.Errorf("tried %v", p) })
+	if err != nil {
+		t.Error(err)
+	}
+}

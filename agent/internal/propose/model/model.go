@@ -15,7 +15,6 @@ import (
 	"selfrepair/agent/internal/llm"
 	"selfrepair/agent/internal/propose"
 	"selfrepair/agent/internal/shadow"
-	"selfrepair/agent/internal/shrink"
 	"selfrepair/internal/config"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
@@ -72,17 +71,6 @@ type Proposer struct {
 	looked Lookups
 }
 
-// An offer is a step from the state of an input.
-type offer struct {
-	in    propose.Input
-	step  patch.Patch
-	title string
-	// notes tell the model of the edits that were left out.
-	notes []string
-	// again is set when it is to be made once more, without the files that were refused.
-	again bool
-}
-
 // Propose asks until a reply makes a patch that is worth a check.
 func (p *Proposer) Propose(ctx context.Context, in propose.Input) ([]propose.Choice, error) {
 	source := p.Source(in.Tree)
@@ -126,27 +114,11 @@ func (p *Proposer) Propose(ctx context.Context, in propose.Input) ([]propose.Cho
 			p.conclude(propose.Outcome{})
 		default:
 			if unusable != nil {
-				p.offer.notes = []string{"these edits were left out, and the others tried:\n" + unusable.Error()}
+				p.offer.leaveOut("these edits were left out, and the others tried:\n"+unusable.Error(), reply.written())
 			}
 			return p.offer.choices(source), nil
 		}
 	}
-}
-
-// choices offers a step without its churn in white space and comments first, so that one which passes that way
-// costs no second check. The whole comes next: a formatter's check, or a directive in a comment, may need it.
-func (o offer) choices(source Source) []propose.Choice {
-	whole := propose.Candidate{Edits: o.step.Edits(), Deletes: o.step.Deleted(), Titles: []string{o.title},
-		Claims: problem.IDs(o.in.Problems), Evidence: propose.Evidence{Origin: propose.Model}}
-	tidied := shrink.Tidy(o.step, source.Guard.Toolchains)
-	// No check could tell whether a problem that it cannot see needed the comment.
-	unseen := slices.ContainsFunc(o.in.Problems, func(p problem.Problem) bool { return p.Stage == "" })
-	if unseen || len(tidied) == 0 || tidied.Key() == o.step.Key() {
-		return []propose.Choice{{whole}}
-	}
-	small := whole
-	small.Edits, whole.Cost = tidied.Edits(), 1
-	return []propose.Choice{{small, whole}}
 }
 
 // edits reads a reply as a step from the source's tree. Models often write against the text as it
@@ -189,20 +161,6 @@ func (p *Proposer) Learn(outcome propose.Outcome) {
 	}
 	outcome.Feedback = strings.Join(append(p.offer.notes, outcome.Feedback), "\n")
 	p.conclude(outcome)
-}
-
-// withdraw takes the refused files out of an offer, if what is left mends others that do not compile.
-func (o *offer) withdraw(outcome propose.Outcome) bool {
-	rest := slices.DeleteFunc(slices.Clone(o.step), func(c patch.Change) bool { return slices.Contains(outcome.Refused, c.Path) })
-	o.again = len(rest) < len(o.step) && slices.ContainsFunc(o.in.Problems, func(p problem.Problem) bool {
-		_, touched := rest.Find(p.Path)
-		return touched && p.Stage != problem.Test
-	})
-	if o.again {
-		files := strings.Join(slices.Compact(outcome.Refused), ", ")
-		o.step, o.notes = rest, append(o.notes, "the edits to "+files+" were left out, and the others tried; "+outcome.Feedback)
-	}
-	return o.again
 }
 
 // reject ends an attempt whose reply made no patch.

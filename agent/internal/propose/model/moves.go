@@ -34,8 +34,8 @@ func (e *editor) move(order string) error {
 		return fmt.Errorf("%s is in %s already", from, to)
 	case source.Deleted && exists:
 		return fmt.Errorf("%s cannot move to %s, which exists", from, to)
-	case source.Deleted && file.Mode&0o111 != 0:
-		return fmt.Errorf("%s cannot move, since it would no longer be executable", from)
+	case source.Deleted && file.Mode&0o155 != 0o044:
+		return fmt.Errorf("%s cannot move, since it is executable or private, and a new file is neither", from)
 	case !source.Deleted && target != "":
 		eol := lines.EndAt(target, len(target))
 		text = strings.TrimSuffix(target, eol) + lines.WithEnd("\n\n"+strings.TrimRight(text, "\r\n")+"\n", eol)

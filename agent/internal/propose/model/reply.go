@@ -32,6 +32,14 @@ type Reply struct {
 
 func (r Reply) edits() bool { return len(r.Blocks)+len(r.Delete)+len(r.Move) > 0 }
 
+// written returns the names that the blocks bring in.
+func (r Reply) written() (names []string) {
+	for _, b := range r.Blocks {
+		names = append(names, newNames(strings.Join(b.Replace, " "), strings.Join(b.Search, " "))...)
+	}
+	return names
+}
+
 // Key is equal for replies with the same edits, and empty for one without.
 func (r Reply) Key() string {
 	if !r.edits() {
