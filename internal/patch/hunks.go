@@ -23,9 +23,26 @@ func (c Change) Hunks() []Edit {
 			hunks[n-1].New += e.New
 			continue
 		}
+		if n := len(hunks); n > 0 && hunks[n-1].New+e.New == "" && fuses(c.Before, &hunks[n-1], e) {
+			continue
+		}
 		hunks = append(hunks, e)
 	}
 	return hunks
+}
+
+// fuses makes one deletion of two, if the lines between them only repeat those at one of their ends.
+func fuses(text string, first *Edit, second Edit) bool {
+	between, all := text[first.End:second.Start], text[first.Start:second.End]
+	switch {
+	case strings.HasPrefix(all, between):
+		first.Start, first.End = first.Start+len(between), second.End
+	case strings.HasSuffix(all, "\n"+between):
+		first.End = second.End - len(between)
+	default:
+		return false
+	}
+	return true
 }
 
 // LineEdits is Hunks with each line-for-line replacement split into its lines.

@@ -135,3 +135,11 @@ func TestTheDiffOfManySmallFixesShowsOnlyThem(t *testing.T) {
 		t.Errorf("the diff removes %d lines", strings.Count(diff, "\n-"))
 	}
 }
+
+func TestADeletionOfRepeatedLinesIsOneHunk(t *testing.T) {
+	const tail = "check\nend\n"
+	c := Change{Before: "a\n" + tail + "b\n" + tail + "c\nx\n" + tail + "d\ny\nend\nz\n", After: "a\n" + tail + "z\n"}
+	if got, _ := Apply(c.Before, c.Hunks()); got != c.After || len(c.Hunks()) != 1 {
+		t.Errorf("got %v", c.Hunks())
+	}
+}

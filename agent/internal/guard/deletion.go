@@ -76,7 +76,8 @@ func (r *review) removal() {
 		return p.Excess || p.Category.Removable() && len(r.Meant.named[lastWord(p.Symbol)]) == 0 || rules.Unparsed(p)
 	})
 	for _, e := range r.exchanges(r.hunks()) {
-		if r.ByModel && !asked && !whole.gains && len(e.added) == 0 && names(e.removed) > 0 && !r.raised() {
+		lost := slices.ContainsFunc(e.removed, func(t lex.Token) bool { return whole.lost[t.Text] })
+		if r.ByModel && !asked && !whole.gains && len(e.added) == 0 && names(e.removed) > 0 && lost && !r.raised() {
 			r.raise(policy.Removes, "only takes away `%s`; make sure that nothing needs it",
 				passage{r.Before, e.removed})
 		}

@@ -163,6 +163,7 @@ func TestTheUsersChangeMayBeFinished(t *testing.T) {
 		{name: "a constant for what was deleted", changed: "a.go", was: with(total, "p[0] + p[1]", "Legacy(p)") + legacy,
 			now: with(total, "p[0] + p[1]", "Legacy(p)"), fault: "Legacy", from: "Legacy(p)", to: "0", refused: "guts Total"},
 		says("a value of a type that has changed", typeCase("Ops{{n: 1}}", "1", "Ops{{n: Atom(\"a\")}}"), "your change has broken", ""),
+		says("a field that has gone", typeCase("Ops{{table: []int{0, 1}, n: x}}", "table", "Ops{{n: x}}"), "your change has broken", ""),
 		says("such a value and another expectation", typeCase("Ops{{n: 1}}\n\tcheck(t, op, 449)", "1", "Ops{{n: Atom(\"a\")}}\n\tcheck(t, op, 0)"), "", "changes"),
 		says("such a value and a way out", typeCase("Ops{{n: 1}}", "1", "Ops{{n: nil}}; t.Skip()"), "", "assertions must stay"),
 		{name: "a step that can no longer be taken", changed: "a.go", was: "package p\n\nvar sep = 1\n", now: "package p\n\nconst sep = 1\n", path: "a_test.go",

@@ -54,7 +54,7 @@ func (r *review) forced() (edits []patch.Edit) {
 			continue
 		}
 		kept := r.outside(e.removed, faults)
-		needed := slices.DeleteFunc(lex.Texts(kept), func(text string) bool { return wrapping[text] || declaration.MatchString(text) })
+		needed := slices.DeleteFunc(lex.Texts(kept), func(text string) bool { return wrapping[text] || text == "," || declaration.MatchString(text) })
 		weakens := slices.ContainsFunc(surplus(lex.Texts(e.added), lex.Texts(e.removed)), evasion.MatchString) ||
 			len(operators(e.added)) > len(operators(e.removed)) || asserts(e.removed) && !asserts(kept)
 		if len(e.added) == 0 && !asserts(e.removed) || !weakens && within(needed, lex.Texts(e.added)) {
@@ -74,6 +74,13 @@ func (r *review) outside(code []lex.Token, faults []problem.Problem) (kept []lex
 		switch now := r.Meant.uses[code[i].Text].After; {
 		case !marked || decisive.MatchString(code[i].Text) && code[i].Kind == lex.Mark:
 			kept = append(kept, code[i])
+		case at(code, i+1) == ":":
+			// The value of a field goes with it.
+			for i++; i+1 < len(code) && at(code, i+1) != "," && lex.Nesting(code[i+1]) >= 0; {
+				if i++; lex.Nesting(code[i]) > 0 {
+					i = p.closer(i)
+				}
+			}
 		case at(code, i+1) != "(":
 		case now != nil && now.Kind == toolchain.Type:
 			i = p.closer(i + 1)

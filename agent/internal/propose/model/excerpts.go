@@ -98,11 +98,19 @@ func (b Brief) declarations(one problem.Problem, p *pages) {
 		s.last = min(s.last, d.first+most)
 		p.extend(s)
 	}
+	declared := b.Source.declarations(b.Source.language(one.Path))
+	// What is named much like a missing thing may have taken its place.
+	if missing := one.Symbol[strings.LastIndexByte(one.Symbol, '.')+1:]; one.Category.Unresolved() && missing != "" {
+		for _, name := range []string{strings.ToUpper(missing[:1]) + missing[1:], strings.ToLower(missing[:1]) + missing[1:]} {
+			for _, d := range firstOf(declared[name], 2) {
+				p.extend(span{d.path, d.first, min(d.last, d.first+shortFunction)})
+			}
+		}
+	}
 	if one.Category != problem.UnknownMember && one.Category != problem.Unimplemented {
 		return
 	}
 	// What a type has may stand in for what it lacks.
-	declared := b.Source.declarations(b.Source.language(one.Path))
 	for _, name := range namesIn(one.Owner) {
 		for _, d := range firstOf(declared[name+"."], 30) {
 			p.add(d.path, d.first)

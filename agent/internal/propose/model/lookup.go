@@ -34,10 +34,10 @@ func (l Lookups) and(more Lookups) Lookups {
 func (l Lookups) answer(p *pages, room int) string {
 	var out strings.Builder
 	asked := min(len(l.all()), maxAsked)
-	room = min(room, asked*perLookup)
-	p.spent = 0
+	room = min(room, (asked+2)*perLookup)
+	p.spent, p.unfinished = 0, nil
 	for i, what := range l.all()[:asked] {
-		p.budget = p.spent + (room-p.spent)/(asked-i)
+		p.budget = p.spent + min((room-p.spent)/(asked-i), perLookup)
 		what, note := lines.Clip(lines.First(what), longestRequest), ""
 		switch {
 		case i < len(l.Read):
@@ -49,6 +49,13 @@ func (l Lookups) answer(p *pages, room int) string {
 		}
 		p.spent += cost(note)
 		out.WriteString(note)
+	}
+	// A long range may have what all the others have left.
+	p.budget = room
+	for _, s := range p.unfinished {
+		if !p.extend(s) {
+			fmt.Fprintf(&out, "There was no room for all of %s:%d-%d.\n", s.path, s.first, s.last)
+		}
 	}
 	if more := l.all()[asked:]; len(more) > 0 {
 		fmt.Fprintf(&out, "There was no room for: %s\n", lines.Clip(strings.Join(more, ", "), longestRequest))
@@ -77,9 +84,9 @@ func (p *pages) read(request string) (note string) {
 	case max(first, 1) > whole.last:
 		return fmt.Sprintf("%s has only %d lines.\n", file, whole.last)
 	case first == 0:
-		p.extend(span{file, p.page(file).imports, whole.last})
+		p.readRange(span{file, p.page(file).imports, whole.last})
 	case last >= first:
-		p.extend(span{file, first, last})
+		p.readRange(span{file, first, last})
 	default:
 		p.widen(at, 10, whole)
 		if around, inside := p.source.enclosing(at); inside {
@@ -88,6 +95,12 @@ func (p *pages) read(request string) (note string) {
 		p.widen(at, radius, whole)
 	}
 	return ""
+}
+
+func (p *pages) readRange(s span) {
+	if !p.extend(s) {
+		p.unfinished = append(p.unfinished, s)
+	}
 }
 
 // symbol chooses the declarations of a name, which may have its owner's before it, and lists its uses.

@@ -85,6 +85,10 @@ func (p *Proposer) Propose(ctx context.Context, in propose.Input) ([]propose.Cho
 	if in.Guessed {
 		return nil, propose.ErrGuessed
 	}
+	if rest, ok := p.offer.rest(in); ok {
+		p.offer = rest
+		return rest.choices(source), nil
+	}
 	b := p.brief(source)
 	worth := in
 	worth.Problems = problems
@@ -145,6 +149,10 @@ func (p *Proposer) edits(reply Reply, b Brief) (patch.Patch, error) {
 
 // Learn ends the attempt that was last offered, unless a part of it deserves a check by itself.
 func (p *Proposer) Learn(outcome propose.Outcome) {
+	if p.offer.late {
+		p.Ledger.Note("the edits that were left out: %s", lines.First(outcome.Feedback))
+		return
+	}
 	from := p.offer.in.Tree
 	switch outcome.Verdict {
 	case run.Refused:

@@ -22,6 +22,9 @@ type offer struct {
 	doubt policy.Concern
 	// again is set when it is to be made once more, without the files that were refused.
 	again bool
+	// withdrawn are the edits to those files, and late is set for the offer that has them after all.
+	withdrawn patch.Patch
+	late      bool
 }
 
 // choices offers a step without its churn in white space and comments first, so that one which passes that way
@@ -50,13 +53,29 @@ func (o *offer) withdraw(outcome propose.Outcome) bool {
 	if o.again {
 		files := strings.Join(slices.Compact(outcome.Refused), ", ")
 		var written []string
-		for _, c := range o.step.Since(rest) {
+		o.withdrawn = o.withdrawn.Then(o.step.Since(rest))
+		for _, c := range o.withdrawn {
 			written = append(written, newNames(c.After, c.Before)...)
 		}
 		o.step = rest
 		o.leaveOut("the edits to "+files+" were left out, and the others tried; "+outcome.Feedback, written)
 	}
 	return o.again
+}
+
+// rest returns the offer of the withdrawn edits to the files in which the checks have found problems since.
+// A test may be changed where it does not compile, and that shows only once the code under it does.
+func (o offer) rest(in propose.Input) (_ offer, ok bool) {
+	faulty := func(in propose.Input, file string) bool {
+		return slices.ContainsFunc(in.Problems, func(p problem.Problem) bool { return p.Path == file })
+	}
+	rest := offer{in: in, title: o.title, late: true}
+	for _, c := range o.withdrawn {
+		if text, _ := in.Tree.Read(c.Path); text == c.Before && faulty(in, c.Path) && !faulty(o.in, c.Path) {
+			rest.step = append(rest.step, c)
+		}
+	}
+	return rest, len(rest.step) > 0
 }
 
 // leaveOut notes that some edits are not in the step. It is a doubt if they would have written what that takes away.

@@ -19,6 +19,8 @@ type pages struct {
 	budget, spent int
 	order         []string
 	files         map[string]*page
+	// unfinished are the ranges that were asked for, and have not had room yet.
+	unfinished []span
 }
 
 type page struct {

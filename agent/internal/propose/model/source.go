@@ -203,11 +203,15 @@ func (s Source) declaring(about, near string, seen map[string]bool) (found []dec
 	// A name may only look like one that is declared somewhere else.
 	unrelated := func(d declaration) bool {
 		if d.owner != "" {
-			return !isNamed[d.owner] && (!inFile[d.owner] && len(declared[d.name]) > 1 || !strings.Contains(about, "."+d.name))
+			return !strings.Contains(about, "."+d.name) && (!isNamed[d.owner] || d.name == d.owner) ||
+				!isNamed[d.owner] && len(declared[d.name]) > 2
 		}
 		folder := path.Dir(d.path)
 		stem := strings.TrimSuffix(path.Base(d.path), path.Ext(d.path))
-		return d.name == "_" || folder != path.Dir(near) && !inFile[path.Base(folder)] && !inFile[stem] && len(declared[d.name]) > 1
+		if s.language(near).ByFolder {
+			return d.name == "_" || folder != path.Dir(near) && !strings.Contains(about, "."+d.name)
+		}
+		return folder != path.Dir(near) && !inFile[path.Base(folder)] && !inFile[stem] && len(declared[d.name]) > 1
 	}
 	remoteness := func(d declaration) (n int) {
 		for weight, far := range []bool{d.path != near, s.Guard.Toolchains.IsTest(d.path) && d.path != near,
