@@ -54,7 +54,9 @@ func (r *review) forced() (edits []patch.Edit) {
 			continue
 		}
 		kept := r.outside(e.removed, faults)
-		needed := slices.DeleteFunc(lex.Texts(kept), func(text string) bool { return wrapping[text] || text == "," || declaration.MatchString(text) })
+		needed := slices.DeleteFunc(lex.Texts(kept), func(text string) bool {
+			return wrapping[text] || text == "," || declaration.MatchString(text)
+		})
 		weakens := slices.ContainsFunc(surplus(lex.Texts(e.added), lex.Texts(e.removed)), evasion.MatchString) ||
 			len(operators(e.added)) > len(operators(e.removed)) || asserts(e.removed) && !asserts(kept)
 		if len(e.added) == 0 && !asserts(e.removed) || !weakens && within(needed, lex.Texts(e.added)) {

@@ -51,5 +51,6 @@ func (f *Faults) OnLines(path, text string) bool {
 func (f *Faults) Explain(c patch.Change, hunk patch.Edit) bool {
 	before := c.Before[hunk.Start:hunk.End]
 	names := strings.FieldsFunc(before, func(r rune) bool { return !lex.IsName(r) })
-	return f.OnLines(c.Path, before) || !c.Deleted && slices.ContainsFunc(names, func(name string) bool { return f.symbols[name] })
+	return f.OnLines(c.Path, before) ||
+		!c.Deleted && slices.ContainsFunc(names, func(name string) bool { return f.symbols[name] })
 }

@@ -113,7 +113,8 @@ func heading(from run.Baseline) string {
 func (b Brief) diff(files patch.Patch, subjects map[string]bool, p *pages, budget int) string {
 	shown := setOf(b.Source.shown(b.Problems))
 	rank := func(c patch.Change) int {
-		if shown[c.Path] || slices.ContainsFunc(namesIn(c.Before+" "+c.After), func(name string) bool { return subjects[name] }) {
+		isSubject := func(name string) bool { return subjects[name] }
+		if shown[c.Path] || slices.ContainsFunc(namesIn(c.Before+" "+c.After), isSubject) {
 			return 0
 		}
 		return 1

@@ -27,7 +27,8 @@ func (l Lookups) all() []string { return slices.Concat(l.Read, l.Symbol, l.Searc
 func (l Lookups) none() bool    { return len(l.all()) == 0 }
 
 func (l Lookups) and(more Lookups) Lookups {
-	return Lookups{slices.Concat(l.Read, more.Read), slices.Concat(l.Symbol, more.Symbol), slices.Concat(l.Search, more.Search)}
+	return Lookups{slices.Concat(l.Read, more.Read), slices.Concat(l.Symbol, more.Symbol),
+		slices.Concat(l.Search, more.Search)}
 }
 
 // answer serves the look-ups in at most room bytes. What one leaves of its share goes to those after it.
@@ -131,7 +132,9 @@ func (p *pages) symbol(request string) (note string) {
 		p.extend(p.commented(d.span, 10))
 	}
 	p.budget = min(all, p.spent+perLookup/4)
-	code := slices.DeleteFunc(p.source.Guard.Tree.Paths(), func(file string) bool { return !p.source.Guard.Toolchains.IsSource(file) })
+	code := slices.DeleteFunc(p.source.Guard.Tree.Paths(), func(file string) bool {
+		return !p.source.Guard.Toolchains.IsSource(file)
+	})
 	return note + p.search(name, code, func(line string) bool { return len(wholeWords(line, name)) > 0 })
 }
 

@@ -45,7 +45,9 @@ func (o offer) choices(source Source) []propose.Choice {
 
 // withdraw takes the refused files out of an offer, if what is left mends others that do not compile.
 func (o *offer) withdraw(outcome propose.Outcome) bool {
-	rest := slices.DeleteFunc(slices.Clone(o.step), func(c patch.Change) bool { return slices.Contains(outcome.Refused, c.Path) })
+	rest := slices.DeleteFunc(slices.Clone(o.step), func(c patch.Change) bool {
+		return slices.Contains(outcome.Refused, c.Path)
+	})
 	o.again = len(rest) < len(o.step) && slices.ContainsFunc(o.in.Problems, func(p problem.Problem) bool {
 		_, touched := rest.Find(p.Path)
 		return touched && p.Stage != problem.Test

@@ -195,7 +195,8 @@ func (b Brief) history() string {
 	earlier := b.Earlier[max(len(b.Earlier)-remembered, 0):]
 	for i, a := range earlier {
 		age, fate := len(earlier)-1-i, "not applied"
-		applied := a.Verdict == run.Progress || b.Draft && a.Verdict == run.Regression && a.Key == b.Source.Guard.Tree.Patch.Key()
+		applied := a.Verdict == run.Progress ||
+			b.Draft && a.Verdict == run.Regression && a.Key == b.Source.Guard.Tree.Patch.Key()
 		if applied {
 			fate = "kept, and part of the source above"
 		} else if b.Draft && a.Verdict == run.Regression {
