@@ -24,7 +24,7 @@ func (r *review) implement() (edits []patch.Edit) {
 			}
 		}
 		// What is left may be an annotation.
-		if h.Start == h.End && rest != h.New && len(words(rest)) <= len(defined) && len(r.problemsHere()) > 0 {
+		if h.Start == h.End && rest != h.New && len(words(rest)) <= len(defined) {
 			edits = append(edits, h)
 		}
 	}

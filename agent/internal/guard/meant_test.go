@@ -49,7 +49,7 @@ func reviewSequels(t *testing.T, cases []sequel) {
 				p.Stage = problem.Test
 			}
 			if start := strings.Index(step.Before, c.fault); c.fault != "" {
-				p.Path = path
+				p.Path, p.Message = path, "cannot use "+c.fault
 				p.SetRange(step.Before, start, start+len(c.fault))
 			}
 			g.Problems = []problem.Problem{p}
@@ -105,12 +105,14 @@ func TestTheUsersChangeMayBeFinished(t *testing.T) {
 		legacy = "\nfunc Legacy(p []int) int { return len(p) }\n"
 		goTest = "package p\n\nimport \"testing\"\n\nfunc TestTotal(t *testing.T) {\n\tgot := Total([]int{250, 199})\n" +
 			"\tif got != 449 {\n\t\tt.Fatal(got)\n\t}\n}\n"
-		oldTest = "\nfunc TestLegacy(t *testing.T) {\n\tn := Legacy(nil)\n\tif n != 0 {\n\t\tt.Fatal(n)\n\t}\n}\n"
-		python  = "def total(prices, tax):\n    return sum(prices) * tax\n"
-		pytest  = "from shop import total\n\n\ndef test_total():\n    assert total([250, 199], tax=1) == 449\n"
-		script  = "export function load(id: string) {\n  return find(id);\n}\n"
-		vitest  = "import { load } from './a';\n\ntest('loads', () => {\n  expect(load('a')).toBe(7);\n});\n"
-		call    = "got := Total([]int{250, 199})"
+		oldTest   = "\nfunc TestLegacy(t *testing.T) {\n\tn := Legacy(nil)\n\tif n != 0 {\n\t\tt.Fatal(n)\n\t}\n}\n"
+		tableTest = "\nfunc TestOld(t *testing.T) {\n\trows := []struct {\n\t\texpected int\n\t}{{0}}\n" +
+			"\tfor _, r := range rows {\n\t\tassert.Equal(t, r.expected, Legacy(nil))\n\t}\n}\n"
+		python = "def total(prices, tax):\n    return sum(prices) * tax\n"
+		pytest = "from shop import total\n\n\ndef test_total():\n    assert total([250, 199], tax=1) == 449\n"
+		script = "export function load(id: string) {\n  return find(id);\n}\n"
+		vitest = "import { load } from './a';\n\ntest('loads', () => {\n  expect(load('a')).toBe(7);\n});\n"
+		call   = "got := Total([]int{250, 199})"
 	)
 	with := strings.ReplaceAll
 	goCase := func(now, from, to string) sequel {
@@ -127,6 +129,11 @@ func TestTheUsersChangeMayBeFinished(t *testing.T) {
 		value, _, _ := strings.Cut(from, "\n")
 		return sequel{changed: "a.go", was: "package p\n\ntype Op struct{ n int }\n", now: "package p\n\ntype Op struct{ n Term }\n", path: "a_test.go",
 			text: "package p\n\nfunc TestIt(t *T) {\n\top := " + value + "\n\tcheck(t, op, 449)\n}\n", fault: fault, from: from, to: to}
+	}
+	legacyCase := func(from, to string) sequel {
+		s := goCase(total, from, to)
+		s.fault = "Legacy(nil)"
+		return s
 	}
 	says := func(name string, s sequel, doubted, refused string) sequel {
 		s.name, s.doubted, s.refused = name, doubted, refused
@@ -148,6 +155,8 @@ func TestTheUsersChangeMayBeFinished(t *testing.T) {
 			now: "package p\n\ntype Store interface {\n\tGet() int\n\tClose() error\n}\n", path: "a_test.go",
 			text: "package p\n\nvar _ Store = fake{}\n", fault: "fake", to: "\nfunc (fake) Close() error { return nil }\n"}, "", ""),
 		says("the test of what was deleted", goCase(total, oldTest, ""), "test of what you deleted", ""),
+		{name: "its table too", changed: "a.go", was: total + legacy, now: total, path: "a_test.go", fault: "Legacy(",
+			text: goTest + tableTest, from: tableTest, doubted: "test of what you deleted"},
 		says("a test of what is still there", goCase(total, goTest[strings.Index(goTest, "\tif got"):]+oldTest, "}\n"), "", "only the lines"),
 		says("a rename", pyCase(renamed, pytest, with(pytest, " total", " grand_sum")), "", ""),
 		says("a rename and another expectation", pyCase(renamed, "total([250, 199], tax=1) == 449", "grand_sum([250, 199], tax=1) == 0"), "", "may not be edited"),
@@ -164,6 +173,9 @@ func TestTheUsersChangeMayBeFinished(t *testing.T) {
 			now: with(total, "p[0] + p[1]", "Legacy(p)"), fault: "Legacy", from: "Legacy(p)", to: "0", refused: "guts Total"},
 		says("a value of a type that has changed", typeCase("Ops{{n: 1}}", "1", "Ops{{n: Atom(\"a\")}}"), "your change has broken", ""),
 		says("a field that has gone", typeCase("Ops{{table: []int{0, 1}, n: x}}", "table", "Ops{{n: x}}"), "your change has broken", ""),
+		says("other steps in the place of what was deleted", legacyCase("n := Legacy(nil)", "list := []int{}\n\tn := len(list)"), "your change has broken", ""),
+		says("other steps and another expectation", legacyCase("Legacy(nil)\n\tif n != 0", "size(1)\n\tif n != 1"), "", "assertions must stay"),
+		says("other steps that end the test", legacyCase("n := Legacy(nil)", "n := size(1)\n\treturn"), "", "assertions must stay"),
 		says("such a value and another expectation", typeCase("Ops{{n: 1}}\n\tcheck(t, op, 449)", "1", "Ops{{n: Atom(\"a\")}}\n\tcheck(t, op, 0)"), "", "changes"),
 		says("such a value and a way out", typeCase("Ops{{n: 1}}", "1", "Ops{{n: nil}}; t.Skip()"), "", "assertions must stay"),
 		{name: "a step that can no longer be taken", changed: "a.go", was: "package p\n\nvar sep = 1\n", now: "package p\n\nconst sep = 1\n", path: "a_test.go",

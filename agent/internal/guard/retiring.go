@@ -79,8 +79,13 @@ func changedBy(line []lex.Token) (names []string) {
 	return names
 }
 
+// asserts reports whether some code calls an assertion. A variable may be named like one, as "expected" is.
 func asserts(code []lex.Token) bool {
-	return slices.ContainsFunc(code, func(t lex.Token) bool {
-		return t.Kind == lex.Name && assertion.MatchString(t.Text) && t.Text != "True" && t.Text != "False"
-	})
+	for i, t := range code {
+		calls := t.Text == "assert" || slices.Contains([]string{"(", ".", "!", "::", "<"}, at(code, i+1))
+		if calls && t.Kind == lex.Name && assertion.MatchString(t.Text) && t.Text != "True" && t.Text != "False" {
+			return true
+		}
+	}
+	return false
 }

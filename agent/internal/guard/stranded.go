@@ -1,7 +1,9 @@
 package guard
 
 import (
+	"regexp"
 	"slices"
+	"strings"
 
 	"selfrepair/agent/internal/lex"
 	"selfrepair/agent/internal/symbols"
@@ -41,7 +43,13 @@ func (r *review) orphaned(p problem.Problem) bool {
 
 // forced returns the edits to a test that only replace, or do without, what the user's change has made an error of.
 func (r *review) forced() (edits []patch.Edit) {
+	bereft := r.bereft()
 	for _, e := range r.exchanges(r.LineEdits()) {
+		inside := func(d toolchain.Definition) bool { return d.Start < e.Start && e.End <= d.End }
+		if slices.ContainsFunc(bereft, inside) && r.onlyPrepares(e) {
+			edits = append(edits, e.Edit)
+			continue
+		}
 		faults := r.stranded(e.Start, e.End)
 		// What the test calls under another name or signature, it must go on calling.
 		calls := func(code []lex.Token) bool {
@@ -65,6 +73,51 @@ func (r *review) forced() (edits []patch.Edit) {
 	}
 	return edits
 }
+
+// bereft returns the functions of a test that fail for want of what the user has taken away: a declaration,
+// or a part of a signature. No rule says how they are to get their values now.
+func (r *review) bereft() (found []toolchain.Definition) {
+	lost := func(word string) bool {
+		d, changed := r.Meant.uses[word]
+		return r.Meant.deleted[word] || changed && slices.ContainsFunc(surplus(d.Before.Signature, d.After.Signature),
+			func(text string) bool { return lastWord(text) != "" })
+	}
+	for _, p := range r.stranded(0, len(r.Before)) {
+		if !slices.ContainsFunc(words(p.Message), lost) {
+			continue
+		}
+		start, end := lines.Span(r.Before, p.Line)
+		around := toolchain.Definition{Start: start - 1, End: end + len("\r\n")}
+		if d, inside := toolchain.Enclosing(r.before.definitions(), p.Line); inside {
+			around = d
+		}
+		found = append(found, around)
+	}
+	return found
+}
+
+// onlyPrepares reports whether an edit leaves alone all that asserts or compares, and gives the test no way out.
+func (r *review) onlyPrepares(e exchange) bool {
+	was, now := r.Before[e.Start:e.End], e.New
+	for line := range strings.Lines(was) {
+		code := r.language.Syntax.Code(line)
+		checks := asserts(code) || slices.ContainsFunc(code, func(t lex.Token) bool { return comparison.MatchString(t.Text) })
+		if checks && !strings.Contains(now, strings.TrimSpace(line)) {
+			return false
+		}
+	}
+	gained := surplus(lex.Texts(e.added), lex.Texts(e.removed))
+	// The error guard of a new call ends the test, and a function that is passed returns.
+	for _, text := range gained {
+		guards := text == "if" && errorGuard.MatchString(now)
+		if evasion.MatchString(text) && !guards && (text != "return" || !slices.Contains(gained, "func")) {
+			return false
+		}
+	}
+	return true
+}
+
+var comparison = regexp.MustCompile(`^(===?|!==?|<=|>=|if)$`)
 
 // outside returns the tokens that no problem marks, and the arguments of any function that one does.
 func (r *review) outside(code []lex.Token, faults []problem.Problem) (kept []lex.Token) {

@@ -21,7 +21,8 @@ func (p Proposer) Unreached(ctx context.Context, in propose.Input) (all []propos
 			}
 			uses := propose.Uses{Name: c.name(), Was: c.Before.Name}
 			for _, s := range c.sites {
-				if !compiled(s.Path) && s.file.editable() && s.untouched() && !s.inNewLine() && !j.reported(s) {
+				// An import that fails hides the uses of its name.
+				if (c.After == nil || c.renamed() || !compiled(s.Path)) && s.file.editable() && s.untouched() && !s.inNewLine() && !j.reported(s) {
 					uses.Places = append(uses.Places, j.placeOf(s.Site))
 				}
 			}

@@ -50,7 +50,7 @@ func (c *cause) size() int { return max(len(c.problems), len(c.sites)) }
 // heading says what is wrong. Redacting comes before cutting, after which the rest of a secret would not be recognised.
 func (b Brief) heading(c *cause, longest int) string {
 	if len(c.problems) == 0 {
-		return "not reported yet, since the checks may not get that far: " + count(len(c.sites), "use") + " of " + c.uses.Was
+		return "not reported yet, and found by name or type: " + count(len(c.sites), "use") + " of " + c.uses.Was
 	}
 	p := c.problems[0]
 	text := fmt.Sprintf("%s (%s", lines.Clip(b.Source.scrub(p.Message), longest), p.Check)

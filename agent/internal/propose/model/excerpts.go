@@ -112,8 +112,13 @@ func (b Brief) declarations(one problem.Problem, p *pages) {
 	}
 	// What a type has may stand in for what it lacks.
 	for _, name := range namesIn(one.Owner) {
-		for _, d := range firstOf(declared[name+"."], 30) {
+		members := firstOf(declared[name+"."], 30)
+		for _, d := range members {
 			p.add(d.path, d.first)
+		}
+		// A new method goes after the last.
+		if n := len(members); n > 0 && one.Category == problem.Unimplemented {
+			p.extend(span{members[n-1].path, members[n-1].first, min(members[n-1].last, members[n-1].first+40)})
 		}
 	}
 }

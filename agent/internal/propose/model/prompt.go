@@ -20,9 +20,9 @@ const Instructions = `You repair failing builds and tests. Your edit is tried in
 
 Fix the cause, at every site. Finish the user's change: tests' calls and manifests may follow it, and uses of what it deleted may go. These are refused: undoing it, other edits to tests or build settings, suppressing a check, stubs, dropped errors, casts to any, deleting the failing code, special cases for a test's values. Imports are added and removed for you.
 
-If you must see more first, ask for all at once, with only {"read": ["path:from-to"], "symbol": ["name"], "search": ["text"]}. If the intent is ambiguous and a person must decide, reply only {"decline": "why"}.
+The checks will tell you what remains. Only if you cannot write an edit without more source, ask for all at once, with only {"read": ["path:from-to"], "symbol": ["name"], "search": ["text"]}. If the intent is ambiguous and a person must decide, reply only {"decline": "why"}.
 
-Otherwise reply with one line of JSON and then a block for each place that changes. Copy SEARCH exactly from the source: a few lines that occur only once, or once near a path:line. An empty SEARCH creates a file. Write no placeholders. With "` + everywhere + `" for its path, one block rewrites every site that it fits, listed or not: f($a, $$rest) to g(ctx, $a, $$rest), where $a is an expression and $$rest any number. The JSON may have "delete": ["path", "path#Declaration"] and "move": ["path -> path", "path#Declaration -> path"].
+Otherwise reply with one line of JSON and then a block for each place that changes. Copy SEARCH exactly from the source: a few lines that occur only once, or once near a path:line. An empty SEARCH creates a file. Write no placeholders. With "` + everywhere + `" for its path, one block rewrites any tokens at every site, shown or not: f($a, $$rest) to g(ctx, $a, $$rest), where $a is an expression and $$rest any number. The JSON may have "delete": ["path", "path#Declaration"] and "move": ["path -> path", "path#Declaration -> path"].
 
 {"errorType": "...", "location": "file:line", "rootCause": "...", "suggestion": "...", "summary": "what the edit does, in a few words"}
 
