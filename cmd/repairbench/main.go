@@ -24,7 +24,7 @@ type options struct {
 	seed                           uint64
 	limit                          time.Duration
 	each, cases, jobs              int
-	files, peerRounds              int
+	files, peerRounds, sites       int
 	kinds, rows, commits           *regexp.Regexp
 	stage, scratch, speed, pairs   string
 	replay, setup, agent           string
@@ -50,6 +50,7 @@ func benchmark(ctx context.Context, args []string, out io.Writer) (err error) {
 	flags.IntVar(&o.jobs, "j", 1, "how many projects are worked on at once")
 	flags.StringVar(&o.pairs, "pairs", "", "score the real errors in this `folder`: NAME/broken and NAME/fixed")
 	flags.StringVar(&o.replay, "replay", "", "score breakages from the history of this git `repository`, and of any others that are named")
+	flags.IntVar(&o.sites, "sites", 0, "with -replay, only the breakages with at least this many sites")
 	flags.StringVar(&o.setup, "setup", "", "with -replay, a shell `command` to run after each checkout, such as an install")
 	commits := flags.String("commits", "", "with -replay, only the commits whose ids match this `regexp`")
 	flags.StringVar(&o.agent, "agent", "", "with -replay, score this shell `command` instead of selfrepair")

@@ -82,7 +82,9 @@ func (r *replayer) run(ctx context.Context) (all []replayed, err error) {
 		} else if err != nil {
 			continue // a partial clone lacks some files
 		}
-		for _, c := range slices.DeleteFunc(replays, func(c replay) bool { return !r.kinds.MatchString(c.kind) }) {
+		for _, c := range slices.DeleteFunc(replays, func(c replay) bool {
+			return !r.kinds.MatchString(c.kind) || c.sites < r.sites
+		}) {
 			if r.cases > 0 && countCases(all) == r.cases || r.limit > 0 && time.Since(began) > r.limit {
 				return all, nil
 			}

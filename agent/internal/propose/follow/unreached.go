@@ -22,7 +22,8 @@ func (p Proposer) Unreached(ctx context.Context, in propose.Input) (all []propos
 			uses := propose.Uses{Name: c.name(), Was: c.Before.Name}
 			for _, s := range c.sites {
 				// An import that fails hides the uses of its name.
-				if (c.After == nil || c.renamed() || !compiled(s.Path)) && s.file.editable() && s.untouched() && !s.inNewLine() && !j.reported(s) {
+				if (c.After == nil || c.renamed() || !compiled(s.Path)) && s.file.editable() && s.untouched() && !s.inNewLine() &&
+					len(j.problemsIn(s.Source, s.Use(s.At))) == 0 {
 					uses.Places = append(uses.Places, j.placeOf(s.Site))
 				}
 			}
