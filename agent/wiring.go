@@ -15,9 +15,11 @@ import (
 	"selfrepair/agent/internal/project"
 	"selfrepair/agent/internal/propose"
 	"selfrepair/agent/internal/propose/follow"
+	"selfrepair/agent/internal/propose/merge"
 	"selfrepair/agent/internal/propose/model"
 	"selfrepair/agent/internal/propose/suggested"
 	"selfrepair/agent/internal/propose/typo"
+	"selfrepair/agent/internal/propose/upgrade"
 	"selfrepair/agent/internal/recorder"
 	"selfrepair/agent/internal/redact"
 	"selfrepair/agent/internal/repair"
@@ -78,10 +80,10 @@ func (w wiring) Tiers(ctx context.Context, k repair.Kit) (tiers []propose.Propos
 	if !k.Task().NoRules {
 		shop := newWorkshop(ctx, k)
 		// The change comes first, since it says what was meant.
-		change := byRule(k, follower(k, shop))
+		change := byRule(k, follower(k, shop), upgrader(k, shop))
 		slips := byRule(k, typo.Proposer{Workshop: shop}, suggested.Proposer{})
 		slips.Complete = func(tree *shadow.Tree) func(patch.Edits) patch.Edits { return imports.WithUses(shop.Toolchains, tree) }
-		tiers = append(tiers, change, slips)
+		tiers = append(tiers, merge.Proposer{Workshop: shop}, change, slips)
 	}
 	if k.HasModel() {
 		tiers = append(tiers, w.model(k))
@@ -105,6 +107,10 @@ func (w wiring) Job(k repair.Kit) repair.Job {
 func follower(k repair.Kit, shop workshop.Workshop) follow.Proposer {
 	editable := func(tree *shadow.Tree, file string) bool { return k.Guard(tree).Editable(file) == nil }
 	return follow.Proposer{Workshop: shop, Editable: editable, Invents: !k.HasModel()}
+}
+
+func upgrader(k repair.Kit, shop workshop.Workshop) upgrade.Proposer {
+	return upgrade.Proposer{Workshop: shop, Editable: follower(k, shop).Editable}
 }
 
 func byRule(k repair.Kit, proposers ...propose.Proposer) propose.Tier {
@@ -144,6 +150,9 @@ func (w wiring) model(k repair.Kit) *model.Proposer {
 		Ledger: k.Recorder, Limits: limits, Deadline: k.Deadline,
 		Source:  func(tree *shadow.Tree) model.Source { return source(k, tree) },
 		History: k.History,
+		Explain: func(ctx context.Context, in propose.Input) []propose.Excerpt {
+			return upgrader(k, newWorkshop(ctx, k)).Explain(ctx, in)
+		},
 		Unreached: func(ctx context.Context, in propose.Input) []propose.Uses {
 			return follower(k, newWorkshop(ctx, k)).Unreached(ctx, in)
 		},

@@ -46,6 +46,8 @@ const (
 	// Duplicate is what was already declared or said, and Redundant code that never runs or has no effect.
 	Duplicate Category = "duplicate"
 	Redundant Category = "redundant"
+	// MergeConflict is a part of a file that git has left between conflict markers.
+	MergeConflict Category = "merge_conflict"
 	// BadEncoding is a file that is not in the encoding which its tool expects.
 	BadEncoding Category = "encoding"
 )

@@ -64,3 +64,6 @@ type Uses struct {
 	Name, Was string
 	Places    []problem.Place
 }
+
+// An Excerpt is somebody else's text that bears on a problem, such as a dependency's declaration or its changelog.
+type Excerpt struct{ Title, Text string }

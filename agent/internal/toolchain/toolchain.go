@@ -46,6 +46,9 @@ type Toolchain struct {
 	Rules *rules.Grammar
 	// Follows is how its uses follow a changed declaration. Without it they follow renames. Optional.
 	Follows rewrite.Language
+	// Manager runs its package manager, and Libraries reads what that has installed. Both are optional.
+	Manager   *Manager
+	Libraries *Libraries
 	// Formatter returns the formatter that the project uses for a source file, or nil. It runs nothing. Optional.
 	Formatter func(root, file string) *Formatter
 	Scaffold  Scaffold

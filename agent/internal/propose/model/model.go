@@ -59,6 +59,8 @@ type Proposer struct {
 	// Worth returns the problems to ask about, or else a stop.
 	Worth func(context.Context, propose.Input) ([]problem.Problem, error)
 
+	// Explain returns what the project's dependencies say about the problems.
+	Explain func(context.Context, propose.Input) []propose.Excerpt
 	// Unreached returns the uses of the user's change that no check has reported.
 	Unreached func(context.Context, propose.Input) []propose.Uses
 
@@ -93,6 +95,7 @@ func (p *Proposer) Propose(ctx context.Context, in propose.Input) ([]propose.Cho
 	worth := in
 	worth.Problems = problems
 	b.Problems, b.Unreached, b.Done, b.Draft = problems, p.Unreached(ctx, worth), in.Done, in.Draft
+	b.Excerpts = p.Explain(ctx, worth)
 	if b.Change, err = p.History.Change(ctx, b.testsFail()); err != nil {
 		return nil, err
 	}

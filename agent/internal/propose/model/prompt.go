@@ -57,6 +57,8 @@ type Brief struct {
 	Unreached []propose.Uses
 	// Change is what the user changed since the baseline.
 	Change baseline.Change
+	// Excerpts are from the project's dependencies.
+	Excerpts []propose.Excerpt
 	// Done says what the run has written so far.
 	Done []string
 	// Earlier are the attempts so far, and Lookups what the last one asked to see.
@@ -86,6 +88,7 @@ func (b Brief) Request() (string, *pages) {
 	room := max(b.Room-fixed, 2500)
 	p := newPages(b.Source, 0)
 	changed := b.change(change, b.names(causes), p, room/3)
+	changed += b.quotes(min(room/3, maxQuoted))
 	if len(b.Done) > 0 {
 		changed += "Already done in the source below: " + lines.Clip(strings.Join(b.Done, "; "), 400) + "\n\n"
 	}

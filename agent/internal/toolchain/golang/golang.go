@@ -28,6 +28,8 @@ var Toolchain = &toolchain.Toolchain{
 	Folders:   folders,
 	Rules:     slips.Grammar,
 	Follows:   slips.Follows,
+	Manager:   packageManager,
+	Libraries: libraries,
 	Formatter: formatter,
 	Scaffold:  scaffold,
 	Language: toolchain.Language{

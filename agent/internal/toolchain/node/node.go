@@ -21,6 +21,8 @@ var Toolchain = &toolchain.Toolchain{
 	Folders:   folders,
 	Rules:     grammar,
 	Follows:   follows,
+	Manager:   packageManager,
+	Libraries: libraries,
 	Formatter: formatter,
 	Scaffold:  scaffold,
 	Language: toolchain.Language{

@@ -44,6 +44,7 @@ func explainImports(ctx context.Context, s *check.Session, found *check.Findings
 		near := rules.Likes(name, slices.Concat(installed, local))
 		switch {
 		case slices.Contains(installed, name):
+		case !slices.Contains(local, name) && explainDropped(s, p, name):
 		case slices.Contains(local, name) && s.Tree.Has(path.Join(s.Check.Dir, "src", name, "__init__.py")):
 			message := fmt.Sprintf("the project is not installed; run `%s -m pip install -e .`", python(s))
 			check.MarkOutside(p, problem.MissingDependency, name, message+"\n"+p.Message)

@@ -1,0 +1,5 @@
+package golang
+
+import "selfrepair/agent/internal/toolchain"
+
+var libraries *toolchain.Libraries

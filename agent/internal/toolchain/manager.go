@@ -1,0 +1,4 @@
+package toolchain
+
+// A Manager is how a toolchain runs its package manager.
+type Manager struct{}

@@ -1,0 +1,5 @@
+package node
+
+import "selfrepair/agent/internal/toolchain"
+
+var libraries *toolchain.Libraries

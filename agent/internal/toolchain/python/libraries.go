@@ -1,0 +1,5 @@
+package python
+
+import "selfrepair/agent/internal/toolchain"
+
+var libraries *toolchain.Libraries

@@ -1,0 +1,5 @@
+package rust
+
+import "selfrepair/agent/internal/toolchain"
+
+var packageManager *toolchain.Manager
