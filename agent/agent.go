@@ -50,7 +50,7 @@ type Info interface {
 	// NewPath is Rel for a file that need not exist, named from the folder dir.
 	NewPath(dir, name string) (string, error)
 	Settings() config.Settings
-	// Commands lists what the checks run, as the user is shown it when asked for trust.
+	// Commands lists what the checks and the fixers run, as the user is shown it when asked for trust.
 	Commands() []string
 	// OnDemand reports whether the check with this name stays out of the background.
 	OnDemand(check string) bool
@@ -80,6 +80,12 @@ func Open(root string, options Options) (*Project, error) {
 // in a member of a workspace, that member and what depends on it.
 func (p *Project) From(dir string) *Project {
 	inner := p.inner.From(dir)
+	return &Project{inner, inner}
+}
+
+// WithInstall returns the project with the user's consent to run its package manager.
+func (p *Project) WithInstall() *Project {
+	inner := p.inner.WithInstall()
 	return &Project{inner, inner}
 }
 

@@ -14,6 +14,7 @@ import (
 	"selfrepair/agent/internal/llm"
 	"selfrepair/agent/internal/project"
 	"selfrepair/agent/internal/propose"
+	"selfrepair/agent/internal/propose/command"
 	"selfrepair/agent/internal/propose/follow"
 	"selfrepair/agent/internal/propose/merge"
 	"selfrepair/agent/internal/propose/model"
@@ -84,6 +85,10 @@ func (w wiring) Tiers(ctx context.Context, k repair.Kit) (tiers []propose.Propos
 		slips := byRule(k, typo.Proposer{Workshop: shop}, suggested.Proposer{})
 		slips.Complete = func(tree *shadow.Tree) func(patch.Edits) patch.Edits { return imports.WithUses(shop.Toolchains, tree) }
 		tiers = append(tiers, merge.Proposer{Workshop: shop}, change, slips)
+		// A save may have a half-typed import, and nobody waits for a generator after each.
+		if !k.Background() {
+			tiers = append(tiers, commands(k)...)
+		}
 	}
 	if k.HasModel() {
 		tiers = append(tiers, w.model(k))
@@ -102,6 +107,24 @@ func (w wiring) Job(k repair.Kit) repair.Job {
 		job.Drafter = w.model(k)
 	}
 	return job
+}
+
+func commands(k repair.Kit) (tiers []propose.Proposer) {
+	p := k.Checker.Project
+	runner := command.Runner{Made: k.Made, Warn: k.Warn}
+	runner.Written = func(
+		ctx context.Context, tree *shadow.Tree, ready bool, job func(*check.Session) error,
+	) (patch.Patch, error) {
+		return p.Written(ctx, tree, k.Checker.Scope(), ready, job)
+	}
+	// Fixers come first: a module that is missing may be one that the project generates.
+	if fixers := p.Settings().Fixers; len(fixers) > 0 {
+		tiers = append(tiers, byRule(k, command.Fixers{Runner: runner, Fixers: fixers}))
+	}
+	if k.Checker.Installs() {
+		tiers = append(tiers, byRule(k, command.Packages{Runner: runner, Toolchains: p.Toolchains, Checks: p.Checks()}))
+	}
+	return tiers
 }
 
 func follower(k repair.Kit, shop workshop.Workshop) follow.Proposer {

@@ -42,5 +42,6 @@ func settingsTables() string {
 	}
 	table("check", config.CheckKeys)
 	table("adjust", config.AdjustKeys)
+	table("fixer", config.FixerKeys)
 	return out.String()
 }

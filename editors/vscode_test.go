@@ -124,6 +124,9 @@ func vscodeSettings(t *testing.T) map[string]schema {
 			Description: "The absolute path of a `selfrepair` program to use instead of the one in the extension."},
 		"selfrepair.checks": {Type: "array", Default: []any{}, Scope: "resource", Items: tableSchema(config.CheckKeys, "command"),
 			Description: "Commands that replace the detected checks."},
+		"selfrepair.fixers": {Type: "array", Default: []any{}, Scope: "resource",
+			Items:       tableSchema(config.FixerKeys, "command"),
+			Description: "Formatters, generators and codemods whose changes are tried as fixes."},
 		"selfrepair.adjust": {Type: "array", Default: []any{}, Scope: "resource", Items: tableSchema(config.AdjustKeys, "name"),
 			Description: "Flags, variables and timing for the detected checks."},
 	}

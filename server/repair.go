@@ -5,6 +5,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"strings"
 	"time"
 
 	"go.lsp.dev/protocol"
@@ -42,6 +43,9 @@ func (s *server) repair(j *job, arg argument) (any, error) {
 	} else {
 		result = project.Repair(j.ctx, request, host)
 	}
+	if len(result.Install) > 0 && !result.Applied && s.confirm(j.ctx, installQuestion(result), "Try it", "Not now") {
+		result = project.WithInstall().Repair(j.ctx, request, host)
+	}
 	progress.end(result.Headline())
 	// The run may have seen older text of the files that it did not patch.
 	if !maps.Equal(first, texts) {
@@ -49,6 +53,12 @@ func (s *server) repair(j *job, arg argument) (any, error) {
 	}
 	p.showResult(result, texts, request.Goal.Quick, began)
 	return p.report(result), nil
+}
+
+func installQuestion(result run.Result) string {
+	return "Self-repair: " + escapeResult(run.Result{Advice: strings.Join(result.Install, " and ")}).Advice +
+		" may cure this. Try that in the private copy, with install scripts off? It downloads packages, " +
+		"and the checks run their code."
 }
 
 func (p *project) goalOf(project *agent.Project, path string, arg argument) (goal run.Goal) {

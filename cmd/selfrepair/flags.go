@@ -46,6 +46,7 @@ func (f *checkFlags) settings() (map[string]any, error) {
 type runFlags struct {
 	task           run.Task
 	dryRun, accept bool
+	install        bool
 	maxAttempts    int
 	set            *pflag.FlagSet
 }
@@ -54,6 +55,7 @@ func (f *runFlags) register(flags *pflag.FlagSet) {
 	f.set = flags
 	flags.BoolVar(&f.dryRun, "dry-run", false, "show the fix and change no file")
 	flags.BoolVar(&f.accept, "accept", false, "also write a partial, unverified or doubted patch")
+	flags.BoolVar(&f.install, "install", false, "let the package manager run in the private copy")
 	flags.IntVar(&f.maxAttempts, "max-attempts", 0, "let the model propose at most `N` patches")
 	flags.StringVar(&f.task.Intent, "intent", "", "tell the model what the code is meant to do, in `TEXT`")
 	flags.BoolVar(&f.task.AllowTestEdits, "allow-test-edits", false, "let a patch change tests and their expected data")
@@ -62,6 +64,9 @@ func (f *runFlags) register(flags *pflag.FlagSet) {
 func (f *runFlags) addSettings(values map[string]any) {
 	if f.set.Changed("max-attempts") {
 		values["repair.max_attempts"] = f.maxAttempts
+	}
+	if f.set.Changed("install") {
+		values["repair.install"] = f.install
 	}
 }
 

@@ -53,6 +53,35 @@ var AdjustKeys = append([]CheckKey{
 	return !slices.Contains([]string{"env", "env_file", "timeout_seconds"}, k.Name)
 })...)
 
+// FixerKeys lists the keys of a [[fixer]] table.
+var FixerKeys = append([]CheckKey{
+	{Key{Name: "command", Doc: "A shell command. What it changes in the private copy is tried as a fix."},
+		func(c *Check) any { return &c.Command }},
+	{Key{Name: "timeout_seconds", Min: 1, Doc: "The default is 300."}, func(c *Check) any { return &c.TimeoutSeconds }},
+}, slices.DeleteFunc(slices.Clone(CheckKeys), func(k CheckKey) bool {
+	return !slices.Contains([]string{"name", "cwd", "env"}, k.Name)
+})...)
+
+func (l Layer) setFixers(s *Settings, value any) error {
+	s.Fixers = nil
+	for i, table := range asList(value) {
+		l.nth = i + 1
+		var c Check
+		if err := l.readTable("fixer", FixerKeys, table, &c); err != nil {
+			return err
+		}
+		if c.Command == "" {
+			return l.errorf("fixer", "needs a command")
+		}
+		if c.Cwd != "" && !filepath.IsLocal(c.Cwd) {
+			return l.errorf("fixer.cwd", "must be a folder inside the project, not %q", c.Cwd)
+		}
+		c.Name = cmp.Or(c.Name, c.Command)
+		s.Fixers = append(s.Fixers, c)
+	}
+	return nil
+}
+
 func asList(value any) []any {
 	if list, ok := value.([]any); ok {
 		return list

@@ -82,6 +82,8 @@ var Keys = []Key{
 		Doc: "The most tokens that all saves together may spend in any hour."},
 	{Name: "repair.apply", Choices: []string{"preview", "auto"}, field: func(s *Settings) any { return &s.Repair.Apply },
 		Doc: "`auto` applies a rule's fix, or a model's patch of a few lines in one file, at once. `preview` always asks."},
+	{Name: "repair.install", UserOnly: true, field: func(s *Settings) any { return &s.Repair.Install },
+		Doc: "Let the project's package manager run in the private copy, with install scripts off."},
 	{Name: "repair.exclude", adds: true, field: func(s *Settings) any { return &s.Repair.Exclude },
 		Doc: "Files and folders that the model may neither see nor edit, as patterns of a `.gitignore` at the project's root, without `!`. Rules still repair them. Each layer of settings adds to the list."},
 	{Name: "repair.sandbox", Env: "SELFREPAIR_SANDBOX", Choices: []string{"strict", "auto", "off"},

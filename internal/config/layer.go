@@ -31,7 +31,7 @@ type Layer struct {
 	Repository bool
 
 	text string // the file's content, for line numbers
-	// nth counts from 1 the [[check]] or [[adjust]] table that is being read.
+	// nth counts from 1 the [[check]], [[adjust]] or [[fixer]] table that is being read.
 	nth int
 }
 
@@ -122,6 +122,8 @@ func (l Layer) apply(s *Settings, prefix string, values map[string]any) error {
 			err = l.setChecks(s, value)
 		case fold(full) == "adjust":
 			err = l.setAdjustments(s, value)
+		case fold(full) == "fixer" || fold(full) == "fixers":
+			err = l.setFixers(s, value)
 		case isTable:
 			err = l.apply(s, full+".", table)
 		case isList && slices.ContainsFunc(Keys, func(k Key) bool { return strings.HasPrefix(k.Name, fold(full)+".") }):
@@ -176,7 +178,7 @@ func differs(a, b any) bool {
 
 // nearestKey also finds a key that stands under the wrong table, or under none.
 func nearestKey(name string) string {
-	names := []string{"version", "check", "adjust"}
+	names := []string{"version", "check", "adjust", "fixer"}
 	for _, k := range Keys {
 		if fold(lastPart(k.Name)) == fold(lastPart(name)) {
 			return k.Name

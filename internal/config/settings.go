@@ -19,6 +19,8 @@ type Settings struct {
 	Checks []Check
 	// Adjustments change the detected checks that they name.
 	Adjustments []Check
+	// Fixers are the commands whose changes are tried as fixes.
+	Fixers []Check
 
 	// Sources names, by key, the layer that set it. A default has no entry.
 	Sources map[string]string
@@ -53,6 +55,7 @@ type Repair struct {
 	OnSaveModel         bool
 	OnSaveTokensPerHour int
 	Apply               string
+	Install             bool
 	Sandbox             string
 	MaxIgnoredMB        int
 	MaxCopyMB           int

@@ -31,6 +31,9 @@ const (
 	Elsewhere
 	BreaksImport
 	Placeholder
+	NearMiss
+	NewPackage
+	Relocks
 	Unsure
 	Guess
 	Rival
@@ -54,8 +57,8 @@ type row struct {
 }
 
 var table = [...]row{
-	Protected:    {Refused, Refused, "edits generated, vendored, ignored or secret files"},
-	Settings:     {Refused, Doubted, "changes a manifest, or what the checks do"},
+	Protected:    {Refused, Refused, "edits vendored, ignored or secret files, or generated ones other than by a fixer"},
+	Settings:     {Refused, Doubted, "changes what the checks do, or a manifest other than by its package manager"},
 	Silences:     {Refused, Refused, "turns a check off, or lets a test run end without testing"},
 	Hollow:       {Refused, Refused, "leaves a function that does nothing, or only fails"},
 	DropsError:   {Refused, Refused, "drops an error"},
@@ -69,6 +72,9 @@ var table = [...]row{
 	Elsewhere:    {Refused, Refused, "respells or removes what another platform, feature or module has or needs"},
 	BreaksImport: {Refused, Refused, "leaves a name unbound, or a module that cannot load"},
 	Placeholder:  {Refused, Refused, "writes a tool's example value"},
+	NearMiss:     {Refused, Refused, "adds a package whose name is nearly that of a listed one"},
+	NewPackage:   {Doubted, Doubted, "adds or needs a package that is new to the project"},
+	Relocks:      {Doubted, Doubted, "makes a lock file anew after a conflict"},
 	Unsure:       {Doubted, Doubted, "is a fix that its own tool is unsure of"},
 	Guess:        {Doubted, Doubted, "compiles, but little else shows that it was meant"},
 	Rival:        {Doubted, Doubted, "has a rival that is as good and does something else"},

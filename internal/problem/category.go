@@ -95,6 +95,8 @@ type Facts struct {
 	Symbol string `json:"-"`
 	// Owner is the type, module or function that lacks Symbol.
 	Owner string `json:"-"`
+	// Package is the one that would supply Symbol, if the manifest lacks it and the name is no near miss of another.
+	Package string `json:"-"`
 	// Hints are the names that the tool suggests in place of Symbol.
 	Hints []string `json:"-"`
 	// Hidden is set where the tool knows that Symbol exists, and that this build's settings leave it out.

@@ -86,6 +86,8 @@ type Result struct {
 	Title string      `json:"-"`
 	// Finishes are the lines of the user's change that the patch follows.
 	Finishes []problem.Place `json:"-"`
+	// Install are the commands of a package manager that the run would have tried with the user's consent.
+	Install []string `json:"-"`
 	// ByRules is set when no part of the patch came from a model.
 	ByRules bool `json:"-"`
 }

@@ -37,10 +37,13 @@ var causes = []struct {
 		`(?i)command not found|^(/bin/|/usr/bin/)?(ba|da|z)?sh: .*: (not found|no such file or directory)|` +
 			`executable file not found|is not recognized as an internal or external command|` +
 			`^make.*: \S+: no such file or directory|^env: .*no such file or directory|C compiler .* not found`)},
-	{problem.MissingDependency, strings.Fields("go.mod go.sum vendoring requires toolchain replacement"),
+	{problem.MissingDependency, strings.Fields("go.mod go.sum vendoring requires toolchain replacement lock"),
 		regexp.MustCompile(
 			`updates to go\.mod needed|missing go\.sum entry|inconsistent vendoring|requires go >= |` +
-				`toolchain not available|replacement directory \S+ does not exist`)},
+				`toolchain not available|replacement directory \S+ does not exist|` +
+				`package-lock\.json.* are in sync|ERR_PNPM_OUTDATED_LOCKFILE|Your lockfile needs to be updated|` +
+				`lockfile would have been modified|lock ?file .*--locked\x60? was (passed|provided)|` +
+				`lockfile at .uv\.lock. needs to be updated`)},
 }
 
 var (

@@ -31,10 +31,12 @@ type Guard struct {
 	// Withheld says why the model may not see a file, or returns "". It is nil for a rule's patch.
 	Withheld func(tree *shadow.Tree, file string) string
 	Drafted  *Drafted
+	Made     Made
 }
 
 // Review returns what speaks against a patch.
 func (g Guard) Review(step patch.Patch) []policy.Concern {
+	step, ofMade := g.setApartMade(step)
 	for _, c := range step {
 		if err := g.Editable(c.Path); err != nil {
 			return policy.Protected.Each(err.Error() + ".")
@@ -44,7 +46,7 @@ func (g Guard) Review(step patch.Patch) []policy.Concern {
 	for _, r := range whole.files {
 		r.run()
 	}
-	return whole.concerns
+	return append(whole.concerns, ofMade...)
 }
 
 // An examination is that of a whole patch.

@@ -49,8 +49,23 @@ func (g Guard) Withholds(file string) bool {
 	return g.Withheld != nil && g.Withheld(g.Tree, file) != ""
 }
 
-// Editable says why no patch may touch a file, or returns nil.
+// Editable says why no edit may touch a file, or returns nil.
 func (g Guard) Editable(file string) error {
+	err := g.writable(file)
+	if err == nil && g.Generated(file) {
+		return fmt.Errorf("%s is generated; change what it is generated from", file)
+	}
+	return err
+}
+
+// Generated reports whether a file says that a tool wrote it.
+func (g Guard) Generated(file string) bool {
+	text, _ := g.Tree.Read(file)
+	return generated(text, g.Toolchains.Language(file).Syntax)
+}
+
+// writable says why not even its own tool's patch may touch a file, or returns nil.
+func (g Guard) writable(file string) error {
 	if err := g.Readable(file); err != nil {
 		return err
 	}
@@ -65,8 +80,6 @@ func (g Guard) Editable(file string) error {
 		return fmt.Errorf("%s lies in a folder that checks do not see", file)
 	case strings.Contains(text, "\x00"):
 		return fmt.Errorf("%s is binary or UTF-16; only UTF-8 and 8-bit text can be repaired", file)
-	case generated(text, g.Toolchains.Language(file).Syntax):
-		return fmt.Errorf("%s is generated; change what it is generated from", file)
 	}
 	return nil
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 
 	"selfrepair/agent/internal/propose"
+	"selfrepair/internal/policy"
 	"selfrepair/internal/problem"
 	"selfrepair/internal/run"
 )
@@ -15,12 +16,33 @@ func (r *round) draft() *State {
 	if s.Verdict != run.Regression || len(s.cured) == 0 || len(s.caused) == 0 || len(r.from.Unseen) > 0 {
 		return nil
 	}
+	if !slices.ContainsFunc(s.caused, func(p problem.Problem) bool { return p.Package == "" }) {
+		return r.needingPackages(s)
+	}
 	// A rule may find the import that it lacks.
 	beyondRules := func(p problem.Problem) bool { return p.Category != problem.UndefinedName }
 	if !s.mostlyRight() && (r.from.base != nil || slices.ContainsFunc(s.caused, beyondRules)) {
 		return nil
 	}
 	return s
+}
+
+// An Installer is a Checker that can say whether the package manager may run.
+type Installer interface{ Installs() bool }
+
+// needingPackages returns the state after a step whose only errors are packages that the project lacks.
+// It is a draft if they may be added. Otherwise it is kept as it is, for the person to add them.
+func (r *round) needingPackages(s *State) *State {
+	if i, ok := r.Checker.(Installer); ok && i.Installs() || r.from.base != nil {
+		return s
+	}
+	kept := s.asDraft(nil)
+	kept.Verdict, kept.Concerns = run.Progress, slices.Clone(s.Concerns)
+	for _, p := range s.caused {
+		kept.Concerns = append(kept.Concerns, policy.NewPackage.Says(
+			"The patch needs the package %s, which is new to the project. It is not verified without that.", p.Package))
+	}
+	return kept
 }
 
 // mostlyRight reports whether a step cured more problems than it made mistakes. It is then worth more than a fresh start.

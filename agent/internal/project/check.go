@@ -113,6 +113,9 @@ func (p *Project) Pass(
 	ctx context.Context, tree *shadow.Tree, scope check.Scope, after func(*check.Session, *problem.Report),
 ) (report *problem.Report, err error) {
 	err = p.untilSound(ctx, tree, scope, func(s check.Session) error {
+		if report, err = p.install(ctx, &s); report != nil || err != nil {
+			return err
+		}
 		report, err = check.Pass(ctx, p.checks, s)
 		if err != nil || !s.Copy.Sound() {
 			return err

@@ -112,10 +112,14 @@ func (p *Project) Root() string { return p.root }
 // Settings are the project's settings, with every layer applied.
 func (p *Project) Settings() config.Settings { return p.settings }
 
-// Commands lists what the checks run, as the user is shown it when asked for trust.
+// Commands lists what the checks and the fixers run, as the user is shown it when asked for trust.
 func (p *Project) Commands() []string {
 	var commands []string
-	for _, c := range p.checks {
+	all := slices.Clone(p.checks)
+	for _, fixer := range p.settings.Fixers {
+		all = append(all, check.Custom(fixer))
+	}
+	for _, c := range all {
 		if !slices.Contains(commands, c.Describe()) {
 			commands = append(commands, c.Describe())
 		}

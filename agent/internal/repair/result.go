@@ -17,6 +17,7 @@ import (
 func (r *Run) conclude(ctx context.Context, end error) {
 	r.Recorder.End(func(res *run.Result) {
 		res.Checks, res.Doubts, res.Remaining = []problem.CheckResult{}, []string{}, []problem.Problem{}
+		res.Advice, res.Install = "", nil
 		s := r.search
 		var shown *loop.State
 		if s != nil {
@@ -48,6 +49,9 @@ func (r *Run) conclude(ctx context.Context, end error) {
 		}
 		if stopped && res.Outcome != run.Conflict {
 			res.Reason, res.Advice = stop.Reason, r.advice(stop, res)
+		}
+		if shown != nil && (end == nil || stopped) && res.Outcome != run.Conflict {
+			s.adviseCommands(res, shown)
 		}
 		res.Summary = run.SummaryPrefix + lines.Plain(res.Summary)
 	})

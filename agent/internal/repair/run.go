@@ -8,6 +8,7 @@ import (
 	"time"
 
 	"selfrepair/agent/internal/git"
+	"selfrepair/agent/internal/guard"
 	"selfrepair/agent/internal/project"
 	"selfrepair/agent/internal/propose"
 	"selfrepair/agent/internal/recorder"
@@ -55,6 +56,8 @@ type Run struct {
 	deadline time.Time
 	// unblocked is set once an old compile error has been found to keep checks from running.
 	unblocked bool
+	// made is what its commands have written, in any view.
+	made guard.Made
 	// search is that of the latest view.
 	search *search
 }

@@ -29,6 +29,7 @@ type Kit struct {
 	Secrets  *redact.Secrets
 	Triage   *triage.Triage
 	Agenda   *preexisting.Agenda
+	Made     guard.Made
 	Deadline time.Time
 }
 
@@ -41,6 +42,7 @@ func (k Kit) HasModel() bool {
 func (k Kit) Guard(tree *shadow.Tree) guard.Guard {
 	p := k.Checker.Project
 	g := guard.Guard{Toolchains: p.Toolchains, Tree: tree, Commands: p.Commands(), AllowTestEdits: k.Task().AllowTestEdits}
+	g.Made = k.Made
 	if files, passed := k.Drafted(); files != nil {
 		g.Drafted = &guard.Drafted{Files: files, Passed: passed}
 	}
@@ -73,7 +75,10 @@ func (r *Run) begin(ctx context.Context) error {
 	}
 	r.Secrets.Learn(view.With(nil))
 	task := r.Recorder.Task()
-	kit := Kit{Recorder: r.Recorder, Secrets: r.Secrets, Deadline: r.deadline,
+	if r.made == nil {
+		r.made = guard.Made{}
+	}
+	kit := Kit{Recorder: r.Recorder, Made: r.made, Secrets: r.Secrets, Deadline: r.deadline,
 		Checker: &verify.Checker{Project: r.Project, View: view, Buffers: buffers, Recorder: r.Recorder, Stash: r.Stash},
 		History: &baseline.History{Snapshot: view.Snapshot, Since: task.Since, Hidden: task.NoHistory}}
 	kit.Agenda = &preexisting.Agenda{Finder: preexisting.Finder{Checker: kit.Checker, History: kit.History}}
@@ -84,7 +89,7 @@ func (r *Run) begin(ctx context.Context) error {
 	}
 	r.search = &search{Kit: kit, job: r.Wiring.Job(kit)}
 	if r.search.job == nil {
-		r.search.job = &mending{checker: kit.Checker}
+		r.search.job = &mending{checker: kit.Checker, made: r.made}
 	}
 	return r.search.begin(ctx)
 }

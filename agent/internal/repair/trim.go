@@ -33,13 +33,13 @@ func (m *mending) Finish(ctx context.Context, l *loop.Loop, whole *loop.State) e
 	enter, least := sync.OnceFunc(func() { l.Observer.Enter(run.Shrinking) }), whole
 	checks := func() int { return m.checker.Recorder.Result().CheckRuns }
 	step, repair, perTry := whole.Patch.Since(m.ruled.Patch), checks(), 0
-	unread, err := m.unread(ctx, whole, step)
+	unread, err := m.unread(ctx, whole, slices.DeleteFunc(slices.Clone(step), m.made.Has))
 	if err != nil {
 		return err
 	}
 	err = shrink.Search{
 		Needed: func(c patch.Change, h patch.Edit) bool {
-			return m.faults.Explain(c, h) || slices.Contains(unread[c.Path], h)
+			return m.made.Has(c) || m.faults.Explain(c, h) || slices.Contains(unread[c.Path], h)
 		},
 		// Past its first try, shrinking costs no more checks than the repair did.
 		Affordable: func() bool { return perTry == 0 || checks()-repair+perTry <= repair },

@@ -110,6 +110,8 @@ type Copy struct {
 	// repositories are the copied folders outside the project that have a .git.
 	repositories []string
 	audit        *audit
+	// installing is set once a package manager may have run in this checkout.
+	installing bool
 
 	noting  sync.Mutex // guards reached, and the lists of a mirror
 	reached places
@@ -153,6 +155,9 @@ func (c *Copy) update(ctx context.Context) error {
 	}
 	if err == nil {
 		err = c.sync(ctx)
+	}
+	if err == nil {
+		err = c.undoInstall()
 	}
 	if err == nil {
 		err = c.layer(ctx)

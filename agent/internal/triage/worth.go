@@ -30,6 +30,10 @@ type Triage struct {
 func (t *Triage) Worth(ctx context.Context, in propose.Input) ([]problem.Problem, error) {
 	var stop *run.Stop
 	worth := slices.DeleteFunc(slices.Clone(in.Problems), func(p problem.Problem) bool {
+		// A model can do without a package that it asked for and that could not be added.
+		if in.Draft && p.Package != "" {
+			return false
+		}
 		hopeless := t.hopeless(in.Tree, p)
 		stop = cmp.Or(stop, hopeless)
 		return hopeless != nil

@@ -44,6 +44,11 @@ func (c *Checker) Scope() check.Scope {
 		Eager: !task.Goal.Everything() || c.Unblocked, Background: c.Recorder.Background()}
 }
 
+// Installs implements loop.Installer.
+func (c *Checker) Installs() bool {
+	return c.Project.Settings().Repair.Install && !c.Recorder.Background() && !c.Recorder.Task().NoRules
+}
+
 // Start checks a patch, which may be empty, and returns the state that a search begins at.
 func (c *Checker) Start(ctx context.Context, p patch.Patch) (*loop.State, error) {
 	report, err := c.Check(ctx, p)

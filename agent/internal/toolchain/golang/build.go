@@ -124,6 +124,9 @@ func (o *compilerOutput) report(found *check.Findings, g *graph, broken map[stri
 		}
 		if m := missingModule.FindStringSubmatch(p.Message); m != nil && !g.resembles(m[1]) {
 			check.MarkOutside(&p, problem.MissingDependency, m[1], strings.Join(strings.Fields(p.Message), " "))
+			if !strings.HasPrefix(p.Message, "missing go.sum") {
+				p.Package = m[1]
+			}
 		}
 		text := o.Session.Text(p.Path)
 		if m := quotedCode.FindStringSubmatch(p.Message); m != nil && strings.HasPrefix(text[p.Start:], m[1]) {

@@ -37,7 +37,7 @@ func (p pkg) explainImport(s *check.Session, one *problem.Problem, local, packag
 		return
 	}
 	name := packageName.FindString(m[1])
-	if name == "" || p.installed(name) || filepath.IsAbs(m[1]) {
+	if name == "" || p.installedFor(s, name) || filepath.IsAbs(m[1]) {
 		return
 	}
 	if p.needs()[name] == "" {
@@ -55,14 +55,29 @@ func (p pkg) explainImport(s *check.Session, one *problem.Problem, local, packag
 			return
 		}
 	}
-	cure := fmt.Sprintf("run `%s add %s`", p.manager, name)
-	if p.needs()[name] != "" || p.needs()["@types/"+name] != "" {
-		cure = fmt.Sprintf("run `%s install`", p.manager)
-	} else if name == "node" || slices.Contains(builtins, name) {
-		name, cure = "@types/node", fmt.Sprintf("run `%s add -D @types/node`, and list it under types in tsconfig.json", p.manager)
+	cure, lacking := fmt.Sprintf("run `%s add %s`", p.manager, name), name
+	switch {
+	case p.needs()[name] != "" || p.needs()["@types/"+name] != "":
+		cure, lacking = fmt.Sprintf("run `%s install`", p.manager), ""
+	case name == "node" || slices.Contains(builtins, name):
+		name, lacking = "@types/node", "@types/node"
+		cure = fmt.Sprintf("run `%s add -D @types/node`, and list it under types in tsconfig.json", p.manager)
+	case p.isAlias(s, name, m[1]) || !strings.Contains(s.Text(one.Path), m[1]):
+		lacking = "" // no registry has it, or it is a dependency's own import
 	}
 	message := fmt.Sprintf("the package %s is not installed; %s\n%s", name, cure, one.Message)
 	check.MarkOutside(one, problem.MissingDependency, name, message)
+	if p.needs()[lacking] == "" {
+		one.Package = lacking
+	}
+}
+
+// isAlias reports whether an import is a bundler's own, as "virtual:routes" is, or has a path mapped to it.
+func (p pkg) isAlias(s *check.Session, name, specifier string) bool {
+	first, _, _ := strings.Cut(name, "/")
+	settings, _ := s.Tree.Read(toolchain.Nearest(s.Tree, s.Check.Dir, "tsconfig.json", "jsconfig.json"))
+	mapped := regexp.MustCompile(`"` + regexp.QuoteMeta(first) + `(/[^"]*)?"\s*:\s*\[`)
+	return strings.HasPrefix(specifier, name+":") || mapped.MatchString(settings)
 }
 
 func localNames(s *check.Session) (names []string) {

@@ -5,6 +5,7 @@ import (
 	"embed"
 	"fmt"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"runtime"
@@ -33,6 +34,10 @@ var readers = map[string]func(pkg, context.Context, *check.Session, step) (check
 }
 
 func (p pkg) run(ctx context.Context, s *check.Session, st step) (check.Findings, error) {
+	if text, ok := s.Tree.Read(path.Join(s.Check.Dir, "package.json")); ok {
+		now := parseManifest(text)
+		p.Dependencies, p.DevDependencies = now.Dependencies, now.DevDependencies
+	}
 	// As in the script itself, a command does not run after one that failed.
 	chain := fmt.Sprint("node ", p.dir, st.script, st.stage)
 	if s.Shared[chain] != nil && st.script != "" {
@@ -41,7 +46,7 @@ func (p pkg) run(ctx context.Context, s *check.Session, st step) (check.Findings
 	if toolchain.Exists(workspace(p.dir), ".pnp.cjs") {
 		return check.Findings{}, &check.EnvironmentError{Message: "Yarn's Plug'n'Play has no node_modules to take tools from; give the project a [[check]] that runs its scripts"}
 	}
-	if stages[st.words[st.at]] != "" && !p.installed(filepath.Join(".bin", st.tool)) {
+	if stages[st.words[st.at]] != "" && !p.installedFor(s, filepath.Join(".bin", st.tool)) {
 		return check.Findings{}, &check.NotInstalled{Message: fmt.Sprintf("%s is not installed in node_modules; run `%s install`", st.tool, p.manager)}
 	}
 	if st.tool != "node --test" {
@@ -62,11 +67,18 @@ func (p pkg) installed(name string) bool {
 	})
 }
 
+// installedFor also counts what was installed in the copy, for the state that is being checked.
+func (p pkg) installedFor(s *check.Session, name string) bool {
+	return p.installed(name) || slices.ContainsFunc(toolchain.Upwards(p.dir), func(dir string) bool {
+		return s.Copy.Installed(filepath.Join(dir, "node_modules", name))
+	})
+}
+
 // cmd runs a step as a package manager would. Going round the manager keeps it from installing anything.
 func (p pkg) cmd(s *check.Session, st step) check.Cmd {
 	var search []string
 	for _, dir := range toolchain.Upwards(p.dir) {
-		if bin := filepath.Join(dir, "node_modules", ".bin"); toolchain.Exists(bin) {
+		if bin := filepath.Join(dir, "node_modules", ".bin"); toolchain.Exists(bin) || s.Copy.Installed(bin) {
 			if rel, _ := filepath.Rel(s.Tree.Root(), bin); filepath.IsLocal(rel) {
 				bin = s.Path(rel)
 			}

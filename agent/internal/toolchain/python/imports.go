@@ -57,6 +57,10 @@ func explainImports(ctx context.Context, s *check.Session, found *check.Findings
 			message := fmt.Sprintf("the module %s is not installed for %s; install the project's dependencies there",
 				name, python(s))
 			check.MarkOutside(p, problem.MissingDependency, name, message+"\n"+p.Message)
+			// What a dependency imports is not the project's to list.
+			if regexp.MustCompile(`(?m)^\s*(import|from)\s.*\b` + name + `\b`).MatchString(s.Text(p.Path)) {
+				p.Package = missingDistribution(s, p.Path, name)
+			}
 		}
 	}
 }

@@ -122,6 +122,7 @@ func (c *cargo) read(line string) {
 			c.log.Add(strings.TrimRight(rendered, "\n"))
 		}
 		p := m.Message.problem(c.session)
+		p.Package = missingCrate(c.session, p)
 		if p.Unit = crate; own {
 			c.crates = append(c.crates, crate)
 		}
