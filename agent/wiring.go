@@ -83,7 +83,7 @@ func (w wiring) Tiers(ctx context.Context, k repair.Kit) (tiers []propose.Propos
 		change := byRule(k, follower(k, shop), upgrader(k, shop))
 		slips := byRule(k, typo.Proposer{Workshop: shop}, suggested.Proposer{})
 		slips.Complete = func(tree *shadow.Tree) func(patch.Edits) patch.Edits { return imports.WithUses(shop.Toolchains, tree) }
-		tiers = append(tiers, merge.Proposer{Workshop: shop}, change, slips)
+		tiers = append(tiers, merge.Proposer{Toolchains: shop.Toolchains}, change, slips)
 	}
 	if k.HasModel() {
 		tiers = append(tiers, w.model(k))

@@ -44,6 +44,8 @@ const (
 	Reveals
 	Unasked
 	Carried
+	Resolves
+	Markers
 )
 
 type row struct {
@@ -82,4 +84,6 @@ var table = [...]row{
 	Reveals:      {Doubted, Doubted, "brings out a failure that cannot be compared with anything"},
 	Unasked:      {Doubted, Doubted, "is for an old warning, or in a file that you did not name"},
 	Carried:      {Doubted, Doubted, "had a doubt when an earlier run found it"},
+	Resolves:     {Doubted, Doubted, "resolves a merge conflict, or leaves out the work of one side"},
+	Markers:      {Refused, Refused, "changes a file with conflicts, and resolves none of them whole"},
 }

@@ -1,5 +1,7 @@
 package problem
 
+import "slices"
+
 // A Category is the kind of a problem, in no one tool's words. The reader of a
 // tool's output sets it, and nothing further on looks at the wording.
 type Category string
@@ -105,4 +107,9 @@ type Facts struct {
 	Excess bool `json:"-"`
 	// Evidence is the line of output that shows a cause outside the source, unless the message names the cure.
 	Evidence string `json:"-"`
+}
+
+// Conflicted reports whether any of some problems is a merge conflict.
+func Conflicted(problems []Problem) bool {
+	return slices.ContainsFunc(problems, func(p Problem) bool { return p.Category == MergeConflict })
 }

@@ -11,6 +11,7 @@ const (
 	BaselineHead   BaselineKind = "head"
 	BaselineParent BaselineKind = "parent"
 	BaselineSince  BaselineKind = "since"
+	BaselineMerge  BaselineKind = "merge"
 	BaselineNone   BaselineKind = "none"
 )
 
@@ -33,6 +34,8 @@ func (b Baseline) String() string {
 		return fmt.Sprintf("the last commit (%.7s)", b.Revision)
 	case BaselineParent:
 		return fmt.Sprintf("the commit before the last (%.7s)", b.Revision)
+	case BaselineMerge:
+		return fmt.Sprintf("one side of the merge (%.7s)", b.Revision)
 	case BaselineSince:
 		return fmt.Sprintf("%s (%.7s)", b.Ref, b.Revision)
 	default:

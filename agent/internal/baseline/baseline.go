@@ -24,6 +24,9 @@ type Change struct {
 	Moved map[string]string
 	// Tested is set if the baseline is known to have passed the tests.
 	Tested bool
+
+	// otherSide is set in a merge. It is the change from the side that is not the baseline.
+	otherSide *Change
 }
 
 // A Query asks for the change that led to a snapshot which fails its checks.
@@ -42,8 +45,10 @@ func Find(ctx context.Context, q Query) (Change, error) {
 		return sinceRef(ctx, q.Snapshot, run.Baseline{Kind: run.BaselineSince, Ref: q.Since}, q.Since)
 	}
 	none := Change{Baseline: run.Baseline{Kind: run.BaselineNone}}
-	// No one version tells the user's work from what a merge is bringing in.
-	if git.Merging(q.Snapshot.Root) {
+	if incoming := git.Incoming(q.Snapshot.Root); incoming != "" {
+		if change, ok := merged(ctx, q.Snapshot, "HEAD", incoming); ok {
+			return change, ctx.Err()
+		}
 		return none, ctx.Err()
 	}
 	change, ok := sincePassed(ctx, q.Snapshot, q.WithTests)
@@ -80,6 +85,9 @@ func sincePassed(ctx context.Context, snap *shadow.Snapshot, withTests bool) (Ch
 func sinceCommit(ctx context.Context, snap *shadow.Snapshot) (Change, bool) {
 	change, err := sinceRef(ctx, snap, run.Baseline{Kind: run.BaselineHead}, "HEAD")
 	if err == nil && len(change.Patch) == 0 {
+		if change, ok := merged(ctx, snap, "HEAD^1", "HEAD^2"); ok {
+			return change, true
+		}
 		change, err = sinceRef(ctx, snap, run.Baseline{Kind: run.BaselineParent}, change.Baseline.Revision+"^")
 	}
 	return change, err == nil

@@ -4,6 +4,8 @@ import (
 	"context"
 
 	"selfrepair/agent/internal/shadow"
+	"selfrepair/internal/patch"
+	"selfrepair/internal/problem"
 	"selfrepair/internal/run"
 )
 
@@ -16,6 +18,21 @@ type History struct {
 
 	found map[bool]Change
 	used  *run.Baseline
+	// tree and problems are the run's best state, and resolved its patch when the last conflict had gone.
+	tree       *shadow.Tree
+	problems   []problem.Problem
+	resolved   patch.Patch
+	conflicted bool
+}
+
+// Reached tells it how far a run has come. In a merge, that decides which side's change there is to finish.
+func (h *History) Reached(tree *shadow.Tree, problems []problem.Problem) {
+	if h.conflicted {
+		h.resolved = tree.Patch
+	}
+	if h.conflicted = problem.Conflicted(problems); len(problems) > 0 {
+		h.tree, h.problems = tree, problems
+	}
 }
 
 // Change is Find, done once. A query that fails gives an empty change.
@@ -33,6 +50,10 @@ func (h *History) Change(ctx context.Context, withTests bool) (Change, error) {
 			h.found = map[bool]Change{}
 		}
 		h.found[withTests] = change
+	}
+	change = change.toFinish(h.tree, h.problems)
+	if len(h.resolved) > 0 && len(change.Patch) > 0 {
+		change.Patch = change.Patch.Then(h.resolved)
 	}
 	h.used = &change.Baseline
 	return change, nil

@@ -134,6 +134,8 @@ func Pass(ctx context.Context, checks []Check, s Session) (*problem.Report, erro
 	report := &problem.Report{Checks: []problem.CheckResult{}, Problems: []problem.Problem{}, Units: problem.Units{}}
 	s.Earlier, s.Shared = report, map[string]any{}
 	checks = slices.Clone(checks)
+	conflicts := unmerged(ctx, s.Tree)
+	hopeless := slices.ContainsFunc(conflicts, inCode)
 	slices.SortStableFunc(checks, func(a, b Check) int { return cmp.Compare(a.Stage.Rank(), b.Stage.Rank()) })
 	for _, c := range checks {
 		if c.Covered && s.Scope.Stage != c.Stage {
@@ -141,7 +143,7 @@ func Pass(ctx context.Context, checks []Check, s Session) (*problem.Report, erro
 		}
 		result := problem.CheckResult{Name: c.Name, Stage: c.Stage, Status: problem.NotRun}
 		result.Blocked = s.Scope.Selects(c) && blocked(c, checks, s.Scope, report)
-		if s.Scope.Selects(c) && !result.Blocked {
+		if s.Scope.Selects(c) && !result.Blocked && !hopeless {
 			s.Check = c
 			if s.Scope.Begins != nil {
 				s.Scope.Begins(c.Name)
@@ -161,7 +163,7 @@ func Pass(ctx context.Context, checks []Check, s Session) (*problem.Report, erro
 			s.Classify(p, s.Tree.Read)
 		}
 	}
-	return report, nil
+	return withConflicts(report, append(conflicts, stumbledOn(s.Tree, report.Problems, conflicts)...)), nil
 }
 
 // NoFurther reports whether a pass in scope would run only what the quick pass that gave report did.

@@ -73,12 +73,6 @@ func Branch(dir string) string {
 	return strings.TrimPrefix(strings.TrimSpace(name), "refs/heads/")
 }
 
-// Merging reports whether the work tree around dir is in the middle of a merge or a cherry-pick.
-func Merging(dir string) bool {
-	own, _, ok := Dirs(dir)
-	return ok && read(own, "MERGE_HEAD")+read(own, "CHERRY_PICK_HEAD") != ""
-}
-
 // Follows reports whether nothing lies between an earlier head and h but commits
 // that were made in this repository, on this branch. History cannot tell those
 // from the ones that a pull brought, so it asks the branch's log of its moves.

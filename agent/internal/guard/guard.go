@@ -92,6 +92,10 @@ func (r *review) raise(kind policy.Kind, does string, args ...any) *policy.Conce
 func (r *review) run() {
 	r.suppression()
 	r.lostFile()
+	if problem.Conflicted(r.here) {
+		r.resolution()
+		return
+	}
 	if !r.Derived {
 		r.capture()
 	}

@@ -9,6 +9,7 @@ import (
 	"strings"
 	"sync"
 
+	"selfrepair/agent/internal/conflict"
 	"selfrepair/agent/internal/rules"
 	"selfrepair/agent/internal/shadow"
 	"selfrepair/agent/internal/toolchain"
@@ -31,7 +32,8 @@ func Review(set toolchain.Set, tree *shadow.Tree, known []problem.Problem, step 
 	}
 	for _, c := range step {
 		language := set.Language(c.Path)
-		if c.Deleted || !set.IsSource(c.Path) || language.Module == nil && language.Conditional == nil {
+		// What a file with conflicts imports and declares is not settled yet.
+		if c.Deleted || !set.IsSource(c.Path) || len(conflict.Regions(c.Before)) > 0 || language.Module == nil && language.Conditional == nil {
 			continue
 		}
 		r := review{Change: c, before: before, after: after, was: before.file(c.Path), now: after.file(c.Path),

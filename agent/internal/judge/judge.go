@@ -72,7 +72,8 @@ func Open(goal run.Goal, report *problem.Report) []problem.Problem {
 }
 
 func covers(goal run.Goal, p problem.Problem) bool {
-	return goal.Everything() || slices.ContainsFunc(goal.Only, p.Under)
+	// No check can speak for any goal while there is a conflict.
+	return goal.Everything() || p.Category == problem.MergeConflict || slices.ContainsFunc(goal.Only, p.Under)
 }
 
 // Judge decides a case.
@@ -119,7 +120,16 @@ func (c comparison) judge() Judgement {
 }
 
 func (c comparison) inOwnLines() []problem.Problem {
+	resolved := map[string]bool{}
+	for _, p := range c.Before.Problems {
+		_, touched := c.Step.Find(p.Path)
+		resolved[p.Path] = resolved[p.Path] || touched && p.Category == problem.MergeConflict
+	}
 	return slices.DeleteFunc(slices.Clone(c.introduced), func(p problem.Problem) bool {
+		// A resolution answers for its form. Any other error is one side's change, to be finished in the other's code.
+		if resolved[p.Path] {
+			return p.Category != problem.BadSyntax && p.Category != problem.Duplicate
+		}
 		// An assertion reports its own line, but the fault is in the code that it tests.
 		return !c.shifts[p.Path].Wrote(p.Line) || p.Test != "" && p.Code != "panic"
 	})

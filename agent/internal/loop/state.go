@@ -39,7 +39,7 @@ type State struct {
 	Feedback string
 	cured    map[problem.ID]bool
 	caused   []problem.Problem
-	// sure is the state before the first step that had a doubt, if one had.
+	// sure is the state before the first step that was a guess, if one was.
 	sure *State
 	// base is set for a draft, which is worked on although it has not been kept. It is the state that it began at.
 	base *State
@@ -58,6 +58,10 @@ func Start(goal run.Goal, p patch.Patch, report *problem.Report, paths func() []
 		s.Open, s.Unseen = judge.MatchLog(goal.Log, report, paths())
 	}
 	s.Open = slices.DeleteFunc(s.Open, func(p problem.Problem) bool { return slices.ContainsFunc(goal.Only, p.Under) })
+	// What another tool reports of a project with conflicts only follows from them.
+	if problem.Conflicted(report.Problems) {
+		s.Unseen, s.Open = nil, slices.DeleteFunc(s.Open, func(p problem.Problem) bool { return p.Category == problem.MergeConflict })
+	}
 	s.Open = append(s.Open, judge.Open(goal, report)...)
 	s.findKin()
 	return s

@@ -55,6 +55,12 @@ func (s Step) retiresTests() bool {
 	})
 }
 
+// guesses reports whether a step has a doubt that it does what was meant, and not only one of what it is.
+func (s Step) guesses() bool {
+	kinds := []policy.Kind{policy.Guess, policy.Unsure, policy.Removes, policy.Deletes, policy.Invents, policy.EditsTest}
+	return slices.ContainsFunc(s.Concerns, func(c policy.Concern) bool { return slices.Contains(kinds, c.Kind) })
+}
+
 // Review returns the concerns about a step from a state, and an error if the policy refuses it.
 func (l *Loop) Review(from *State, step patch.Patch, of ...propose.Evidence) ([]policy.Concern, error) {
 	known := slices.Concat(from.Fullest.Problems, from.Unseen)
@@ -93,7 +99,7 @@ func (l *Loop) arrive(
 		Titles: slices.Concat(from.Titles, step.Titles), Finishes: slices.Concat(from.Finishes, step.Finishes),
 		Concerns: slices.Concat(from.Concerns, step.Concerns), suspects: j.Suspects, ByModel: from.ByModel || step.ByModel,
 		Verdict: j.Verdict, Feedback: j.Feedback, cured: j.Cured, caused: j.Caused}
-	if next.sure = from.sure; next.sure == nil && len(step.Concerns) > 0 {
+	if next.sure = from.sure; next.sure == nil && step.guesses() {
 		next.sure = from
 	}
 	next.findKin()

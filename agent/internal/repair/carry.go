@@ -20,9 +20,9 @@ func (s *search) carry(ctx context.Context, earlier *journal.Best) error {
 	if earlier.ByRules && earlier.Files != s.Checker.View.Name() {
 		return nil
 	}
-	whole, conflict := earlier.Patch.Open(s.Checker.View.With(nil).Read)
-	if conflict != "" {
-		s.Note("the earlier patch no longer fits %s", conflict)
+	whole, misfit := earlier.Patch.Open(s.Checker.View.With(nil).Read)
+	if misfit != "" {
+		s.Note("the earlier patch no longer fits %s", misfit)
 		return nil
 	}
 	step := loop.Step{Patch: whole.Since(s.start.Patch), Titles: earlier.Titles, Concerns: policy.Carried.Each(earlier.Doubts...),

@@ -11,15 +11,15 @@ import (
 	"selfrepair/internal/run"
 )
 
-func conflict(why string) error {
+func outdated(why string) error {
 	return &run.Stop{Outcome: run.Conflict, Advice: why + ", so nothing was applied"}
 }
 
-var errRestless = conflict("the files kept changing")
+var errRestless = outdated("the files kept changing")
 
 func (r *Run) sameBranch() error {
 	if git.Branch(r.Project.Root()) != r.branch {
-		return conflict("another branch was checked out during the repair")
+		return outdated("another branch was checked out during the repair")
 	}
 	return nil
 }
@@ -124,7 +124,7 @@ func (r *Run) verifyAgain(ctx context.Context) error {
 	}
 	was := r.search
 	if _, file := was.best.Patch.Carry(r.Project.Current(r.host.Buffers)); file != "" {
-		return conflict("the same lines of " + file + " changed during the repair")
+		return outdated("the same lines of " + file + " changed during the repair")
 	}
 	// The run's own progress may be going to a file in the project, which would then change again.
 	r.Recorder.Enter(run.Checking)
@@ -143,7 +143,7 @@ func (r *Run) verifyAgain(ctx context.Context) error {
 		works = now.start.Solved() || !was.best.Solved()
 	}
 	if now.best == now.start && !works {
-		return conflict("the project changed during the repair and the patch does not verify on it")
+		return outdated("the project changed during the repair and the patch does not verify on it")
 	}
 	return nil
 }

@@ -7,6 +7,7 @@ import (
 	"time"
 
 	"selfrepair/agent/internal/check"
+	"selfrepair/agent/internal/conflict"
 	"selfrepair/agent/internal/loop"
 	"selfrepair/agent/internal/shadow"
 	"selfrepair/internal/lines"
@@ -63,6 +64,7 @@ func (m *mending) formatted(ctx context.Context, tree *shadow.Tree) patch.Patch 
 
 // reformat returns the text after a change, formatted if the one before was. Line ends and a BOM stay.
 func reformat(c patch.Change, format func(string) (string, bool)) string {
+	c.Before = conflict.Ours(c.Before)
 	body, marked := strings.CutPrefix(c.Before, lines.BOM)
 	end := lines.EndAt(c.Before, 0)
 	laidOut := func(text string) (string, bool) {

@@ -118,6 +118,7 @@ func (s *search) begin(ctx context.Context) error {
 func (s *search) Keep(state *loop.State) {
 	s.best = state
 	s.job.Kept(state)
+	s.History.Reached(s.Checker.View.With(state.Patch), state.Open)
 	s.Stand(state.Solved(), state.String())
 	if len(state.Patch) > 0 {
 		s.SetBest(state.Patch, journal.Best{Titles: state.Titles, Doubts: state.Doubts(),

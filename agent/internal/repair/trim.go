@@ -8,6 +8,7 @@ import (
 	"sync"
 
 	"selfrepair/agent/internal/baseline"
+	"selfrepair/agent/internal/conflict"
 	"selfrepair/agent/internal/lex"
 	"selfrepair/agent/internal/loop"
 	"selfrepair/agent/internal/propose"
@@ -39,7 +40,8 @@ func (m *mending) Finish(ctx context.Context, l *loop.Loop, whole *loop.State) e
 	}
 	err = shrink.Search{
 		Needed: func(c patch.Change, h patch.Edit) bool {
-			return m.faults.Explain(c, h) || slices.Contains(unread[c.Path], h)
+			// Any part of a resolution may be one side's work.
+			return len(conflict.Regions(c.Before)) > 0 || m.faults.Explain(c, h) || slices.Contains(unread[c.Path], h)
 		},
 		// Past its first try, shrinking costs no more checks than the repair did.
 		Affordable: func() bool { return perTry == 0 || checks()-repair+perTry <= repair },

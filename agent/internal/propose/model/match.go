@@ -9,6 +9,7 @@ import (
 
 	"github.com/aymanbagabas/go-udiff/lcs"
 
+	"selfrepair/agent/internal/conflict"
 	"selfrepair/agent/internal/lex"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/secret"
@@ -23,8 +24,19 @@ func view(text string, secrets *secret.Known) []string {
 	for i, line := range all {
 		all[i] = strings.TrimRight(line, "\r\n")
 	}
+	// Git's markers look like those of a block.
+	for _, r := range conflict.Regions(text) {
+		for i := lines.Of(text, r.Start) - 1; i < min(lines.Of(text, r.End-1), len(all)); i++ {
+			if char, _, _ := conflict.Marker(all[i]); char != 0 {
+				all[i] = markerNames[char]
+			}
+		}
+	}
 	return all
 }
+
+var markerNames = map[byte]string{'<': "[conflict: OURS]", '|': "[conflict: BASE]", '=': "[conflict: THEIRS]",
+	'>': "[conflict: end]"}
 
 func exact(line string) string    { return line }
 func squeezed(line string) string { return strings.Join(strings.Fields(line), "") }

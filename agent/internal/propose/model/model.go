@@ -12,12 +12,14 @@ import (
 	"time"
 
 	"selfrepair/agent/internal/baseline"
+	"selfrepair/agent/internal/conflict"
 	"selfrepair/agent/internal/llm"
 	"selfrepair/agent/internal/propose"
 	"selfrepair/agent/internal/shadow"
 	"selfrepair/internal/config"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
+	"selfrepair/internal/policy"
 	"selfrepair/internal/problem"
 	"selfrepair/internal/run"
 )
@@ -91,23 +93,23 @@ func (p *Proposer) Propose(ctx context.Context, in propose.Input) ([]propose.Cho
 		p.offer = rest
 		return rest.choices(source), nil
 	}
-	b := p.brief(source)
-	worth := in
-	worth.Problems = problems
-	b.Problems, b.Unreached, b.Done, b.Draft = problems, p.Unreached(ctx, worth), in.Done, in.Draft
-	b.Excerpts = p.Explain(ctx, worth)
-	if b.Change, err = p.History.Change(ctx, b.testsFail()); err != nil {
+	b, err := p.study(ctx, in, source, problems)
+	if err != nil {
 		return nil, err
+	}
+	instructions, write := Instructions, Brief.Request
+	if len(b.disputes) > 0 {
+		instructions, write = MergeInstructions, Brief.MergeRequest
 	}
 	for {
 		b.Wide = len(p.sinceProgress()) >= p.Limits.MinimalAttempts
-		reply, err := p.converse(ctx, run.Fixing, Instructions, b, Brief.Request)
+		reply, err := p.converse(ctx, run.Fixing, instructions, b, write)
 		if err != nil {
 			return nil, err
 		}
-		step, unusable := p.edits(reply, b)
-		p.offer = offer{in: in, step: step, title: cmp.Or(reply.Diagnosis.Summary, reply.Diagnosis.Suggestion,
-			"fix "+lines.Clip(lines.First(problems[0].Message), 80))}
+		step, doubts, unusable := p.edits(reply, b)
+		p.offer = offer{in: in, step: step, doubts: doubts, title: cmp.Or(reply.Diagnosis.Summary,
+			reply.Diagnosis.Suggestion, "fix "+lines.Clip(lines.First(problems[0].Message), 80))}
 		p.offered = run.Attempt{Diagnosis: reply.Diagnosis, Key: reply.Key()}
 		if len(step) > 0 {
 			p.offered.Diff, p.offered.Key = step.Diff(), in.Tree.Patch.Then(step).Key()
@@ -128,12 +130,34 @@ func (p *Proposer) Propose(ctx context.Context, in propose.Input) ([]propose.Cho
 	}
 }
 
+// study gathers what there is to tell the model about some of an input's problems.
+func (p *Proposer) study(ctx context.Context, in propose.Input, source Source, problems []problem.Problem) (_ Brief, err error) {
+	b := p.brief(source)
+	in.Problems, b.Problems, b.Done, b.Draft = problems, problems, in.Done, in.Draft
+	// What a tool has made is for that tool to make anew.
+	editable := slices.DeleteFunc(conflict.Of(ctx, in.Tree, problems), func(f conflict.File) bool {
+		return source.Guard.Editable(f.Path) != nil || conflict.InLock(f.Path)
+	})
+	if b.disputes = disputesOf(editable); len(b.disputes) > 0 {
+		return b, nil
+	} else if problem.Conflicted(problems) {
+		return b, run.GiveUp(run.NoModel, "The conflict in "+problems[0].Path+" is not for a model to resolve: "+
+			"make that file anew, or resolve it yourself.")
+	}
+	b.Unreached, b.Excerpts = p.Unreached(ctx, in), p.Explain(ctx, in)
+	b.Change, err = p.History.Change(ctx, b.testsFail())
+	return b, err
+}
+
 // edits reads a reply as a step from the source's tree. Models often write against the text as it
 // was before their last patch was kept, or after one that was rolled back, so those are tried next.
-func (p *Proposer) edits(reply Reply, b Brief) (patch.Patch, error) {
+func (p *Proposer) edits(reply Reply, b Brief) (patch.Patch, []policy.Concern, error) {
+	if len(b.disputes) > 0 {
+		return reply.resolutions(b.Source, b.disputes)
+	}
 	step, err := reply.Patch(b.Source, b.Problems, b.Unreached...)
 	if _, refused := errors.AsType[Refusal](err); err == nil || refused {
-		return step, err
+		return step, nil, err
 	}
 	now := b.Source.Guard.Tree
 	for i, seen := range p.seen {
@@ -144,10 +168,10 @@ func (p *Proposer) edits(reply Reply, b Brief) (patch.Patch, error) {
 		// A reply that mostly fits the tree must not cost what has been kept since.
 		fresh := seen.Then(other).Since(now.Patch)
 		if otherErr == nil && len(fresh.Deleted()) == len(other.Deleted()) && (len(step) == 0 || i > 0) {
-			return fresh, nil
+			return fresh, nil, nil
 		}
 	}
-	return step, err
+	return step, nil, err
 }
 
 // Learn ends the attempt that was last offered, unless a part of it deserves a check by itself.

@@ -18,8 +18,8 @@ type offer struct {
 	step  patch.Patch
 	title string
 	// notes tell the model of the edits that were left out.
-	notes []string
-	doubt policy.Concern
+	notes  []string
+	doubts []policy.Concern
 	// again is set when it is to be made once more, without the files that were refused.
 	again bool
 	// withdrawn are the edits to those files, and late is set for the offer that has them after all.
@@ -31,11 +31,12 @@ type offer struct {
 // costs no second check. The whole comes next: a formatter's check, or a directive in a comment, may need it.
 func (o offer) choices(source Source) []propose.Choice {
 	whole := propose.Candidate{Edits: o.step.Edits(), Deletes: o.step.Deleted(), Titles: []string{o.title},
-		Claims: problem.IDs(o.in.Problems), Evidence: propose.Evidence{Origin: propose.Model, Concern: o.doubt}}
+		Claims: problem.IDs(o.in.Problems), Evidence: propose.Evidence{Origin: propose.Model, Others: o.doubts}}
 	tidied := shrink.Tidy(o.step, source.Guard.Toolchains)
 	// No check could tell whether a problem that it cannot see needed the comment.
 	unseen := slices.ContainsFunc(o.in.Problems, func(p problem.Problem) bool { return p.Stage == "" })
-	if unseen || len(tidied) == 0 || tidied.Key() == o.step.Key() {
+	// In a resolution, a comment may be one side's work.
+	if unseen || problem.Conflicted(o.in.Problems) || len(tidied) == 0 || tidied.Key() == o.step.Key() {
 		return []propose.Choice{{whole}}
 	}
 	small := whole
@@ -94,8 +95,8 @@ func (o *offer) leaveOut(why string, written []string) {
 	}
 	for _, name := range slices.Sorted(maps.Keys(gains)) {
 		if gains[name] < 0 && wanted[name] {
-			o.doubt = policy.Removes.Says("The patch takes away %s, and the model's edit that put it elsewhere "+
-				"could not be made; make sure that nothing is lost.", name)
+			o.doubts = append(o.doubts, policy.Removes.Says("The patch takes away %s, and the model's edit that put it elsewhere "+
+				"could not be made; make sure that nothing is lost.", name))
 			return
 		}
 	}

@@ -70,6 +70,8 @@ type Brief struct {
 	Wide           bool
 	AllowTestEdits bool
 
+	// disputes are the conflicts among the problems. While there are any, a request is about them alone.
+	disputes []dispute
 	// gone are the names that the change has taken away.
 	gone map[string]bool
 }
