@@ -29,7 +29,7 @@ func (p *Project) WithInstall() *Project {
 // install gives the session the packages that its tree's patch asks for, if the user allows that.
 // It returns the report of an install that fails, since checks against other packages would show nothing.
 func (p *Project) install(ctx context.Context, s *check.Session) (*problem.Report, error) {
-	if !p.settings.Repair.Install {
+	if !p.settings.Repair.Install || s.Scope.Background {
 		return nil, nil
 	}
 	bounded, cancel := context.WithTimeout(ctx, installTime)
@@ -43,7 +43,8 @@ func (p *Project) install(ctx context.Context, s *check.Session) (*problem.Repor
 			one := problem.Problem{Check: c.Line, Stage: problem.Syntax, Severity: problem.Error}
 			check.MarkOutside(&one, problem.Environment, "", fmt.Sprintf("%s failed in the private copy: %v", c.Line, err))
 			return &problem.Report{Problems: []problem.Problem{one}, Units: problem.Units{},
-				Checks: []problem.CheckResult{{Name: c.Line, Stage: problem.Syntax, Status: problem.Failed}}}, ctx.Err()
+				Warnings: []string{one.Message},
+				Checks:   []problem.CheckResult{{Name: c.Line, Stage: problem.Syntax, Status: problem.Failed}}}, ctx.Err()
 		}
 	}
 	return nil, nil

@@ -11,6 +11,7 @@ import (
 	"strings"
 
 	"selfrepair/agent/internal/check"
+	"selfrepair/agent/internal/conflict"
 	"selfrepair/agent/internal/shadow"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/problem"
@@ -84,15 +85,15 @@ func (s Set) Needs(tree *shadow.Tree, checks []check.Check, problems []problem.P
 	// A lock file follows the manifests, so those come first.
 	return slices.DeleteFunc(needs, func(n Need) bool {
 		return n.Conflicted != nil && slices.ContainsFunc(tree.Paths(), func(file string) bool {
-			return slices.Contains(n.Toolchain.Manager.Manifests, path.Base(file)) && HasConflict(tree, file)
+			return slices.Contains(n.Toolchain.Manager.Manifests, path.Base(file)) && hasConflict(tree, file)
 		})
 	})
 }
 
-// HasConflict reports whether git has left a conflict in a manifest or a lock file.
-func HasConflict(tree *shadow.Tree, file string) bool {
+// hasConflict reports whether git has left a conflict in a manifest or a lock file.
+func hasConflict(tree *shadow.Tree, file string) bool {
 	text, _ := tree.Read(file)
-	return strings.Contains("\n"+text, "\n<<<<<<<")
+	return len(conflict.Regions(text)) > 0
 }
 
 // managerFor returns the toolchain whose manager may cure a problem, or nil, and the folder of the nearest manifest.
@@ -157,7 +158,7 @@ func (s Set) Installs(tree *shadow.Tree) (all []Command) {
 			}
 			lock := Nearest(tree, path.Dir(c.Path), m.Locks...)
 			one := m.Install(tree, path.Dir(cmp.Or(lock, c.Path)))
-			if one == nil || HasConflict(tree, c.Path) || HasConflict(tree, lock) {
+			if one == nil || hasConflict(tree, c.Path) || hasConflict(tree, lock) {
 				continue
 			}
 			if !slices.ContainsFunc(own, func(other Command) bool { return other.Dir == one.Dir }) {

@@ -92,6 +92,9 @@ func (c *Checker) CheckIn(ctx context.Context, p patch.Patch, scope check.Scope)
 	report, err := c.Project.Pass(ctx, c.View.With(p), scope, c.stashArtifacts)
 	if err == nil {
 		c.notice(p, report)
+		for _, warning := range report.Warnings {
+			c.Recorder.Warn(warning)
+		}
 	}
 	return report, err
 }
