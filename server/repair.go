@@ -56,7 +56,7 @@ func (s *server) repair(j *job, arg argument) (any, error) {
 }
 
 func installQuestion(result run.Result) string {
-	return "Self-repair: " + escapeResult(run.Result{Advice: strings.Join(result.Install, " and ")}).Advice +
+	return "Self-repair: " + strings.Join(result.Install, " and ") +
 		" may cure this. Try that in the private copy, with install scripts off? It downloads packages, " +
 		"and the checks run their code."
 }

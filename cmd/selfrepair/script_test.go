@@ -59,6 +59,7 @@ func scripts(inherited []string) testscript.Params {
 		Cmds: map[string]func(*testscript.TestScript, bool, []string){
 			"model": startModel, "held": awaitHeld, "release": release, "requests": saveRequests,
 			"exits": exits, "remember": remember, "untouched": untouched, "need": need,
+			"registry": startRegistry,
 		},
 	}
 }
