@@ -54,7 +54,7 @@ func startRegistry(ts *testscript.TestScript, _ bool, _ []string) {
 		"npm_config_registry": url + "/npm/", "YARN_REGISTRY": url + "/npm/", "npm_config_audit": "false",
 		"npm_config_update_notifier": "false", "YARN_DISABLE_SELF_UPDATE_CHECK": "true",
 		"PIP_INDEX_URL": url + "/python", "PIP_CONFIG_FILE": os.DevNull, "UV_DEFAULT_INDEX": url + "/python",
-		"REGISTRY": url,
+		"YARN_CACHE_FOLDER": filepath.Join(work, "home", "yarn"),
 	} {
 		ts.Setenv(name, value)
 	}

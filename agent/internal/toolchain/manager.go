@@ -74,8 +74,13 @@ func (s Set) Needs(tree *shadow.Tree, checks []check.Check, problems []problem.P
 		}
 		n := &needs[i]
 		n.Problems = append(n.Problems, p)
-		if p.Category == problem.MergeConflict && !slices.Contains(n.Conflicted, p.Path) {
-			n.Conflicted = append(n.Conflicted, p.Path)
+		// Whatever the problem, some managers would resolve the conflict on the way, and nobody would be told.
+		lock := Nearest(tree, dir, t.Manager.Locks...)
+		if p.Category == problem.MergeConflict {
+			lock = p.Path
+		}
+		if hasConflict(tree, lock) && !slices.Contains(n.Conflicted, lock) {
+			n.Conflicted = append(n.Conflicted, lock)
 		}
 		if p.Package != "" {
 			n.Packages = slices.Compact(slices.Sorted(slices.Values(append(n.Packages, p.Package))))

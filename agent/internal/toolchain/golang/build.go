@@ -109,6 +109,7 @@ func (o *compilerOutput) read(line string) {
 var (
 	syntaxError   = regexp.MustCompile(`^syntax error|^expected |not terminated|^newline in |^invalid character|^illegal |^missing import path|^invalid UTF-8|^invalid BOM|^unexpected NUL`)
 	missingModule = regexp.MustCompile(`^(?:no required module provides|missing go.sum entry for module providing|cannot find module providing) package ([^\s;:]+)`)
+	onlyReplaced  = regexp.MustCompile(`^module (\S+) provides package \S+ and is replaced but not required`)
 	quotedCode    = regexp.MustCompile(`^(?:cannot use |cannot convert |invalid argument: )?(.+?) \((?:untyped|value|variable|constant|no value|map index|type)`)
 )
 
@@ -127,6 +128,10 @@ func (o *compilerOutput) report(found *check.Findings, g *graph, broken map[stri
 			if !strings.HasPrefix(p.Message, "missing go.sum") {
 				p.Package = m[1]
 			}
+		}
+		if m := onlyReplaced.FindStringSubmatch(p.Message); m != nil {
+			check.MarkOutside(&p, problem.MissingDependency, m[1], strings.Join(strings.Fields(p.Message), " "))
+			p.Package = m[1]
 		}
 		text := o.Session.Text(p.Path)
 		if m := quotedCode.FindStringSubmatch(p.Message); m != nil && strings.HasPrefix(text[p.Start:], m[1]) {

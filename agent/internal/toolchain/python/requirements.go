@@ -93,7 +93,8 @@ func withRequirements(name, text string, packages []string) (string, error) {
 		return "", errors.New("pyproject.toml has no [project] table; list the package where the project keeps them")
 	}
 	head, rest := text[:table[1]], text[table[1]:]
-	own, _, _ := strings.Cut(rest, "\n[")
+	own, _, _ := strings.Cut(text[table[1]-1:], "\n[")
+	own = strings.TrimPrefix(own, "\n")
 	var quoted []string
 	for _, p := range packages {
 		quoted = append(quoted, strconv.Quote(p))
