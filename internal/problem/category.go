@@ -113,3 +113,6 @@ type Facts struct {
 func Conflicted(problems []Problem) bool {
 	return slices.ContainsFunc(problems, func(p Problem) bool { return p.Category == MergeConflict })
 }
+
+// BlocksChecks reports whether p is a merge conflict in code, with which no check means anything. One in prose is not.
+func (p Problem) BlocksChecks() bool { return p.Category == MergeConflict && p.Stage == Syntax }

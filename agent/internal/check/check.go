@@ -135,7 +135,7 @@ func Pass(ctx context.Context, checks []Check, s Session) (*problem.Report, erro
 	s.Earlier, s.Shared = report, map[string]any{}
 	checks = slices.Clone(checks)
 	conflicts := unmerged(ctx, s.Tree)
-	hopeless := slices.ContainsFunc(conflicts, inCode)
+	hopeless := slices.ContainsFunc(conflicts, problem.Problem.BlocksChecks)
 	slices.SortStableFunc(checks, func(a, b Check) int { return cmp.Compare(a.Stage.Rank(), b.Stage.Rank()) })
 	for _, c := range checks {
 		if c.Covered && s.Scope.Stage != c.Stage {

@@ -21,8 +21,13 @@ const conflictCheck = "conflicts"
 
 // unmerged returns the conflicts in the files that git says it could not merge.
 func unmerged(ctx context.Context, tree *shadow.Tree) (found []problem.Problem) {
-	for _, file := range slices.Sorted(maps.Keys(git.Unmerged(ctx, tree.Root()))) {
-		found = append(found, conflictsIn(tree, file)...)
+	files := slices.Sorted(maps.Keys(git.Unmerged(ctx, tree.Root())))
+	if len(files) == 0 {
+		return nil
+	}
+	bases := git.Bases(ctx, tree.Root(), files)
+	for _, file := range files {
+		found = append(found, conflictsIn(tree, file, bases[file])...)
 	}
 	return found
 }
@@ -36,7 +41,7 @@ func stumbledOn(tree *shadow.Tree, problems, listed []problem.Problem) (found []
 	}
 	for _, p := range problems {
 		if _, read := known[p.Path]; !read && p.Path != "" {
-			known[p.Path] = conflictsIn(tree, p.Path)
+			known[p.Path] = conflictsIn(tree, p.Path, "")
 		}
 		if slices.ContainsFunc(known[p.Path], func(c problem.Problem) bool { return c.Line <= p.Line && p.Line <= c.EndLine }) {
 			found, known[p.Path] = append(found, known[p.Path]...), nil
@@ -45,22 +50,26 @@ func stumbledOn(tree *shadow.Tree, problems, listed []problem.Problem) (found []
 	return found
 }
 
-func conflictsIn(tree *shadow.Tree, file string) (found []problem.Problem) {
+func conflictsIn(tree *shadow.Tree, file, base string) (found []problem.Problem) {
 	text, _ := tree.Read(file)
-	for _, r := range conflict.Regions(text) {
+	add := func(start, end int, message string) {
 		p := problem.Problem{Path: file, Check: conflictCheck, Stage: problem.Syntax, Severity: problem.Error,
-			Code: "conflict", Facts: problem.Facts{Category: problem.MergeConflict}}
-		p.Message = lines.Plain(fmt.Sprintf("merge conflict between %s and %s",
-			lines.Clip(cmp.Or(r.OurLabel, "ours"), 100), lines.Clip(cmp.Or(r.TheirLabel, "theirs"), 100)))
-		p.SetRange(text, r.Start, len(strings.TrimRight(text[:r.End], "\r\n")))
+			Code: "conflict", Message: lines.Plain(message), Facts: problem.Facts{Category: problem.MergeConflict}}
+		if slices.Contains([]string{".md", ".rst", ".adoc"}, path.Ext(file)) {
+			p.Stage = problem.Lint
+		}
+		p.SetRange(text, start, len(strings.TrimRight(text[:end], "\r\n")))
 		found = append(found, p)
 	}
+	for _, r := range conflict.NewRegions(text, base) {
+		add(r.Start, r.End, fmt.Sprintf("merge conflict between %s and %s",
+			lines.Clip(cmp.Or(r.OurLabel, "ours"), 100), lines.Clip(cmp.Or(r.TheirLabel, "theirs"), 100)))
+	}
+	for _, at := range conflict.Strays(text, base) {
+		_, end := lines.Span(text, lines.Of(text, at))
+		add(at, end, "a marker is left of a merge conflict that is half resolved; finish that by hand")
+	}
 	return found
-}
-
-// inCode reports whether a conflict may keep the checks from meaning anything. One in prose does not.
-func inCode(p problem.Problem) bool {
-	return !slices.Contains([]string{".md", ".rst", ".adoc"}, path.Ext(p.Path))
 }
 
 // withConflicts adds some to a report. If any is in code, they take the place of all that the checks have found.
@@ -68,14 +77,14 @@ func withConflicts(report *problem.Report, conflicts []problem.Problem) *problem
 	if len(conflicts) == 0 {
 		return report
 	}
-	if slices.ContainsFunc(conflicts, inCode) {
+	if slices.ContainsFunc(conflicts, problem.Problem.BlocksChecks) {
 		report.Problems, report.Units = nil, problem.Units{}
 		for i, c := range report.Checks {
 			report.Checks[i] = problem.CheckResult{Name: c.Name, Stage: c.Stage, Status: problem.NotRun}
 		}
 	}
-	report.Problems = append(conflicts, report.Problems...)
+	report.Problems = append(report.Problems, conflicts...)
 	report.Checks = slices.Insert(report.Checks, 0,
-		problem.CheckResult{Name: conflictCheck, Stage: problem.Syntax, Status: problem.Failed})
+		problem.CheckResult{Name: conflictCheck, Stage: conflicts[0].Stage, Status: problem.Failed})
 	return report
 }

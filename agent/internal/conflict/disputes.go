@@ -60,7 +60,7 @@ func Of(ctx context.Context, tree *shadow.Tree, problems []problem.Problem) (fil
 
 // NewFile reads a text. Without a base, it takes the one between the markers, if there is one.
 func NewFile(path, text, base string, hasBase bool) File {
-	regions := Regions(text)
+	regions := NewRegions(text, base)
 	f := File{Path: path, Text: text, HasBase: hasBase,
 		Ours: taking(text, regions, ourSide), Theirs: taking(text, regions, theirSide)}
 	if f.Base = base; !hasBase && !slices.ContainsFunc(regions, func(r Region) bool { return !r.HasBase }) {

@@ -3,6 +3,7 @@ package conflict
 
 import (
 	"path"
+	"slices"
 	"strings"
 
 	"selfrepair/internal/lines"
@@ -68,6 +69,30 @@ func Regions(text string) (all []Region) {
 		}
 	}
 	return all
+}
+
+// NewRegions leaves out those that the base has too. They are the file's own text, such as an example or a test's data.
+func NewRegions(text, base string) []Region {
+	base = lines.WithEnd(base, "\n")
+	return slices.DeleteFunc(Regions(text), func(r Region) bool {
+		return strings.Contains(base, lines.WithEnd(text[r.Start:r.End], "\n"))
+	})
+}
+
+// Strays returns the offsets of the lines that open or close no whole region, and that the base lacks.
+func Strays(text, base string) (offsets []int) {
+	regions, at := Regions(text), 0
+	for line := range strings.Lines(text) {
+		for len(regions) > 0 && regions[0].End <= at {
+			regions = regions[1:]
+		}
+		inside := len(regions) > 0 && regions[0].Start < at+len(line)
+		if char, _, _ := Marker(line); !inside && (char == '<' || char == '>') && !strings.Contains(base, strings.TrimSpace(line)) {
+			offsets = append(offsets, at)
+		}
+		at += len(line)
+	}
+	return offsets
 }
 
 // Ours returns a text with our side in the place of each region.

@@ -36,6 +36,10 @@ func Unmerged(ctx context.Context, dir string) map[string]string {
 	if !ok || !has(own, "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "AUTO_MERGE", "MERGE_MSG", "rebase-merge", "rebase-apply") {
 		return nil
 	}
+	return unmerged(ctx, dir)
+}
+
+func unmerged(ctx context.Context, dir string) map[string]string {
 	listed, _ := ask(ctx, dir, "", "ls-files", "--unmerged", "-z") // without git, only the checks show a conflict
 	files := map[string]string{}
 	for entry := range strings.SplitSeq(listed, "\x00") {
@@ -52,16 +56,16 @@ func Unmerged(ctx context.Context, dir string) map[string]string {
 
 // Bases returns what some unmerged files were before both sides changed them. One that both have made was empty.
 func Bases(ctx context.Context, dir string, paths []string) map[string]string {
-	unmerged, blobs := Unmerged(ctx, dir), []string(nil)
+	stages, blobs := unmerged(ctx, dir), []string(nil)
 	for _, path := range paths {
-		if blob := unmerged[path]; blob != "" {
+		if blob := stages[path]; blob != "" {
 			blobs = append(blobs, blob)
 		}
 	}
 	contents, _ := Contents(ctx, dir, blobs) // a base that cannot be read is not known
 	bases := map[string]string{}
 	for _, path := range paths {
-		blob, listed := unmerged[path]
+		blob, listed := stages[path]
 		if text, read := contents[blob]; read || listed && blob == "" {
 			bases[path] = text
 		}

@@ -72,8 +72,8 @@ func Open(goal run.Goal, report *problem.Report) []problem.Problem {
 }
 
 func covers(goal run.Goal, p problem.Problem) bool {
-	// No check can speak for any goal while there is a conflict.
-	return goal.Everything() || p.Category == problem.MergeConflict || slices.ContainsFunc(goal.Only, p.Under)
+	// No check can speak for any goal while there is a conflict in code.
+	return goal.Everything() || p.BlocksChecks() || slices.ContainsFunc(goal.Only, p.Under)
 }
 
 // Judge decides a case.

@@ -59,8 +59,8 @@ func Start(goal run.Goal, p patch.Patch, report *problem.Report, paths func() []
 	}
 	s.Open = slices.DeleteFunc(s.Open, func(p problem.Problem) bool { return slices.ContainsFunc(goal.Only, p.Under) })
 	// What another tool reports of a project with conflicts only follows from them.
-	if problem.Conflicted(report.Problems) {
-		s.Unseen, s.Open = nil, slices.DeleteFunc(s.Open, func(p problem.Problem) bool { return p.Category == problem.MergeConflict })
+	if slices.ContainsFunc(report.Problems, problem.Problem.BlocksChecks) {
+		s.Unseen, s.Open = nil, slices.DeleteFunc(s.Open, problem.Problem.BlocksChecks)
 	}
 	s.Open = append(s.Open, judge.Open(goal, report)...)
 	s.findKin()

@@ -29,8 +29,9 @@ func (m *merger) newSide(text string) *side {
 
 // An item is something whose neighbours do not matter to it: a declaration, an import, an entry of a list, a test.
 type item struct {
-	// Two items with one key cannot both stand.
-	key string
+	// Two items with one key cannot both stand. With named, they are one and the same if their texts are.
+	key   string
+	named bool
 	// text has the comments and the blank lines above it.
 	text string
 	// continued is the text with a comma, for the last of a list that has none.
@@ -54,11 +55,12 @@ func (m *merger) items(c change) (all []item, ok bool) {
 		it.text, done = s.Text[done:s.LineEnd(next-1)], s.LineEnd(next-1)
 		all, i = append(all, it), next
 	}
-	if done < end {
-		all = append(all, item{text: s.Text[done:end]})
+	// A comment at the end is about what follows, and the other side's lines would come between.
+	blank := s.Text[min(done, end):end]
+	if blank != "" {
+		all = append(all, item{text: blank})
 	}
-	// Comments alone may be about anything.
-	return all, done <= end && (len(all) > 1 || len(all) == 1 && all[0].key != "" || strings.TrimSpace(s.Text[done:end]) == "")
+	return all, done <= end && strings.TrimSpace(blank) == ""
 }
 
 // endsList reports whether some tokens are the last entry of a list, with no comma after it.
@@ -69,42 +71,76 @@ func (s *side) endsList(from, to int) bool {
 // requirement matches a line of a manifest that names a package and its version.
 var requirement = regexp.MustCompile(`^(?:require )?([\w./-]+)(?: v|\s*[=<>~]=\s*)\d`)
 
+var (
+	// listLike matches the files that are no code, and in which entries stand side by side.
+	listLike = regexp.MustCompile(`\.(md|rst|adoc|txt|json|ya?ml|toml|ini|cfg|properties|mod|\w*ignore)$|(^|/)[A-Z]+$`)
+	heading  = regexp.MustCompile(`^(\[.*\]|#+ .*)\s*(\n|$)`)
+)
+
+// level says how deep the first line of a text is, of those that are not blank. A heading is above all other lines.
+func (m *merger) level(text string) int {
+	for line := range strings.Lines(text) {
+		sectioned := !m.isSource && (line[0] == '[' || strings.HasSuffix(m.Path, ".md"))
+		if sectioned && heading.MatchString(line) {
+			return len(line) - len(strings.TrimLeft(line, "#")) - 10
+		} else if strings.TrimSpace(line) != "" {
+			return len(lines.Indent(line))
+		}
+	}
+	return 0
+}
+
+// top is the least level of some lines.
+func (m *merger) top(text []string) (level int, found bool) {
+	for _, line := range text {
+		if strings.TrimSpace(line) != "" && (!found || m.level(line) < level) {
+			level, found = m.level(line), true
+		}
+	}
+	return level, found
+}
+
 // itemAt returns the token after the item that starts at one.
 func (m *merger) itemAt(s *side, i, last int) (next int, _ item, ok bool) {
 	for next = s.Next(i); !s.StartsLine(next); {
 		next = s.Next(next)
 	}
 	whole, open := rewrite.Span{From: i, To: next}, s.Parent(i)
-	key := strings.Join(s.Words(whole), " ")
-	if at := s.Find(whole, ":", "="); at < next && at > i {
-		key = strings.Join(s.Words(rewrite.Span{From: i, To: at}), " ")
-	}
+	at := s.Find(whole, ":", "=")
+	key := strings.NewReplacer(`"`, "", "'", "").Replace(strings.Join(s.Words(rewrite.Span{From: i, To: max(at, i+1)}), " "))
+	keyed := item{key: strings.TrimSuffix(key, " ,"), named: at < next}
 	switch d := s.declared[s.Tokens[i].Start]; {
 	case s.Is(i, ")", "]", "}"):
 		return 0, item{}, false
 	case !m.isSource && requirement.MatchString(s.Of(whole)):
-		return next, item{key: requirement.FindStringSubmatch(s.Of(whole))[1], isImport: true}, true
+		return next, item{key: requirement.FindStringSubmatch(s.Of(whole))[1], named: true, isImport: true}, true
 	case !m.isSource:
-		return next, item{key: key}, true
+		// In data and prose, an entry has the lines that are indented under it, and a heading its section.
+		for next < last && m.level(s.Text[s.LineStart(next):]) > m.level(s.Text[s.LineStart(i):]) {
+			for next = s.Next(next); !s.StartsLine(next); {
+				next = s.Next(next)
+			}
+		}
+		return next, keyed, listLike.MatchString(m.Path)
 	case toolchain.Matches(m.language.Import, lines.First(s.Text[s.Tokens[i].Start:])):
-		return next, item{key: strings.Join(s.Words(whole), " "), isImport: true}, true
+		return next, item{key: strings.Join(s.Words(whole), " "), named: true, isImport: true}, true
 	case d != nil:
 		if next = s.Index(d.End); s.Is(next, ",", ";") {
 			next++
 		}
-		return next, item{key: d.FullName()}, true
+		return next, item{key: d.FullName(), named: true}, true
 	case s.Is(next-1, ",") && open >= 0, s.endsList(i, next):
-		return next, item{key: key}, true
+		return next, keyed, true
 	case s.Is(i, "case") && s.Find(whole, ":") < next:
 		for next < last && !s.Is(next, "case", "default") {
 			next = s.Next(next)
 		}
-		return next, item{key: key}, s.Is(next, "case", "default", "}") && !s.Is(next-1, ":", "fallthrough")
+		return next, keyed, s.Is(next, "case", "default", "}") && !s.Is(next-1, ":", "fallthrough")
 	}
 	// A test that is a call has its name for its first argument.
 	call := s.Find(whole, "(")
 	named := call+2 < next && s.Tokens[call+1].Literal() && s.Is(call+2, ",") && s.Has(whole, "{")
-	return next, item{key: s.Word(call + 1)}, named && toolchain.Matches(m.language.TestFile, m.Path)
+	return next, item{key: s.Word(call + 1), named: true}, named && toolchain.Matches(m.language.TestFile, m.Path)
 }
 
 // both returns what two sides have added at one place, ours first.
@@ -113,6 +149,16 @@ func (m *merger) both(first, second change) (string, bool) {
 		first, second = second, first
 	}
 	a, b := strings.Join(first.Lines, ""), strings.Join(second.Lines, "")
+	// What is deeper than the other side's lines would become a part of them, if it came second.
+	under := func(text string, other []string) bool {
+		level, found := m.top(other)
+		return found && m.level(text) > level
+	}
+	if under(b, first.Lines) {
+		if first, second, a, b = second, first, b, a; under(b, first.Lines) {
+			return "", false
+		}
+	}
 	// One side may have all of the other's, as after a cherry-pick.
 	if strings.HasPrefix(a, b) || strings.HasSuffix(a, "\n"+b) {
 		return a, true
@@ -132,7 +178,7 @@ func (m *merger) both(first, second change) (string, bool) {
 		switch same, twice := ours[it.key]; {
 		case !twice || it.key == "":
 			all = append(all, it)
-		case !slices.Equal(m.words(same), m.words(it.text)):
+		case !it.named || !slices.Equal(m.words(same), m.words(it.text)):
 			return "", false
 		}
 	}
@@ -143,45 +189,9 @@ func (m *merger) both(first, second change) (string, bool) {
 		}
 		texts = append(texts, it.text)
 	}
-	if !slices.ContainsFunc(all, func(it item) bool { return !it.isImport || strings.Count(it.text, "\n") > 1 }) {
+	if !slices.ContainsFunc(all, func(it item) bool { return !it.isImport || strings.Count(it.text, "\n") > 1 }) &&
+		slices.IsSortedFunc(first.Lines, byPath) && slices.IsSortedFunc(second.Lines, byPath) {
 		slices.SortStableFunc(texts, byPath)
 	}
 	return strings.Join(texts, ""), true
 }
-
-// imports merges lines that each import one thing as a set: all that either side has added, less all that one has removed.
-func (m *merger) imports(base, ours, theirs string) (string, bool) {
-	was, sides := lines.Split(base), [][]string{lines.Split(ours), lines.Split(theirs)}
-	var all []string
-	for i, side := range sides {
-		for _, line := range side {
-			added := !slices.Contains(was, line)
-			if (added || slices.Contains(sides[1-i], line)) && !slices.Contains(all, line) {
-				all = append(all, line)
-			}
-		}
-	}
-	// Two lines for one module are one line that both sides have changed.
-	modules := map[string]bool{}
-	for _, line := range all {
-		if modules[module(line)] {
-			return "", false
-		}
-		modules[module(line)] = true
-	}
-	slices.SortStableFunc(all, byPath)
-	return strings.Join(all, ""), m.isSource && !slices.ContainsFunc(slices.Concat(was, sides[0], sides[1]), func(line string) bool {
-		return !toolchain.Matches(m.language.Import, lines.First(line)) || m.depth(line) != 0
-	})
-}
-
-// module returns what a line imports from: the text from its first quote, or else its second word.
-func module(line string) string {
-	if at := strings.IndexAny(line, `"'<`); at >= 0 {
-		return strings.TrimSpace(line[at:])
-	}
-	words := strings.Fields(line)
-	return strings.Join(words[:min(len(words), 2)], " ")
-}
-
-func byPath(a, b string) int { return strings.Compare(module(a), module(b)) }

@@ -102,6 +102,9 @@ func (m *merger) meet(earlier []change, next change) bool {
 		keepsLine := other.To-other.From == 1 && len(other.Lines) == 1 &&
 			(!m.syntax.Indented || lines.Indent(other.Lines[0]) == lines.Indent(m.base[other.From]))
 		_, listed := m.items(added)
+		if level, found := m.top(slices.Concat(m.base[other.From:other.To], other.Lines)); found {
+			listed = listed && m.level(strings.Join(added.Lines, "")) == level
+		}
 		return added.inserts() && (other.inserts() || !keepsLine && !listed)
 	})
 }

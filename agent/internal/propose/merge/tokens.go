@@ -125,10 +125,15 @@ func (m *merger) follows(first, second edit) bool {
 		return leads && len(a) > 0 || trails && len(b) > 0
 	}
 	// Two items with one name or key are two opinions.
-	if leads && isItem(first, a) && a[0] == "," {
-		return len(a) > 1 && len(b) > 1 && a[1] != b[1]
+	keys := func(words []string) (all []string) {
+		for entry := range strings.SplitSeq(strings.Join(words, "\x00"), ",") {
+			key, _, _ := strings.Cut(strings.Trim(entry, "\x00"), "\x00")
+			all = append(all, strings.Trim(key, `"'`))
+		}
+		return slices.DeleteFunc(all, func(key string) bool { return key == "" })
 	}
-	return trails && isItem(second, b) && b[len(b)-1] == "," && a[0] != b[0]
+	alike := slices.ContainsFunc(keys(a), func(key string) bool { return slices.Contains(keys(b), key) })
+	return !alike && (leads && isItem(first, a) && a[0] == "," || trails && isItem(second, b) && b[len(b)-1] == ",")
 }
 
 // onlyLaidOut returns one side, if the other has changed nothing but white space.

@@ -1,20 +1,15 @@
 package model
 
 import (
-	"errors"
 	"fmt"
-	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"selfrepair/agent/internal/conflict"
 	"selfrepair/agent/internal/redact"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
-	"selfrepair/internal/policy"
 	"selfrepair/internal/problem"
-	"selfrepair/internal/secret"
 )
 
 // MergeInstructions is the fixed part of a request about conflicts.
@@ -120,98 +115,3 @@ func (d dispute) sides(shown []string) (ours, theirs []string) {
 	}
 	return append(ours, take(done, d.End)...), append(theirs, take(done, d.End)...)
 }
-
-var conflictName = regexp.MustCompile(`(?i)^CONFLICT\s+(\d+)\b`)
-
-// resolutions turns the blocks that name conflicts into a patch, and returns a doubt for each that drops a side's work.
-// The error is worded for the model, and names the blocks that are left out.
-func (r Reply) resolutions(s Source, disputes []dispute) (_ patch.Patch, doubts []policy.Concern, _ error) {
-	if err := r.fault(); err != nil {
-		return nil, nil, err
-	}
-	edits, done := patch.Edits{}, map[int]bool{}
-	var failures []error
-	for _, b := range r.Blocks {
-		number := 0
-		if m := conflictName.FindStringSubmatch(b.Path); m != nil {
-			number, _ = strconv.Atoi(m[1])
-		} else if len(disputes) == 1 {
-			number = 1
-		}
-		if number < 1 || number > len(disputes) || done[number] {
-			failures = append(failures, fmt.Errorf("%q names no open conflict; write CONFLICT and its number above each block",
-				lines.Clip(b.Path, 100)))
-			continue
-		}
-		d := disputes[number-1]
-		text, err := d.resolution(b, s.Secrets.Known())
-		if err != nil {
-			failures = append(failures, fmt.Errorf("CONFLICT %d: %w", number, err))
-			continue
-		}
-		done[number], doubts = true, append(doubts, d.dropped(text)...)
-		edits[d.file.Path] = append(edits[d.file.Path], patch.Edit{Start: d.Start, End: d.End, New: text})
-	}
-	if len(r.Blocks) == 0 {
-		failures = append(failures, errors.New("the reply had no SEARCH/REPLACE block"))
-	}
-	step, err := edits.Patch(s.Guard.Tree.Read)
-	return step, doubts, errors.Join(append(failures, err)...)
-}
-
-// resolution returns the text of a block. A line that either side has keeps its bytes.
-func (d dispute) resolution(b Block, secrets *secret.Known) (string, error) {
-	if line := b.stray(d.file.Path, d.Ours+d.Theirs); line != "" {
-		return "", fmt.Errorf("%q would land in the source; write out every line, with no placeholder or marker", line)
-	}
-	ours, theirs := d.sides(view(d.file.Text, secrets))
-	original, eol := map[string]string{}, lines.EndAt(d.file.Text, d.Start)
-	raw := lines.Split(d.Ours + d.Theirs)
-	for i, line := range slices.Concat(ours, theirs) {
-		// Two secrets may look alike, and then neither is known to be meant.
-		if other, twice := original[line]; i < len(raw) && (!twice || other == raw[i]) {
-			original[line] = raw[i]
-		} else {
-			original[line] = ""
-		}
-	}
-	original["OURS"], original["THEIRS"] = d.Ours, d.Theirs
-	var out strings.Builder
-	for _, line := range b.Replace {
-		switch kept := original[line]; {
-		case kept != "" || line == "OURS" || line == "THEIRS":
-			out.WriteString(kept)
-		case strings.Contains(line, secret.Mark):
-			return "", errRedacted
-		default:
-			out.WriteString(line + eol)
-		}
-	}
-	return out.String(), nil
-}
-
-// dropped says so if a resolution lacks a word that only one side has written, or has one that only one has taken away.
-func (d dispute) dropped(resolution string) (doubts []policy.Concern) {
-	tally := func(text string) map[string]int {
-		counts := map[string]int{}
-		for _, word := range word.FindAllString(text, -1) {
-			counts[word]++
-		}
-		return counts
-	}
-	base, now, sides := tally(d.Base), tally(resolution), []map[string]int{tally(d.Ours), tally(d.Theirs)}
-	for i, label := range []string{d.Regions[0].OurLabel, d.Regions[0].TheirLabel} {
-		own, other := sides[i], sides[1-i]
-		for _, w := range word.FindAllString([]string{d.Ours, d.Theirs}[i]+" "+d.Base, -1) {
-			if own[w] > base[w] && now[w] <= min(base[w], other[w]) && other[w] < own[w] ||
-				own[w] == 0 && other[w] <= base[w] && now[w] > 0 {
-				doubts = append(doubts, policy.Resolves.Says("At %s:%d the resolution leaves out work of %s, such as its change to `%s`.",
-					d.file.Path, lines.Of(d.file.Text, d.Regions[0].Start), lines.Clip(lines.Plain(label), 100), lines.Clip(w, 40)))
-				break
-			}
-		}
-	}
-	return doubts
-}
-
-var word = regexp.MustCompile(`[\pL\d_$]+|[=!<>]=|&&|\|\||[-+*/%<>!]`)

@@ -133,6 +133,11 @@ func (p *Proposer) Propose(ctx context.Context, in propose.Input) ([]propose.Cho
 // study gathers what there is to tell the model about some of an input's problems.
 func (p *Proposer) study(ctx context.Context, in propose.Input, source Source, problems []problem.Problem) (_ Brief, err error) {
 	b := p.brief(source)
+	// Code comes before a conflict in prose.
+	isConflict := func(p problem.Problem) bool { return p.Category == problem.MergeConflict }
+	if others := slices.DeleteFunc(slices.Clone(problems), isConflict); len(others) > 0 {
+		problems = others
+	}
 	in.Problems, b.Problems, b.Done, b.Draft = problems, problems, in.Done, in.Draft
 	// What a tool has made is for that tool to make anew.
 	editable := slices.DeleteFunc(conflict.Of(ctx, in.Tree, problems), func(f conflict.File) bool {

@@ -1,0 +1,51 @@
+package merge
+
+import (
+	"slices"
+	"strings"
+
+	"selfrepair/agent/internal/toolchain"
+	"selfrepair/internal/lines"
+)
+
+// imports merges lines that each import one thing as a set: all that either side has added, less all that one has removed.
+func (m *merger) imports(base, ours, theirs string) (string, bool) {
+	was, sides := lines.Split(base), [][]string{lines.Split(ours), lines.Split(theirs)}
+	var all []string
+	for i, side := range sides {
+		for _, line := range side {
+			added := !slices.Contains(was, line)
+			if (added || slices.Contains(sides[1-i], line)) && !slices.Contains(all, line) {
+				all = append(all, line)
+			}
+		}
+	}
+	// Two lines for one module are one line that both sides have changed, or that one has and the other deleted.
+	modules := map[string]bool{}
+	for _, line := range all {
+		changed := slices.ContainsFunc(was, func(old string) bool {
+			return module(old) == module(line) && !slices.Contains(sides[0], old) && !slices.Contains(sides[1], old)
+		})
+		if modules[module(line)] || changed && (!slices.Contains(sides[0], line) || !slices.Contains(sides[1], line)) {
+			return "", false
+		}
+		modules[module(line)] = true
+	}
+	if slices.IsSortedFunc(sides[0], byPath) && slices.IsSortedFunc(sides[1], byPath) {
+		slices.SortStableFunc(all, byPath)
+	}
+	return strings.Join(all, ""), m.isSource && !slices.ContainsFunc(slices.Concat(was, sides[0], sides[1]), func(line string) bool {
+		return !toolchain.Matches(m.language.Import, lines.First(line)) || m.depth(line) != 0
+	})
+}
+
+// module returns what a line imports from: the text from its first quote, or else its second word.
+func module(line string) string {
+	if at := strings.IndexAny(line, `"'<`); at >= 0 {
+		return strings.TrimSpace(line[at:])
+	}
+	words := strings.Fields(line)
+	return strings.Join(words[:min(len(words), 2)], " ")
+}
+
+func byPath(a, b string) int { return strings.Compare(module(a), module(b)) }
