@@ -20,13 +20,12 @@ func (m *merger) imports(base, ours, theirs string) (string, bool) {
 			}
 		}
 	}
-	// Two lines for one module are one line that both sides have changed, or that one has and the other deleted.
+	// Where both have put something in the place of one line, those are two opinions. So are two lines for one module.
+	lacks := func(side int, line string) bool { return !slices.Contains(sides[side], line) }
+	replaced := slices.ContainsFunc(was, func(line string) bool { return lacks(0, line) && lacks(1, line) })
 	modules := map[string]bool{}
 	for _, line := range all {
-		changed := slices.ContainsFunc(was, func(old string) bool {
-			return module(old) == module(line) && !slices.Contains(sides[0], old) && !slices.Contains(sides[1], old)
-		})
-		if modules[module(line)] || changed && (!slices.Contains(sides[0], line) || !slices.Contains(sides[1], line)) {
+		if modules[module(line)] || replaced && (lacks(0, line) || lacks(1, line)) {
 			return "", false
 		}
 		modules[module(line)] = true

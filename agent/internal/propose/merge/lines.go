@@ -19,6 +19,8 @@ type merger struct {
 	syntax   lex.Syntax
 	isSource bool
 	base     []string
+	// joined is set once items of both sides have been put together in the dispute at hand.
+	joined bool
 	// sides are ours and theirs.
 	sides [2]func() *side
 }
@@ -127,6 +129,7 @@ func (m *merger) reconcile(changes []change, from, to int) (string, bool) {
 	case ours == base:
 		return theirs, true
 	case from == to && len(changes) == 2:
+		m.joined = true
 		return m.both(changes[0], changes[1])
 	default:
 		if text, ok := m.imports(base, ours, theirs); ok {

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"selfrepair/agent/internal/conflict"
+	"selfrepair/agent/internal/lex"
 	"selfrepair/agent/internal/propose"
 	"selfrepair/agent/internal/toolchain"
 	"selfrepair/internal/lines"
@@ -56,6 +57,27 @@ func (m *merger) resolve(d conflict.Dispute) (string, bool) {
 	case !m.HasBase:
 		return d.Ours, slices.Equal(m.words(d.Ours), m.words(d.Theirs))
 	}
+	m.joined = false
 	text, ok := m.byLines(d)
-	return text, ok && m.depth(text) == m.depth(d.Ours)+m.depth(d.Theirs)-m.depth(d.Base)
+	return text, ok && m.depth(text) == m.depth(d.Ours)+m.depth(d.Theirs)-m.depth(d.Base) && !m.repeats(d, text)
+}
+
+// repeats reports whether a text has a line more often than either side does. Both have added it then, in places that
+// the comparison has taken for different ones. Inside whole items that each has added, lines may well be alike.
+func (m *merger) repeats(d conflict.Dispute, text string) bool {
+	var counts [3]map[string]int
+	for i, version := range []string{d.Ours, d.Theirs, text} {
+		counts[i] = map[string]int{}
+		for line := range strings.Lines(version) {
+			if strings.ContainsFunc(line, lex.IsName) && (!m.joined || toolchain.Matches(m.language.Definition, line)) {
+				counts[i][strings.TrimSpace(line)]++
+			}
+		}
+	}
+	for line, n := range counts[2] {
+		if n > max(counts[0][line], counts[1][line], 1) {
+			return true
+		}
+	}
+	return false
 }

@@ -64,7 +64,8 @@ func (m *merger) byTokens(base, ours, theirs string) (string, bool) {
 	for _, text := range []string{ours, theirs} {
 		now, texts := m.pieces(text)
 		// In what one side has written anew, a token that is still there is so by chance.
-		if len(words)+len(texts) > maxTokens || !m.alike(base, text) && !within(words, texts) {
+		anew := !m.alike(base, text) && !within(words, texts) || m.statements(text) != m.statements(base)
+		if anew || len(words)+len(texts) > maxTokens {
 			return m.onlyLaidOut(base, ours, theirs)
 		}
 		from, at := 0, 0
@@ -111,6 +112,18 @@ func (m *merger) byTokens(base, ours, theirs string) (string, bool) {
 	}
 	keep(len(was))
 	return out.String(), true
+}
+
+// statements counts the lines of a text that start something, outside any bracket that the text opens.
+func (m *merger) statements(text string) (n int) {
+	depth, done := 0, 0
+	for i, t := range m.syntax.Code(text) {
+		if depth <= 0 && (i == 0 || strings.Contains(text[done:t.Start], "\n")) {
+			n++
+		}
+		depth, done = depth+lex.Nesting(t), t.End()
+	}
+	return n
 }
 
 // follows reports whether an edit can stand right after another, since at least one of them only adds to a list.
