@@ -17,6 +17,8 @@ var moved = []struct{ from, to, names string }{
 		Container Coroutine Generator Hashable ItemsView Iterable Iterator KeysView Mapping MappingView MutableMapping
 		MutableSequence MutableSet Reversible Sequence Set Sized ValuesView`},
 	{"fractions", "math", "gcd"},
+	{"pipes", "shlex", "quote"},
+	{"imp", "importlib", "reload"},
 	{"cgi", "urllib.parse", "parse_qs parse_qsl"},
 	{"urllib", "urllib.parse", "quote quote_plus unquote unquote_plus urlencode urljoin urlparse"},
 	{"urllib", "urllib.request", "getproxies pathname2url url2pathname urlopen urlretrieve"},

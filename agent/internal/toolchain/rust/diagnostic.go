@@ -74,6 +74,7 @@ func (d diagnostic) problem(s *check.Session) problem.Problem {
 		}
 	}
 	p.Fixes = append(d.signatureFixes(s, p.Message), d.fixes(s)...)
+	p.Fixes = append(p.Fixes, d.editionFixes(s.Text(p.Path), p)...)
 	// With a quote missing, rustc reads text as code, and its advice is about that.
 	wordings.Classify(&p, s.Text(p.Path))
 	for i, fix := range p.Fixes {
@@ -91,6 +92,16 @@ func (d diagnostic) problem(s *check.Session) problem.Problem {
 		}
 	}
 	return p
+}
+
+// editionFixes says what rustc suggests only in the edition before the one that demands it.
+func (d diagnostic) editionFixes(text string, p problem.Problem) []problem.Fix {
+	if len(p.Fixes) > 0 || d.Message != "extern blocks must be unsafe" || !strings.HasPrefix(text[p.Start:], "extern") {
+		return nil
+	}
+	return []problem.Fix{{Title: "mark the extern block unsafe",
+		Edits:   patch.Edits{p.Path: {{Start: p.Start, End: p.Start, New: "unsafe "}}},
+		Concern: policy.Guess.Says("`unsafe extern` vouches for the signatures in the block; make sure that they are right.")}}
 }
 
 // hasRunawayString reads a file once for all of its errors.
