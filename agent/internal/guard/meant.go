@@ -16,6 +16,8 @@ import (
 // Meant is what the user's change says of the code that is to follow it.
 type Meant struct {
 	change baseline.Change
+	// upgrades are the packages, and the languages, that it takes to another version.
+	upgrades []toolchain.Upgrade
 	// named has the differences by each name that their declaration has had, and removed those of that kind.
 	named   map[string][]symbols.Difference
 	removed []symbols.Difference
@@ -35,6 +37,7 @@ type Meant struct {
 func Read(toolchains toolchain.Set, change baseline.Change) Meant {
 	m := Meant{change: change, named: map[string][]symbols.Difference{},
 		uses: map[string]symbols.Difference{}, deleted: map[string]bool{}, moved: map[string]string{}}
+	m.upgrades = toolchains.Upgrades(change.Patch)
 	for to, from := range change.Moved {
 		m.moved[stem(from)], m.moved[stem(to)] = to, to
 	}

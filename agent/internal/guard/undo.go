@@ -165,6 +165,22 @@ var versionNumber = regexp.MustCompile(`\d+(\.\d+)*`)
 
 // undoingVersions finds a manifest that goes back on a version that the user has moved to.
 func (r *review) undoingVersions() {
+	const goesBack = "goes back from version %s, which the user chose; make the code follow it"
+	for _, step := range r.Toolchains.Upgrades(patch.Patch{r.Change}) {
+		for _, u := range r.Meant.upgrades {
+			direction := toolchain.CompareVersions(u.Now.Version, u.Was.Version)
+			back := direction*toolchain.CompareVersions(step.Now.Version, step.Was.Version) < 0
+			// One setting is no later than another, so any but the user's takes that back.
+			if u.Same(step) && (back || step.Now == u.Was || direction == 0 && u.Now.Language) {
+				r.raise(policy.Undoes, goesBack, u.Now.Version+" of "+u.Now.Name)
+				return
+			}
+		}
+	}
+	// Among the thousands of numbers in a lock file, some come and go by chance.
+	if r.Toolchains.IsLock(r.Path) {
+		return
+	}
 	versions := func(c patch.Change) (gained, lost []string) {
 		was, now := versionNumber.FindAllString(c.Before, -1), versionNumber.FindAllString(c.After, -1)
 		return surplus(now, was), surplus(was, now)
@@ -178,7 +194,7 @@ func (r *review) undoingVersions() {
 		back := slices.Contains(lost, version) && !slices.ContainsFunc(gained, later)
 		again := slices.ContainsFunc(gained, func(other string) bool { return slices.Contains(left, other) })
 		if len(left) > 0 && (back || again) {
-			r.raise(policy.Undoes, "goes back from version %s, which the user chose; make the code follow it", version)
+			r.raise(policy.Undoes, goesBack, version)
 			return
 		}
 	}

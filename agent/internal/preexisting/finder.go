@@ -64,6 +64,7 @@ func (f *Finder) findAmong(
 	if err != nil || passed || change.Baseline.Kind == run.BaselineNone {
 		return err
 	}
+	problems = slices.DeleteFunc(slices.Clone(problems), upgraded(f.Checker.Project.Toolchains, change.Patch))
 	edits := change.InPlace()
 	suspects, shifts := problems, edits.Then(tree.Patch).Shifts()
 	if !exact {

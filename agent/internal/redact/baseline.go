@@ -2,6 +2,7 @@ package redact
 
 import (
 	"iter"
+	"regexp"
 	"slices"
 	"strings"
 	"unicode"
@@ -55,7 +56,7 @@ func Baseline(change patch.Patch, toolchains toolchain.Set, today iter.Seq2[stri
 		if toolchains.IsSource(c.Path) {
 			masked[i].Before = maskTokens(c.Before, toolchains.Language(c.Path).Syntax, gone)
 		} else {
-			masked[i].Before = maskLines(c.Before, c.After)
+			masked[i].Before = maskLines(c.Before, c.After, toolchains.Upgrades(patch.Patch{c}))
 		}
 	}
 	return masked
@@ -90,14 +91,24 @@ func tooShort(text string) bool {
 	return n < shortestSecret
 }
 
-func maskLines(before, after string) string {
-	kept := map[string]bool{}
+// bounds matches the numbers of a range of versions.
+var bounds = regexp.MustCompile(`(,? *([<>~^]=?|[=!]=) *\d+(\.[\d*]+)*)+`)
+
+// maskLines spares a line that differs from one of today's only in the version of a package.
+func maskLines(before, after string, upgrades []toolchain.Upgrade) string {
+	kept, unbounded := map[string]bool{}, map[string]bool{}
 	for _, line := range lines.Split(after) {
-		kept[line] = true
+		kept[line], unbounded[bounds.ReplaceAllString(line, "")] = true, true
+	}
+	upgraded := func(line string) bool {
+		return slices.ContainsFunc(upgrades, func(u toolchain.Upgrade) bool {
+			now := strings.NewReplacer(u.Was.Name, u.Now.Name, u.Was.Version, u.Now.Version).Replace(line)
+			return strings.Contains(line, u.Was.Version) && (kept[now] || unbounded[bounds.ReplaceAllString(line, "")])
+		})
 	}
 	var out strings.Builder
 	for _, line := range lines.Split(before) {
-		if !kept[line] && !tooShort(line) {
+		if !kept[line] && !tooShort(line) && !upgraded(line) {
 			line = secret.Mark + "\n"
 		}
 		out.WriteString(line)

@@ -17,6 +17,8 @@ import (
 const (
 	// maxChanged is how many of the user's files are compared.
 	maxChanged = 30
+	// maxUpgrades is how many packages that have moved are named.
+	maxUpgrades = 8
 	// asideBudget bounds the part of the diff that nothing links to the problems.
 	asideBudget = 2400
 	// longestDeclaration is the most lines of a changed declaration that are shown although they are as they were.
@@ -28,6 +30,7 @@ type change struct {
 	// files have the old text of one that has moved, and notes say what came, went or moved.
 	files       patch.Patch
 	notes       []string
+	upgrades    []string
 	differences []symbols.Difference
 }
 
@@ -38,9 +41,17 @@ func (b Brief) visibleChange() (c change) {
 	for _, old := range visible.Moved {
 		movedAway[old] = true
 	}
+	toolchains := b.Source.Guard.Toolchains
+	// A lock file may be too large to read, and only its versions are told.
+	pinning := slices.DeleteFunc(slices.Clone(b.Change.Patch), func(c patch.Change) bool {
+		return !readable(c.Path) && !toolchains.IsLock(c.Path)
+	})
+	for _, u := range firstOf(toolchains.Upgrades(pinning), maxUpgrades) {
+		c.upgrades = append(c.upgrades, u.String())
+	}
 	for _, one := range visible.Patch {
 		switch old, moved := visible.Patch.Find(visible.Moved[one.Path]); {
-		case one.Deleted && movedAway[one.Path]:
+		case one.Deleted && movedAway[one.Path], toolchains.IsLock(one.Path):
 			continue
 		case moved:
 			c.notes = append(c.notes, "moved "+old.Path+" to "+one.Path)
@@ -61,12 +72,15 @@ func (b Brief) visibleChange() (c change) {
 
 // change tells the model what the user changed, and first what bears on some names. It spends at most a budget.
 func (b Brief) change(c change, names map[string]bool, p *pages, budget int) string {
-	if len(c.files)+len(c.notes) == 0 {
+	if len(c.files)+len(c.notes)+len(c.upgrades) == 0 {
 		return ""
 	}
 	text := heading(b.Change.Baseline)
 	if len(c.notes) > 0 {
 		text += lines.Clip(strings.Join(c.notes, ", "), 300) + "\n"
+	}
+	if len(c.upgrades) > 0 {
+		text += "Versions: " + lines.Clip(b.redact(strings.Join(c.upgrades, "; ")), 800) + "\n"
 	}
 	subjects := map[string]bool{}
 	var told []string

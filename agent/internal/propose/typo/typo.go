@@ -13,6 +13,7 @@ import (
 
 	"selfrepair/agent/internal/propose"
 	"selfrepair/agent/internal/rules"
+	"selfrepair/agent/internal/shadow"
 	"selfrepair/agent/internal/toolchain"
 	"selfrepair/agent/internal/workshop"
 	"selfrepair/internal/problem"
@@ -54,6 +55,8 @@ type job struct {
 
 	corpus  func() *corpus
 	history func() history
+	// beforeUpgrade is the baseline if the change moves one of the language's packages, and otherwise nil.
+	beforeUpgrade func() *shadow.Tree
 	// faulted has the lines that do not parse, and for which a compiler knows a cure of their own.
 	faulted func() map[problem.Place]bool
 }
@@ -77,6 +80,7 @@ func (p Proposer) job(ctx context.Context, t *toolchain.Toolchain, in propose.In
 		return places
 	})
 	j.history = sync.OnceValue(func() history { return readHistory(ctx, p.Change().Patch, j.language) })
+	j.beforeUpgrade = sync.OnceValue(func() *shadow.Tree { return p.beforeUpgrade(t, in.Tree) })
 	j.corpus = sync.OnceValue(func() *corpus {
 		files := rules.Around(ctx, in.Tree, j.files, t.Extensions, t.Syntax)
 		return newCorpus(rules.NewCorpus(files, j.Bindings), j.Keywords)
@@ -120,6 +124,9 @@ func (j *job) choices() []propose.Choice {
 			return nil
 		}
 		j.settle(s)
+		if j.takenByUpgrade(s) {
+			s.Moves = slices.DeleteFunc(s.Moves, func(m rules.Move) bool { return m.Meant != "" })
+		}
 	}
 	keepNeededImports(parsed)
 	return offer(sites)
