@@ -102,6 +102,8 @@ type Move struct {
 	From, To string
 	// Name is the one that it has now.
 	Name string
+	// Outside is set for a dependency's declaration. To is then the path by which its module is imported.
+	Outside bool
 }
 
 // A Value is something in scope at a site.

@@ -36,7 +36,8 @@ type Modules struct {
 
 // Rewriter returns the parts of one that are about imports.
 func (m Modules) Rewriter(v Versions, d *Draft) Rewriter {
-	i := &importer{m, v, d, map[*Source][]Listing{}, map[[2]string]bool{}, map[listed]string{}}
+	i := &importer{m, v, d, map[*Source][]Listing{}, map[[2]string]bool{}, map[listed]string{},
+		map[string]bool{}}
 	return Rewriter{Relocate: i.relocate, Reimport: i.reimport, Borrow: i.borrow, Unimport: i.unimport,
 		Imports: func(s Site) bool { return i.listingAt(s.Source, s.At) >= 0 }}
 }
@@ -50,6 +51,21 @@ type importer struct {
 	done map[[2]string]bool
 	// redirected has the file that each listing has been pointed at.
 	redirected map[listed]string
+	// outside has the targets that are modules of a dependency, and no files.
+	outside map[string]bool
+}
+
+// name is Name, for the module of a dependency too. That is quoted as the file's others are.
+func (m *importer) name(s *Source, target, like string) string {
+	if !m.outside[target] {
+		return m.Name(s, target, like)
+	}
+	for _, l := range m.of(s) {
+		if written := s.Of(l.Module); strings.HasPrefix(written, `"`) || strings.HasPrefix(written, "'") {
+			return written[:1] + target + written[:1]
+		}
+	}
+	return target
 }
 
 type listed struct {
@@ -98,7 +114,7 @@ func (m *importer) reimport(s *Source, was string, movedTo map[string]string) {
 			target = moved
 		}
 		if target != "" && m.Now.Tree.Has(target) && m.Resolve(m.Now.Tree, s.Path, written) == "" {
-			m.draft.Replace(s, l.Module, m.Name(s, target, written))
+			m.draft.Replace(s, l.Module, m.name(s, target, written))
 			m.redirected[listed{s, l.Whole.From}] = target
 		}
 	}
@@ -108,11 +124,12 @@ func (m *importer) relocate(s *Source, moves []Move) {
 	leaving, qualifiers := map[int]map[int]string{}, map[string]int{}
 	for _, move := range moves {
 		n := m.listingAt(s, move.At)
+		m.outside[move.To] = move.Outside
 		switch {
 		case n >= 0:
 			l := m.of(s)[n]
 			item := slices.IndexFunc(l.Items, func(p Span) bool { return p.holds(move.At) })
-			if item < 0 || !m.leadsNowhere(m.Resolve(m.Was.Tree, s.Path, s.Of(l.Module)), move) ||
+			if item < 0 || !move.Outside && !m.leadsNowhere(m.Resolve(m.Was.Tree, s.Path, s.Of(l.Module)), move) ||
 				m.redirected[listed{s, l.Whole.From}] == move.To {
 				continue
 			}
@@ -123,7 +140,7 @@ func (m *importer) relocate(s *Source, moves []Move) {
 		case s.Selected(move.At):
 			m.requalify(s, move, qualifiers)
 		case s.Path == move.From && m.once(s, move.Name):
-			m.add(s, "", m.Name(s, move.To, m.like(s)), []string{move.Name}, -1)
+			m.add(s, "", m.name(s, move.To, m.like(s)), []string{move.Name}, -1)
 		}
 	}
 	for _, n := range slices.Sorted(maps.Keys(leaving)) {
@@ -159,7 +176,7 @@ func (m *importer) requalify(s *Source, move Move, gone map[string]int) {
 	}
 	if s.Path != move.To {
 		var statement string
-		if text, statement = m.Qualifier(s, m.Name(s, move.To, m.like(s))); statement != "" && m.once(s, statement) &&
+		if text, statement = m.Qualifier(s, m.name(s, move.To, m.like(s))); statement != "" && m.once(s, statement) &&
 			!strings.Contains(s.Text, statement+"\n") && !strings.Contains(s.Text, statement+"\r") {
 			m.insert(s, statement, -1)
 		}
@@ -207,8 +224,8 @@ func (m *importer) moveItems(s *Source, n int, leaving map[int]string) {
 	l, byFile := m.of(s)[n], map[string][]string{}
 	all := len(leaving) == len(l.Items) && !l.More
 	files := slices.Compact(slices.Sorted(maps.Values(leaving)))
-	if all && len(files) == 1 && files[0] != s.Path && m.joinable(s, l.Head, m.Name(s, files[0], s.Of(l.Module))) < 0 {
-		m.draft.Replace(s, l.Module, m.Name(s, files[0], s.Of(l.Module)))
+	if all && len(files) == 1 && files[0] != s.Path && m.joinable(s, l.Head, m.name(s, files[0], s.Of(l.Module))) < 0 {
+		m.draft.Replace(s, l.Module, m.name(s, files[0], s.Of(l.Module)))
 		return
 	}
 	lastKept := -1
@@ -221,7 +238,7 @@ func (m *importer) moveItems(s *Source, n int, leaving map[int]string) {
 	}
 	for _, file := range files {
 		if file != s.Path {
-			m.add(s, l.Head, m.Name(s, file, s.Of(l.Module)), byFile[file], n)
+			m.add(s, l.Head, m.name(s, file, s.Of(l.Module)), byFile[file], n)
 		}
 	}
 	if all {
@@ -326,7 +343,7 @@ func (m *importer) borrow(s *Source, name string, from *Source) {
 			}
 			module := from.Of(l.Module)
 			if file := m.Resolve(m.Now.Tree, from.Path, module); file != "" {
-				module = m.Name(s, file, module)
+				module = m.name(s, file, module)
 			}
 			m.add(s, l.Head, module, []string{from.Of(item)}, -1)
 			return
@@ -337,7 +354,7 @@ func (m *importer) borrow(s *Source, name string, from *Source) {
 			if from.Is(i-1, "type", "interface") && s.Syntax.BareText {
 				name = "type " + name
 			}
-			m.add(s, "", m.Name(s, from.Path, m.like(s)), []string{name}, -1)
+			m.add(s, "", m.name(s, from.Path, m.like(s)), []string{name}, -1)
 			return
 		}
 	}

@@ -67,6 +67,10 @@ func hides(s *rewrite.Source, name string) bool {
 
 func (w *writer) relocate(s *rewrite.Source, moves []rewrite.Move) {
 	for _, m := range moves {
+		if m.Outside {
+			w.draft.Replace(s, rewrite.Span{From: m.At - 2, To: m.At}, w.qualifier(s, m.To, path.Base(m.To)))
+			continue
+		}
 		if path.Dir(m.From) == path.Dir(m.To) {
 			continue
 		}
