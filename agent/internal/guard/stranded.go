@@ -82,10 +82,13 @@ func (r *review) bereft() (found []toolchain.Definition) {
 		return r.Meant.deleted[word] || changed && slices.ContainsFunc(surplus(d.Before.Signature, d.After.Signature),
 			func(text string) bool { return lastWord(text) != "" })
 	}
+	broken := r.brokenByUpgrade()
 	for _, p := range r.stranded(0, len(r.Before)) {
-		if !slices.ContainsFunc(words(p.Message), lost) && !r.brokenByUpgrade(p) {
-			continue
+		if slices.ContainsFunc(words(p.Message), lost) {
+			broken = append(broken, p)
 		}
+	}
+	for _, p := range broken {
 		start, end := lines.Span(r.Before, p.Line)
 		around := toolchain.Definition{Start: start - 1, End: end + len("\r\n")}
 		if d, inside := toolchain.Enclosing(r.before.definitions(), p.Line); inside {
@@ -94,35 +97,6 @@ func (r *review) bereft() (found []toolchain.Definition) {
 		found = append(found, around)
 	}
 	return found
-}
-
-// brokenByUpgrade reports whether a problem is what a dependency's new names or signatures would cause.
-func (r *review) brokenByUpgrade(p problem.Problem) bool {
-	misfit := p.Category.Unresolved() || p.Category == problem.ArgumentCount || p.Category == problem.TypeMismatch
-	return misfit && slices.ContainsFunc(r.Meant.upgrades, func(u toolchain.Upgrade) bool {
-		return &u.Toolchain.Language == r.language
-	})
-}
-
-// takenByUpgrade returns the names that the file has lost to an upgrade. A check may tell only of their import.
-func (r *review) takenByUpgrade() map[string]bool {
-	gone := map[string]bool{}
-	for _, p := range r.stranded(0, len(r.Before)) {
-		if p.Category.Unresolved() && r.brokenByUpgrade(p) {
-			gone[lastWord(p.Symbol)] = true
-		}
-	}
-	return gone
-}
-
-// followsUpgrade reports whether an edit only takes an import to a package's new path, or exchanges names that are gone.
-func (r *review) followsUpgrade(e exchange, gone map[string]bool) bool {
-	return len(e.removed) > 0 && slices.EqualFunc(e.removed, e.added, func(was, now lex.Token) bool {
-		return was.Text == now.Text || gone[was.Text] && now.Kind == lex.Name && !evasion.MatchString(now.Text) ||
-			slices.ContainsFunc(r.Meant.upgrades, func(u toolchain.Upgrade) bool {
-				return was.Kind == lex.String && strings.Replace(was.Text, u.Was.Name, u.Now.Name, 1) == now.Text
-			})
-	})
 }
 
 // onlyPrepares reports whether an edit leaves alone all that asserts or compares, and gives the test no way out.

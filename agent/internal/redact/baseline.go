@@ -91,8 +91,8 @@ func tooShort(text string) bool {
 	return n < shortestSecret
 }
 
-// bounds matches the numbers of a range of versions.
-var bounds = regexp.MustCompile(`(,? *([<>~^]=?|[=!]=) *\d+(\.[\d*]+)*)+`)
+// bounds matches the numbers of a range of versions, and the mark that Go moves along with them.
+var bounds = regexp.MustCompile(`(,? *([<>~^]=?|[=!]=) *\d+(\.[\d*]+)*)+| // indirect`)
 
 // maskLines spares a line that differs from one of today's only in the version of a package.
 func maskLines(before, after string, upgrades []toolchain.Upgrade) string {
@@ -103,7 +103,8 @@ func maskLines(before, after string, upgrades []toolchain.Upgrade) string {
 	upgraded := func(line string) bool {
 		return slices.ContainsFunc(upgrades, func(u toolchain.Upgrade) bool {
 			now := strings.NewReplacer(u.Was.Name, u.Now.Name, u.Was.Version, u.Now.Version).Replace(line)
-			return strings.Contains(line, u.Was.Version) && (kept[now] || unbounded[bounds.ReplaceAllString(line, "")])
+			return strings.Contains(line, u.Was.Version) &&
+				(unbounded[bounds.ReplaceAllString(now, "")] || unbounded[bounds.ReplaceAllString(line, "")])
 		})
 	}
 	var out strings.Builder

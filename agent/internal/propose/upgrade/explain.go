@@ -169,7 +169,7 @@ func (j *job) explain(e *explanation, l *library, p problem.Problem, names []str
 
 // isNamedBy reports whether a problem's words say that it is this package which lacks a name.
 func (l *library) isNamedBy(p problem.Problem) bool {
-	said := namePattern.FindAllString(p.Owner+" "+p.Symbol, -1)
+	said := namePattern.FindAllString(cmp.Or(p.Owner, lines.First(p.Message))+" "+p.Symbol, -1)
 	return slices.ContainsFunc(namePattern.FindAllString(l.Name+" "+l.Part, -1), func(word string) bool {
 		return slices.Contains(said, word)
 	}) || l.upgrade != nil && l.was().find("", lastName(p.Symbol)) != nil
