@@ -152,11 +152,17 @@ func (r *review) outside(code []lex.Token, faults []problem.Problem) (kept []lex
 
 // rewritesForced doubts a change to a test that weakens nothing but for the edits that are forced.
 func (r *review) rewritesForced() bool {
+	// A new import path is no matter for doubt, and a doubt would have the loop take it back before the model's turn.
+	if paths := r.repathed(); len(paths) > 0 && r.past(paths).Before == r.past(paths).After {
+		return true
+	}
 	edits := r.forced()
 	if len(edits) == 0 {
 		return false
 	}
-	if rest := r.past(edits); rest.Before != rest.After && !rest.follows() && rest.weakening() != "" && !rest.adapts() {
+	rest := r.past(edits)
+	if rest = rest.past(rest.repathed()); rest.Before != rest.After && !rest.follows() && rest.weakening() != "" &&
+		!rest.adapts() {
 		return false
 	}
 	r.raise(policy.WeakensTest, "changes values or steps of a test that your change has broken; "+

@@ -6,6 +6,7 @@ import (
 
 	"selfrepair/agent/internal/lex"
 	"selfrepair/agent/internal/toolchain"
+	"selfrepair/internal/patch"
 	"selfrepair/internal/problem"
 )
 
@@ -40,16 +41,21 @@ func (r *review) takenByUpgrade() map[string]bool {
 	return gone
 }
 
-// followsUpgrade reports whether an edit only takes an import to a package's new path,
-// imports anew where names are gone, or puts others in their place.
+// followsUpgrade reports whether an edit only imports anew where names are gone, or puts others in their place.
 func (r *review) followsUpgrade(e exchange, gone map[string]bool) bool {
-	if len(gone) > 0 && r.onlyImports(r.Before[e.Start:e.End]+e.New) {
-		return true
+	swaps := func(was, now lex.Token) bool {
+		return was.Text == now.Text || gone[was.Text] && now.Kind == lex.Name && !evasion.MatchString(now.Text)
 	}
-	return len(e.removed) > 0 && slices.EqualFunc(e.removed, e.added, func(was, now lex.Token) bool {
-		return was.Text == now.Text || gone[was.Text] && now.Kind == lex.Name && !evasion.MatchString(now.Text) ||
-			slices.ContainsFunc(r.Meant.upgrades, func(u toolchain.Upgrade) bool {
-				return was.Kind == lex.String && strings.Replace(was.Text, u.Was.Name, u.Now.Name, 1) == now.Text
-			})
+	return len(gone) > 0 && (r.onlyImports(r.Before[e.Start:e.End]+e.New) ||
+		len(e.removed) > 0 && slices.EqualFunc(e.removed, e.added, swaps))
+}
+
+// repathed returns the edits that only take imports to the path of a package's new major version.
+func (r *review) repathed() []patch.Edit {
+	return slices.DeleteFunc(r.LineEdits(), func(e patch.Edit) bool {
+		was := r.Before[e.Start:e.End]
+		return !r.onlyImports(was) || !slices.ContainsFunc(r.Meant.upgrades, func(u toolchain.Upgrade) bool {
+			return strings.ReplaceAll(was, u.Was.Name, u.Now.Name) == e.New
+		})
 	})
 }

@@ -14,7 +14,8 @@ import (
 var (
 	versionHeading = regexp.MustCompile(`^(#+ .{0,40}?|(?i:version |release )?\[?)v?(\d+\.\d+(?:\.\d+)?(?:-[\w.]+)?)\b`)
 	guideFile      = regexp.MustCompile(`(?i)migrat|upgrad`)
-	breaking       = regexp.MustCompile(`(?i)\b(breaking|major changes|removed?|renamed?|no longer)\b`)
+	breaking       = regexp.MustCompile(`(?i)(^|[^\w-])(breaking|major changes|removed|renamed?|no longer)\b`)
+	linkTarget     = regexp.MustCompile(`\]\(http[^)\s]*\)`)
 	entryStart     = regexp.MustCompile(`^(#|\s{0,2}([-*+]|\d+\.) )`)
 )
 
@@ -59,6 +60,7 @@ func between(log, from, to string) string {
 // some names, then those that tell of a break, then the rest.
 func telling(notes string, names []string, budget int) string {
 	var entries []string
+	notes = linkTarget.ReplaceAllString(notes, "]")
 	for line := range strings.Lines(notes) {
 		if len(entries) == 0 || entryStart.MatchString(line) && !strings.HasPrefix(entries[len(entries)-1], "#") ||
 			line[0] == '#' {
@@ -80,7 +82,8 @@ func telling(notes string, names []string, budget int) string {
 			score[i]++
 		}
 	}
-	slices.SortStableFunc(order, func(a, b int) int { return cmp.Compare(score[b], score[a]) })
+	// The release that broke things is the first after the old version, and so the last in the file.
+	slices.SortFunc(order, func(a, b int) int { return cmp.Or(cmp.Compare(score[b], score[a]), cmp.Compare(b, a)) })
 	whole := len(notes) <= budget
 	for _, i := range order {
 		if len(entries[i]) > budget || score[i] == 0 && !whole {

@@ -3,16 +3,15 @@ package upgrade
 import (
 	"cmp"
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 
-	"selfrepair/agent/internal/lex"
 	"selfrepair/agent/internal/propose"
 	"selfrepair/agent/internal/symbols"
 	"selfrepair/agent/internal/toolchain"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/problem"
-	"selfrepair/internal/spell"
 )
 
 // The bounds on what is explained, in causes and in bytes.
@@ -20,14 +19,15 @@ const (
 	maxCauses      = 30
 	maxDeclaration = 1600
 	maxOffer       = 1500
-	maxChanges     = 4000
+	maxChanges     = 2400
 )
 
 // The ranks of excerpts, the most telling first.
 const (
 	rankSubject = iota
-	rankChanges
 	rankOffer
+	rankPart
+	rankChanges
 	rankOld
 	rankNearby
 	ranks
@@ -52,8 +52,11 @@ func (e *explanation) add(rank int, l *library, what, text string) {
 
 // Explain returns what the dependencies say that bears on the problems, the most telling first.
 func (p Proposer) Explain(ctx context.Context, in propose.Input) []propose.Excerpt {
-	e, causes := &explanation{told: map[string]bool{}}, problem.ByCause(in.Problems)
+	e := &explanation{told: map[string]bool{}}
 	for _, j := range p.jobs(ctx, in) {
+		causes := slices.DeleteFunc(problem.ByCause(in.Problems), func(cause []problem.Problem) bool {
+			return len(j.linesOf(cause[0])) == 0
+		})
 		var concerned []*library
 		subjects := map[*library][]string{}
 		for _, cause := range causes[:min(len(causes), maxCauses)] {
@@ -81,11 +84,12 @@ func (j *job) namesAround(p problem.Problem) (names []string) {
 			names = append(names, l.Word(head), l.Word(l.Operand(head)))
 		}
 	}
-	if j.source(p.Path) != nil {
-		names = append(names, namePattern.FindAllString(lines.Clip(p.Message, 500), -1)...)
-	}
-	return names
+	// The class of an exception says nothing of its cause.
+	message := exceptionClass.ReplaceAllString(lines.Clip(p.Message, 500), "")
+	return append(names, namePattern.FindAllString(message, -1)...)
 }
+
+var exceptionClass = regexp.MustCompile(`^[\w.]+(Error|Exception|Warning): `)
 
 func isQuoted(word string) bool { return strings.ContainsAny(word, "\"'`") }
 
@@ -143,6 +147,10 @@ func (j *job) explain(e *explanation, l *library, p problem.Problem, names []str
 		}
 		if old := was.find(owner, symbol); old != nil {
 			e.add(rankOld, l, old.FullName()+" as it was, which is gone", j.show(was, old))
+			if heir := j.heir(l, old); heir != nil {
+				e.add(rankSubject, l, heir.Name+" now has most members of "+symbol, j.offer(l, heir.Name, symbol))
+				show(rankPart, heir)
+			}
 		}
 		for _, d := range j.likest(now.members(owner), symbol) {
 			show(rankNearby, d)
@@ -150,21 +158,40 @@ func (j *job) explain(e *explanation, l *library, p problem.Problem, names []str
 	}
 	for _, name := range names {
 		d := now.find("", name)
-		if members := now.named(name); d == nil && len(members) == 1 && !p.Category.Unresolved() {
+		if members := now.named(name); d == nil && len(members) == 1 && j.selects(p, name) {
 			d = members[0]
 		}
-		if d == nil || !j.exported(name) {
+		if d == nil || !j.exported(name) || slices.Contains(namePattern.FindAllString(l.Name, -1), name) {
 			continue
 		}
 		// Where no name is unknown, one of these has changed.
-		if subjects = append(subjects, name); p.Category.Unresolved() {
+		if subjects = append(subjects, name); p.Category.Unresolved() && !strings.Contains(p.Message, name) {
 			show(rankNearby, d)
 		} else {
 			show(rankSubject, d)
 		}
+		// A type that only names others says nothing without them.
+		isAlias := d.Kind == toolchain.Type && !strings.Contains(now.code[d.Path][d.Start:d.End], "\n")
+		for _, word := range d.Signature {
+			if part := now.find("", word); part != nil && part.Kind == toolchain.Type && isAlias {
+				show(rankPart, part)
+			}
+		}
 	}
 	// A name that is gone counts twice.
 	return append(subjects, symbol, symbol)
+}
+
+// selects reports whether a problem's lines use a name as a member, or as a key.
+func (j *job) selects(p problem.Problem, name string) bool {
+	for _, l := range j.linesOf(p) {
+		for i := l.From; i < l.To; i++ {
+			if l.Is(i, name) && (l.Selected(i) || l.Is(i+1, ":")) {
+				return true
+			}
+		}
+	}
+	return false
 }
 
 // isNamedBy reports whether a problem's words say that it is this package which lacks a name.
@@ -173,79 +200,4 @@ func (l *library) isNamedBy(p problem.Problem) bool {
 	return slices.ContainsFunc(namePattern.FindAllString(l.Name+" "+l.Part, -1), func(word string) bool {
 		return slices.Contains(said, word)
 	}) || l.upgrade != nil && l.was().find("", lastName(p.Symbol)) != nil
-}
-
-// members returns what an owner declares, or with "" the package itself.
-func (v *version) members(owner string) []*symbols.Declaration {
-	all := slices.DeleteFunc(slices.Clone(v.declared), func(d *symbols.Declaration) bool { return lastName(d.Owner) != owner })
-	marked := slices.DeleteFunc(slices.Clone(all), func(d *symbols.Declaration) bool {
-		return !slices.Contains(d.Signature, "export") && !slices.Contains(d.Signature, "pub")
-	})
-	if len(marked) > 0 && owner == "" {
-		return marked
-	}
-	return all
-}
-
-// offer lists the names that an owner has now: first those like one that is gone, then those that are new.
-func (j *job) offer(l *library, owner, gone string) string {
-	all, old := l.now().members(owner), map[string]bool{}
-	for _, d := range l.was().members(owner) {
-		old[d.Name] = true
-	}
-	fresh := slices.DeleteFunc(slices.Clone(all), func(d *symbols.Declaration) bool { return old[d.Name] })
-	var out strings.Builder
-	listed := map[string]bool{}
-	for _, d := range slices.Concat(j.likest(all, gone), fresh, all) {
-		if listed[d.Name] || !j.exported(d.Name) {
-			continue
-		} else if out.Len() > maxOffer {
-			return out.String() + "…"
-		}
-		listed[d.Name] = true
-		if out.WriteString(d.Name + " "); len(listed)%8 == 0 {
-			out.WriteString("\n")
-		}
-	}
-	return out.String()
-}
-
-// likest returns the few declarations whose names share most of their words with one.
-func (j *job) likest(all []*symbols.Declaration, name string) []*symbols.Declaration {
-	words := spell.Words(name)
-	likeness := func(d *symbols.Declaration) int {
-		own, shared := spell.Words(d.Name), 0
-		for _, word := range own {
-			if slices.ContainsFunc(words, func(other string) bool { return strings.EqualFold(word, other) }) {
-				shared++
-			}
-		}
-		return 200 * shared / max(len(own)+len(words), 1)
-	}
-	like := slices.DeleteFunc(slices.Clone(all), func(d *symbols.Declaration) bool {
-		return likeness(d) <= 50 || !j.exported(d.Name)
-	})
-	slices.SortStableFunc(like, func(a, b *symbols.Declaration) int { return cmp.Compare(likeness(b), likeness(a)) })
-	return like[:min(len(like), 2)]
-}
-
-// show returns a declaration under its comment. A function loses its body, and a long type its inner comments.
-func (j *job) show(v *version, d *symbols.Declaration) string {
-	text := v.code[d.Path][d.Start:d.End]
-	if head, _, found := strings.Cut(text, "{\n"); found && d.Kind == toolchain.Function && !j.Syntax.Indented &&
-		strings.Count(head, "(") == strings.Count(head, ")") && !strings.HasSuffix(head, ": ") {
-		text = head + "{ … }"
-	}
-	if len(text) > maxDeclaration {
-		for _, t := range slices.Backward(j.Syntax.Scan(lines.Clip(text, 10*maxDeclaration))) {
-			if t.Kind == lex.Comment && t.End() <= len(text) {
-				text = strings.TrimRight(text[:t.Start], " \t\n") + text[t.End():]
-			}
-		}
-	}
-	comment := v.comment(d)
-	if len(comment) > maxDeclaration/2 {
-		comment = lines.Clip(comment, maxDeclaration/2) + "\n"
-	}
-	return comment + lines.Clip(text, maxDeclaration)
 }
