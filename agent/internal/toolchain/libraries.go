@@ -84,7 +84,7 @@ func (s Set) IsLock(file string) bool {
 	})
 }
 
-// Upgrades lists what a change has moved, the direct first. Where a manifest has a range, a lock file's version stands.
+// Upgrades lists what a change has moved, the direct first. A lock file's version stands for a range.
 func (s Set) Upgrades(change patch.Patch) (all []Upgrade) {
 	for _, locks := range []bool{false, true} {
 		for _, c := range change {

@@ -20,7 +20,8 @@ func (p Proposer) beforeUpgrade(t *toolchain.Toolchain, tree *shadow.Tree) *shad
 	return tree.Snapshot.With(change.Inverse())
 }
 
-// takenByUpgrade reports whether an unknown name was right until a dependency moved on. A name like it is another thing.
+// takenByUpgrade reports whether an unknown name was right until a dependency moved on.
+// A name like it is then another thing.
 func (j *job) takenByUpgrade(s *site) bool {
 	if s.Problem.Category == problem.UnknownModule && s.Problem.Hidden {
 		return true
@@ -30,6 +31,6 @@ func (j *job) takenByUpgrade(s *site) bool {
 	}
 	was, _ := j.beforeUpgrade().Read(s.Path)
 	line := strings.TrimSpace(lines.Text(s.Text, lines.Of(s.Text, s.Name.Start)))
-	return strings.Contains(was, line) ||
-		s.Problem.Category != problem.UndefinedName && slices.Contains(lex.Texts(j.language.Syntax.Code(was)), s.Name.Text)
+	return strings.Contains(was, line) || s.Problem.Category != problem.UndefinedName &&
+		slices.Contains(lex.Texts(j.language.Syntax.Code(was)), s.Name.Text)
 }

@@ -29,7 +29,8 @@ func (l *library) changes() string {
 	for _, file := range slices.Sorted(maps.Keys(notes)) {
 		if guideFile.MatchString(file) {
 			// One that is named for a version is for that one.
-			if last := digits.FindAllString(file, -1); len(last) == 0 || last[len(last)-1] == digits.FindString(l.Version) {
+			last := digits.FindAllString(file, -1)
+			if len(last) == 0 || last[len(last)-1] == digits.FindString(l.Version) {
 				out.WriteString(notes[file] + "\n")
 			}
 		} else {

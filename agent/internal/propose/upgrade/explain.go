@@ -78,7 +78,11 @@ func (p Proposer) Explain(ctx context.Context, in propose.Input) []propose.Excer
 // namesAround returns the names in a problem's lines, those of the brackets around them, and those in its message.
 func (j *job) namesAround(p problem.Problem) (names []string) {
 	for _, l := range j.linesOf(p) {
-		names = append(names, namePattern.FindAllString(strings.Join(slices.DeleteFunc(l.Words(l.Span), isQuoted), " "), -1)...)
+		for i := l.From; i < l.To; i++ {
+			if l.IsName(i) {
+				names = append(names, l.Word(i))
+			}
+		}
 		if l.From < l.To && l.Parent(l.From) > 0 {
 			head := l.Parent(l.From) - 1
 			names = append(names, l.Word(head), l.Word(l.Operand(head)))
@@ -90,8 +94,6 @@ func (j *job) namesAround(p problem.Problem) (names []string) {
 }
 
 var exceptionClass = regexp.MustCompile(`^[\w.]+(Error|Exception|Warning): `)
-
-func isQuoted(word string) bool { return strings.ContainsAny(word, "\"'`") }
 
 // suspects returns the packages that may be at fault: those that have moved,
 // and for a name or a call that does not fit, any that the problem's lines name.

@@ -14,7 +14,9 @@ import (
 
 // members returns what an owner declares, or with "" the package itself.
 func (v *version) members(owner string) []*symbols.Declaration {
-	all := slices.DeleteFunc(slices.Clone(v.declared), func(d *symbols.Declaration) bool { return lastName(d.Owner) != owner })
+	all := slices.DeleteFunc(slices.Clone(v.declared), func(d *symbols.Declaration) bool {
+		return lastName(d.Owner) != owner
+	})
 	marked := slices.DeleteFunc(slices.Clone(all), func(d *symbols.Declaration) bool {
 		return !slices.Contains(d.Signature, "export") && !slices.Contains(d.Signature, "pub")
 	})

@@ -15,8 +15,9 @@ const mention = "(?:\\{@link |[\\[`'\"<])*(?:[\\w/]+(?:\\.|::|#))*(\\w+)(?:\\(\\
 var (
 	deprecated = regexp.MustCompile(`(?i)deprecated`)
 	// replacement must be all of its clause, or the note has more to say than a name.
-	replacement = regexp.MustCompile(`(?is)deprecated.{0,200}?\b(?:use|renamed to|replaced (?:by|with)|in favou?r of)\s+` +
-		mention + `(?:\s+instead\b)?(?:[.;]?\s*(?:["')]|\*/|$)|\.\s)`)
+	replacement = regexp.MustCompile(`(?is)deprecated.{0,200}?` +
+		`\b(?:use|renamed to|replaced (?:by|with)|in favou?r of)\s+` + mention +
+		`(?:\s+instead\b)?(?:[.;]?\s*(?:["')]|\*/|$)|\.\s)`)
 	commentMarks = regexp.MustCompile(`(?m)^\s*(//+|\*\s|#\s)`)
 )
 

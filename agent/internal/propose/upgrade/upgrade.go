@@ -43,6 +43,7 @@ type job struct {
 	upgrades []toolchain.Upgrade
 
 	sources   map[string]*rewrite.Source
+	imported  map[*rewrite.Source][]toolchain.Import
 	finders   map[string]func(module string) (toolchain.Library, bool)
 	libraries map[[2]string]*library
 }
@@ -53,8 +54,10 @@ func (p Proposer) jobs(ctx context.Context, in propose.Input) (jobs []*job) {
 		if t.Libraries == nil {
 			continue
 		}
+		foreign := func(u toolchain.Upgrade) bool { return u.Toolchain != t }
 		jobs = append(jobs, &job{Proposer: p, Toolchain: t, ctx: ctx, in: in,
-			upgrades:  slices.DeleteFunc(slices.Clone(upgrades), func(u toolchain.Upgrade) bool { return u.Toolchain != t }),
+			upgrades:  slices.DeleteFunc(slices.Clone(upgrades), foreign),
+			imported:  map[*rewrite.Source][]toolchain.Import{},
 			sources:   map[string]*rewrite.Source{},
 			finders:   map[string]func(string) (toolchain.Library, bool){},
 			libraries: map[[2]string]*library{}})

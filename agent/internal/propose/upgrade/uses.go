@@ -37,9 +37,20 @@ func (j *job) linesOf(p problem.Problem) (all []line) {
 	return all
 }
 
-// imports returns those of a file that lead out of the project.
+// imports returns those of a file that lead out of the project. In Rust, the start of a path is as good as one.
 func (j *job) imports(s *rewrite.Source) []toolchain.Import {
-	return slices.DeleteFunc(j.Module(j.in.Tree, s.File).Imports, func(i toolchain.Import) bool { return i.File != "" })
+	if all, known := j.imported[s]; known {
+		return all
+	}
+	all := j.Module(j.in.Tree, s.File).Imports
+	for i, t := range s.Tokens {
+		bound := func(i toolchain.Import) bool { return i.Name == t.Text }
+		if j.Syntax.Lifetimes && s.Is(i+1, "::") && !s.Selected(i) && !slices.ContainsFunc(all, bound) {
+			all = append(all, toolchain.Import{Name: t.Text, Source: t.Text, At: t.Start})
+		}
+	}
+	j.imported[s] = slices.DeleteFunc(all, func(i toolchain.Import) bool { return i.File != "" })
+	return j.imported[s]
 }
 
 // binds reports whether an import gives a file a name. A package's own is a part of its path.
@@ -64,10 +75,10 @@ func (j *job) usesIn(p problem.Problem) (all []use) {
 			return !listed && (!binds(l.Source, i, head) || at-l.Operand(at) > 2+2*strings.Count(i.Source, "."))
 		})
 		owner := ""
-		if len(direct) == 0 && p.Category == problem.UnknownMember && p.Owner != "" {
-			direct, owner = imports, lastName(p.Owner)
-		} else if len(direct) == 0 {
-			continue
+		if len(direct) == 0 {
+			if direct, owner = imports, ownerOf(p, name); owner == "" {
+				continue
+			}
 		}
 		for _, i := range direct {
 			for _, library := range j.open(l.Path, i.Source) {
@@ -87,6 +98,19 @@ func (j *job) usesIn(p problem.Problem) (all []use) {
 		return all
 	}
 	return nil
+}
+
+// ownerOf returns the type whose member a problem is about, or "".
+func ownerOf(p problem.Problem, name string) string {
+	if p.Category.Unresolved() {
+		return lastName(p.Owner)
+	}
+	// A warning names the member in full.
+	names := namePattern.FindAllString(p.Message, -1)
+	if at := slices.Index(names, name); at > 0 {
+		return names[at-1]
+	}
+	return ""
 }
 
 // faulted returns the token of a line that a problem says is unknown or deprecated, or -1.
@@ -134,7 +158,8 @@ func (u use) alike() (all []int, ok bool) {
 		if t.Start == u.via.At {
 			all = append(all, i)
 		} else if t.Text == name && !u.Selected(i) {
-			shorthand := u.Is(u.Parent(i), "{") && u.Is(i-1, "{", ",") && u.Is(i+1, ",", "}") && !u.Is(u.Parent(i)-1, "=")
+			shorthand := u.Is(u.Parent(i), "{") && u.Is(i-1, "{", ",") && u.Is(i+1, ",", "}") &&
+				!u.Is(u.Parent(i)-1, "=")
 			key := u.Is(i+1, ":") && u.Is(i-1, "{", ",", "(")
 			if shorthand || key || u.Is(i+1, "=") && !u.Is(i-1, ":") {
 				return nil, false

@@ -100,8 +100,9 @@ func (d diagnostic) editionFixes(text string, p problem.Problem) []problem.Fix {
 		return nil
 	}
 	return []problem.Fix{{Title: "mark the extern block unsafe",
-		Edits:   patch.Edits{p.Path: {{Start: p.Start, End: p.Start, New: "unsafe "}}},
-		Concern: policy.Guess.Says("`unsafe extern` vouches for the signatures in the block; make sure that they are right.")}}
+		Edits: patch.Edits{p.Path: {{Start: p.Start, End: p.Start, New: "unsafe "}}},
+		Concern: policy.Guess.Says("`unsafe extern` vouches for the signatures in the block; " +
+			"make sure that they are right.")}}
 }
 
 // hasRunawayString reads a file once for all of its errors.
