@@ -63,6 +63,10 @@ func (l *Loop) Run(ctx context.Context, best *State, tiers []propose.Proposer) e
 		if errors.Is(err, propose.ErrGuessed) {
 			from = from.sure
 			continue
+		} else if stop, ok := errors.AsType[*run.Stop](err); ok && from == best.sure && stop.Reason == run.Environment {
+			// Only the guess has got past what no model can mend.
+			best.sure, from = nil, best
+			continue
 		} else if err != nil {
 			return err
 		}

@@ -44,7 +44,7 @@ func (p Proposer) Propose(ctx context.Context, in propose.Input) (choices []prop
 func (p Proposer) jobs(ctx context.Context, in propose.Input) iter.Seq[*job] {
 	return func(yield func(*job) bool) {
 		// In code that does not parse, declarations come and go that nobody has touched.
-		unparsed := func(one problem.Problem) bool { return one.Category == problem.BadSyntax }
+		unparsed := func(one problem.Problem) bool { return one.Category == problem.BadSyntax || one.BlocksChecks() }
 		if slices.ContainsFunc(in.Report.Problems, unparsed) {
 			return
 		}

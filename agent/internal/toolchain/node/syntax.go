@@ -55,7 +55,7 @@ func ask(ctx context.Context, s *check.Session, name string, question, answer an
 }
 
 func parse(ctx context.Context, s *check.Session) (check.Findings, error) {
-	var files []string
+	files := []string{} // the script cannot read a null
 	for _, file := range sources(s) {
 		files = append(files, s.Path(file))
 	}
