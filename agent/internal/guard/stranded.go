@@ -43,10 +43,10 @@ func (r *review) orphaned(p problem.Problem) bool {
 
 // forced returns the edits to a test that only replace, or do without, what the user's change has made an error of.
 func (r *review) forced() (edits []patch.Edit) {
-	bereft := r.bereft()
+	bereft, gone := r.bereft(), r.takenByUpgrade()
 	for _, e := range r.exchanges(r.LineEdits()) {
 		inside := func(d toolchain.Definition) bool { return d.Start < e.Start && e.End <= d.End }
-		if slices.ContainsFunc(bereft, inside) && r.onlyPrepares(e) {
+		if slices.ContainsFunc(bereft, inside) && r.onlyPrepares(e) || r.followsUpgrade(e, gone) {
 			edits = append(edits, e.Edit)
 			continue
 		}
@@ -82,10 +82,13 @@ func (r *review) bereft() (found []toolchain.Definition) {
 		return r.Meant.deleted[word] || changed && slices.ContainsFunc(surplus(d.Before.Signature, d.After.Signature),
 			func(text string) bool { return lastWord(text) != "" })
 	}
+	broken := r.brokenByUpgrade()
 	for _, p := range r.stranded(0, len(r.Before)) {
-		if !slices.ContainsFunc(words(p.Message), lost) {
-			continue
+		if slices.ContainsFunc(words(p.Message), lost) {
+			broken = append(broken, p)
 		}
+	}
+	for _, p := range broken {
 		start, end := lines.Span(r.Before, p.Line)
 		around := toolchain.Definition{Start: start - 1, End: end + len("\r\n")}
 		if d, inside := toolchain.Enclosing(r.before.definitions(), p.Line); inside {
@@ -149,11 +152,17 @@ func (r *review) outside(code []lex.Token, faults []problem.Problem) (kept []lex
 
 // rewritesForced doubts a change to a test that weakens nothing but for the edits that are forced.
 func (r *review) rewritesForced() bool {
+	// A new import path is no matter for doubt, and a doubt would have the loop take it back before the model's turn.
+	if paths := r.repathed(); len(paths) > 0 && r.past(paths).Before == r.past(paths).After {
+		return true
+	}
 	edits := r.forced()
 	if len(edits) == 0 {
 		return false
 	}
-	if rest := r.past(edits); rest.Before != rest.After && !rest.follows() && rest.weakening() != "" && !rest.adapts() {
+	rest := r.past(edits)
+	if rest = rest.past(rest.repathed()); rest.Before != rest.After && !rest.follows() && rest.weakening() != "" &&
+		!rest.adapts() {
 		return false
 	}
 	r.raise(policy.WeakensTest, "changes values or steps of a test that your change has broken; "+

@@ -19,6 +19,8 @@ type merger struct {
 	syntax   lex.Syntax
 	isSource bool
 	base     []string
+	// joined is set once items of both sides have been put together in the dispute at hand.
+	joined bool
 	// sides are ours and theirs.
 	sides [2]func() *side
 }
@@ -102,6 +104,9 @@ func (m *merger) meet(earlier []change, next change) bool {
 		keepsLine := other.To-other.From == 1 && len(other.Lines) == 1 &&
 			(!m.syntax.Indented || lines.Indent(other.Lines[0]) == lines.Indent(m.base[other.From]))
 		_, listed := m.items(added)
+		if level, found := m.top(slices.Concat(m.base[other.From:other.To], other.Lines)); found {
+			listed = listed && m.level(strings.Join(added.Lines, "")) == level
+		}
 		return added.inserts() && (other.inserts() || !keepsLine && !listed)
 	})
 }
@@ -124,6 +129,7 @@ func (m *merger) reconcile(changes []change, from, to int) (string, bool) {
 	case ours == base:
 		return theirs, true
 	case from == to && len(changes) == 2:
+		m.joined = true
 		return m.both(changes[0], changes[1])
 	default:
 		if text, ok := m.imports(base, ours, theirs); ok {

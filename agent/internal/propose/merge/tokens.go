@@ -64,7 +64,8 @@ func (m *merger) byTokens(base, ours, theirs string) (string, bool) {
 	for _, text := range []string{ours, theirs} {
 		now, texts := m.pieces(text)
 		// In what one side has written anew, a token that is still there is so by chance.
-		if len(words)+len(texts) > maxTokens || !m.alike(base, text) && !within(words, texts) {
+		anew := !m.alike(base, text) && !within(words, texts) || m.statements(text) != m.statements(base)
+		if anew || len(words)+len(texts) > maxTokens {
 			return m.onlyLaidOut(base, ours, theirs)
 		}
 		from, at := 0, 0
@@ -113,6 +114,18 @@ func (m *merger) byTokens(base, ours, theirs string) (string, bool) {
 	return out.String(), true
 }
 
+// statements counts the lines of a text that start something, outside any bracket that the text opens.
+func (m *merger) statements(text string) (n int) {
+	depth, done := 0, 0
+	for i, t := range m.syntax.Code(text) {
+		if depth <= 0 && (i == 0 || strings.Contains(text[done:t.Start], "\n")) {
+			n++
+		}
+		depth, done = depth+lex.Nesting(t), t.End()
+	}
+	return n
+}
+
 // follows reports whether an edit can stand right after another, since at least one of them only adds to a list.
 func (m *merger) follows(first, second edit) bool {
 	if second.Start < first.End {
@@ -125,10 +138,15 @@ func (m *merger) follows(first, second edit) bool {
 		return leads && len(a) > 0 || trails && len(b) > 0
 	}
 	// Two items with one name or key are two opinions.
-	if leads && isItem(first, a) && a[0] == "," {
-		return len(a) > 1 && len(b) > 1 && a[1] != b[1]
+	keys := func(words []string) (all []string) {
+		for entry := range strings.SplitSeq(strings.Join(words, "\x00"), ",") {
+			key, _, _ := strings.Cut(strings.Trim(entry, "\x00"), "\x00")
+			all = append(all, strings.Trim(key, `"'`))
+		}
+		return slices.DeleteFunc(all, func(key string) bool { return key == "" })
 	}
-	return trails && isItem(second, b) && b[len(b)-1] == "," && a[0] != b[0]
+	alike := slices.ContainsFunc(keys(a), func(key string) bool { return slices.Contains(keys(b), key) })
+	return !alike && (leads && isItem(first, a) && a[0] == "," || trails && isItem(second, b) && b[len(b)-1] == ",")
 }
 
 // onlyLaidOut returns one side, if the other has changed nothing but white space.
