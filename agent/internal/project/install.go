@@ -3,6 +3,7 @@ package project
 import (
 	"context"
 	"fmt"
+	"path"
 	"time"
 
 	"selfrepair/agent/internal/check"
@@ -42,12 +43,37 @@ func (p *Project) install(ctx context.Context, s *check.Session) (*problem.Repor
 		if err := c.Run(bounded, s); err != nil {
 			one := problem.Problem{Check: c.Line, Stage: problem.Syntax, Severity: problem.Error}
 			check.MarkOutside(&one, problem.Environment, "", fmt.Sprintf("%s failed in the private copy: %v", c.Line, err))
+			blamePatch(&one, s.Tree.Patch, c.Dir)
 			return &problem.Report{Problems: []problem.Problem{one}, Units: problem.Units{},
 				Warnings: []string{one.Message},
 				Checks:   []problem.CheckResult{{Name: c.Line, Stage: problem.Syntax, Status: problem.Failed}}}, ctx.Err()
 		}
 	}
 	return nil, nil
+}
+
+// blamePatch places an install's failure in what the patch wrote in its folder, so that it never counts as progress.
+func blamePatch(one *problem.Problem, p patch.Patch, dir string) {
+	for _, c := range p {
+		if hunks := c.LineEdits(); len(hunks) > 0 && !c.Deleted && path.Dir(c.Path) == dir {
+			one.Path = c.Path
+			one.SetRange(c.After, hunks[0].Start, hunks[0].Start)
+			return
+		}
+	}
+}
+
+// markUnstarted notes that a check which a missing dependency stopped before any unit has not run. Its one unit
+// for the whole would otherwise seem lost once the dependency is there, and real units take its place.
+func markUnstarted(report *problem.Report) {
+	for _, p := range report.Problems {
+		for _, stage := range problem.Stages {
+			whole := problem.Unit{Check: p.Check, Stage: stage}
+			if p.Category == problem.MissingDependency && report.Units[whole] == problem.Failed {
+				report.Units[whole] = problem.NotRun
+			}
+		}
+	}
 }
 
 // Written runs a job in the copy of a tree, and returns what it changed there. With ready, the packages

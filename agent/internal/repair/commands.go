@@ -13,8 +13,8 @@ import (
 // adviseCommands adds to a result the commands that are left for the person to run. shown is the state that it shows.
 func (s *search) adviseCommands(res *run.Result, shown *loop.State) {
 	p, tree := s.Checker.Project, s.Checker.View.With(res.Patch)
-	allowed, parts := p.Settings().Repair.Install, []string{res.Advice}
-	var cures, installs []string
+	allowed := p.Settings().Repair.Install
+	var parts, cures, installs []string
 	for _, need := range p.Toolchains.Needs(tree, p.Checks(), shown.Open) {
 		if cure := need.Toolchain.Manager.Cure(tree, need); cure != nil {
 			cures = append(cures, cure.String())
@@ -45,5 +45,6 @@ func (s *search) adviseCommands(res *run.Result, shown *loop.State) {
 		parts = append(parts, fmt.Sprintf("%s is generated: run its generator, or name that in a [[fixer]].",
 			shown.Open[i].Path))
 	}
-	res.Advice = strings.TrimSpace(strings.Join(parts, " "))
+	// The advice so far may end in a tool's own words, with no full stop.
+	res.Advice = strings.TrimSpace(res.Advice + "\n" + strings.Join(parts, " "))
 }
