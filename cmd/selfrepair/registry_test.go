@@ -79,7 +79,8 @@ func publish(pages map[string]string, url, kind, name string, files map[string]s
 		archive := tarred(name+"-1.0.0/", files)
 		pages["/crates/"+name+"/1.0.0/download"] = archive
 		pages["/cargo/"+name[:2]+"/"+name[2:4]+"/"+name] = fmt.Sprintf(
-			`{"name": %q, "vers": "1.0.0", "deps": [], "features": {}, "cksum": "%x"}`, name, sha256.Sum256([]byte(archive)))
+			`{"name": %q, "vers": "1.0.0", "deps": [], "features": {}, "cksum": "%x"}`,
+			name, sha256.Sum256([]byte(archive)))
 	case "python":
 		file, info := name+"-1.0.0-py3-none-any.whl", name+"-1.0.0.dist-info/"
 		if files["setup.py"] != "" {
@@ -87,7 +88,8 @@ func publish(pages map[string]string, url, kind, name string, files map[string]s
 			pages["/files/"+file] = tarred(name+"-1.0.0/", files)
 		} else {
 			files[info+"METADATA"] = "Metadata-Version: 2.1\nName: " + name + "\nVersion: 1.0.0\n"
-			files[info+"WHEEL"], files[info+"RECORD"] = "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n", ""
+			files[info+"RECORD"] = ""
+			files[info+"WHEEL"] = "Wheel-Version: 1.0\nRoot-Is-Purelib: true\nTag: py3-none-any\n"
 			pages["/files/"+file] = zipped("", files)
 		}
 		pages["/python/"+name] = fmt.Sprintf(`<!DOCTYPE html><html><a href="/files/%s">%[1]s</a></html>`, file)

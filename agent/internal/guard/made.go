@@ -38,10 +38,13 @@ func (m Made) Has(c patch.Change) bool {
 }
 
 // setApartMade returns a step without the manifests, lock files and generated files that their own tools
-// wrote, and what speaks against those.
+// wrote, and what speaks against those and against the packages that it lists.
 func (g Guard) setApartMade(step patch.Patch) (rest patch.Patch, concerns []policy.Concern) {
 	rest = slices.DeleteFunc(slices.Clone(step), func(c patch.Change) bool {
 		out, made := g.Made[keyOf(c)]
+		if made || g.ByModel {
+			concerns = append(concerns, g.packages(c)...)
+		}
 		if !made || g.writable(c.Path) != nil {
 			return false
 		}
@@ -51,7 +54,8 @@ func (g Guard) setApartMade(step patch.Patch) (rest patch.Patch, concerns []poli
 			whole.files[0].undoingVersions()
 			concerns = append(concerns, whole.concerns...)
 		}
-		return out.byManager || g.Generated(c.Path) || c.Created && generated(c.After, g.Toolchains.Language(c.Path).Syntax)
+		newlyGenerated := c.Created && generated(c.After, g.Toolchains.Language(c.Path).Syntax)
+		return out.byManager || g.Generated(c.Path) || newlyGenerated
 	})
 	return rest, concerns
 }

@@ -42,11 +42,13 @@ func (p *Project) install(ctx context.Context, s *check.Session) (*problem.Repor
 		s.Check = check.Check{Name: c.Line, Dir: c.Dir}
 		if err := c.Run(bounded, s); err != nil {
 			one := problem.Problem{Check: c.Line, Stage: problem.Syntax, Severity: problem.Error}
-			check.MarkOutside(&one, problem.Environment, "", fmt.Sprintf("%s failed in the private copy: %v", c.Line, err))
+			message := fmt.Sprintf("%s failed in the private copy: %v", c.Line, err)
+			check.MarkOutside(&one, problem.Environment, "", message)
 			blamePatch(&one, s.Tree.Patch, c.Dir)
+			failed := problem.CheckResult{Name: c.Line, Stage: problem.Syntax, Status: problem.Failed}
 			return &problem.Report{Problems: []problem.Problem{one}, Units: problem.Units{},
 				Warnings: []string{one.Message},
-				Checks:   []problem.CheckResult{{Name: c.Line, Stage: problem.Syntax, Status: problem.Failed}}}, ctx.Err()
+				Checks:   []problem.CheckResult{failed}}, ctx.Err()
 		}
 	}
 	return nil, nil

@@ -3,7 +3,6 @@ package command
 import (
 	"context"
 	"fmt"
-	"maps"
 	"path"
 	"slices"
 	"strings"
@@ -11,7 +10,6 @@ import (
 	"selfrepair/agent/internal/check"
 	"selfrepair/agent/internal/conflict"
 	"selfrepair/agent/internal/propose"
-	"selfrepair/agent/internal/rules"
 	"selfrepair/agent/internal/shadow"
 	"selfrepair/agent/internal/toolchain"
 	"selfrepair/internal/patch"
@@ -47,14 +45,11 @@ func (p Packages) Propose(ctx context.Context, in propose.Input) (choices []prop
 			name := path.Base(c.Path)
 			return !slices.Contains(manager.Manifests, name) && (c.Created || !slices.Contains(manager.Locks, name))
 		}))
-		for _, c := range written {
-			concerns = append(concerns, weigh(manager, c)...)
-		}
 		if len(written) > 0 {
 			p.Made.Add(written, true, concerns)
 			choices = append(choices, propose.Choice{candidate(title(cure, need), written, need.Problems)})
 			// The next folder may share this one's lock file, so it waits for the state after this step.
-			if manager.Locks != nil && policy.Refusal(concerns) == nil {
+			if manager.Locks != nil {
 				break
 			}
 		}
@@ -76,33 +71,8 @@ func ourSide(tree *shadow.Tree, locks []string) (_ patch.Patch, concerns []polic
 		text, _ := tree.Read(lock)
 		changes = append(changes, patch.Change{Path: lock, Before: text, After: conflict.Ours(text)})
 		concerns = append(concerns, policy.Relocks.Says(
-			"%s was made anew from our side of its conflicts, so versions that the other side had locked may differ.", lock))
+			"%s was made anew from our side of its conflicts, so versions that the other side had locked may differ.",
+			lock))
 	}
 	return patch.Of(changes...), concerns
-}
-
-// weigh names the packages that a manifest gains and loses.
-func weigh(manager *toolchain.Manager, c patch.Change) (concerns []policy.Concern) {
-	name := path.Base(c.Path)
-	if !slices.Contains(manager.Manifests, name) {
-		return nil
-	}
-	before, after := manager.Listed(name, c.Before), manager.Listed(name, c.After)
-	imported := slices.DeleteFunc(slices.Sorted(maps.Keys(before)), func(listed string) bool { return !before[listed] })
-	for _, added := range slices.Sorted(maps.Keys(after)) {
-		if _, known := before[added]; known || !after[added] {
-			continue
-		}
-		concern := policy.NewPackage.Says("The package %s is new to %s. See that it is the one you mean.", added, c.Path)
-		if near := rules.Likes(added, imported); len(near) > 0 {
-			concern = policy.NearMiss.Says("The package %s may be a misspelling of %s, so it is not added.", added, near[0])
-		}
-		concerns = append(concerns, concern)
-	}
-	for _, listed := range imported {
-		if _, stays := after[listed]; !stays {
-			concerns = append(concerns, policy.Removes.Says("%s no longer lists %s, which nothing imports.", c.Path, listed))
-		}
-	}
-	return concerns
 }

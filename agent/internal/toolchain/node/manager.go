@@ -26,7 +26,7 @@ var packageManager = &toolchain.Manager{
 }
 
 func parseManifest(text string) (m manifest) {
-	_ = json.Unmarshal([]byte(strings.TrimPrefix(text, lines.BOM)), &m) // the syntax check reports one that does not parse
+	_ = json.Unmarshal([]byte(strings.TrimPrefix(text, lines.BOM)), &m) // the syntax check reports a bad one
 	return m
 }
 
@@ -80,7 +80,8 @@ func managerCommand(tree *shadow.Tree, dir string, lockOnly bool, args ...string
 	}
 	run := func(ctx context.Context, s *check.Session) error {
 		cache := filepath.Join(s.Copy.Scratch, "packages-"+kind)
-		env := []string{"npm_config_ignore_scripts=true", "npm_config_update_notifier=false", "COREPACK_ENABLE_AUTO_PIN=0"}
+		env := []string{"npm_config_ignore_scripts=true", "npm_config_update_notifier=false",
+			"COREPACK_ENABLE_AUTO_PIN=0"}
 		var flags []string
 		var withoutInstalling string
 		switch kind {
@@ -88,7 +89,8 @@ func managerCommand(tree *shadow.Tree, dir string, lockOnly bool, args ...string
 			flags = []string{"--ignore-scripts", "--no-audit", "--no-fund", "--loglevel=error", "--cache=" + cache}
 			withoutInstalling = "--package-lock-only"
 		case "pnpm":
-			flags = []string{"--ignore-scripts", "--config.frozen-lockfile=false", "--config.confirm-modules-purge=false",
+			flags = []string{"--ignore-scripts", "--config.frozen-lockfile=false",
+				"--config.confirm-modules-purge=false",
 				"--store-dir=" + cache, "--config.cache-dir=" + cache, "--config.state-dir=" + cache}
 			withoutInstalling = "--lockfile-only"
 			if lockOnly {
@@ -100,7 +102,8 @@ func managerCommand(tree *shadow.Tree, dir string, lockOnly bool, args ...string
 			env = append(env, "YARN_DISABLE_SELF_UPDATE_CHECK=true")
 		case "berry":
 			flags = []string{"--mode=skip-build"}
-			env = append(env, "YARN_GLOBAL_FOLDER="+cache, "YARN_ENABLE_IMMUTABLE_INSTALLS=false", "YARN_ENABLE_TELEMETRY=0")
+			env = append(env, "YARN_GLOBAL_FOLDER="+cache, "YARN_ENABLE_IMMUTABLE_INSTALLS=false",
+				"YARN_ENABLE_TELEMETRY=0")
 		}
 		if lockOnly && withoutInstalling != "" {
 			flags = append(flags, withoutInstalling)

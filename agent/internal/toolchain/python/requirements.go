@@ -19,7 +19,7 @@ import (
 
 var (
 	requirementName = regexp.MustCompile(`^[A-Za-z0-9][\w.-]*`)
-	indexOption     = regexp.MustCompile(`(?m)^(-[if]|--(index-url|extra-index-url|no-index|find-links|trusted-host))\b.*`)
+	indexOption     = regexp.MustCompile(`(?m)^(-[if]|--((extra-)?index-url|no-index|find-links|trusted-host))\b.*`)
 	dependencyList  = regexp.MustCompile(`(?m)^dependencies\s*=\s*\[(\r?\n[ \t]+)?`)
 	projectTable    = regexp.MustCompile(`(?m)^\[project\].*\n`)
 	nameSeparators  = strings.NewReplacer("_", "-", ".", "-")
