@@ -23,6 +23,8 @@ func (c comparison) setBack() string {
 		case now == "" && unit.Stage != problem.Test && slices.ContainsFunc(c.Step.Deleted(), func(file string) bool {
 			return unit.Name == file || strings.HasSuffix("/"+unit.Name, "/"+path.Dir(file))
 		}):
+		// A check that failed as a whole has got as far as its parts.
+		case was == problem.Failed && now == "" && unit.Name+unit.Test == "" && c.hasUnits(unit.Check):
 		case c.Retires && was == problem.Failed && now == "":
 		case len(c.introduced) > 0 && (now == "" || was == problem.Passed && now == problem.Failed):
 			return fmt.Sprintf("it broke %s: %s", unit, list(c.introduced))
@@ -63,6 +65,15 @@ func (c comparison) further() bool {
 	for unit, now := range c.After.Units {
 		was := c.Before.Units[unit]
 		if was == problem.Failed && now == problem.Passed || was == "" && after[parent(unit)] > before[parent(unit)] {
+			return true
+		}
+	}
+	return false
+}
+
+func (c comparison) hasUnits(check string) bool {
+	for unit := range c.After.Units {
+		if unit.Check == check {
 			return true
 		}
 	}

@@ -120,7 +120,6 @@ func (p *Project) Pass(
 		if err != nil || !s.Copy.Sound() {
 			return err
 		}
-		markUnstarted(report)
 		report.Warnings = slices.Concat(p.settings.Warnings, tree.Snapshot.Warnings)
 		if len(tree.Patch) == 0 && !s.Copy.Lost() {
 			p.learn(s.Copy, report, scope)

@@ -65,19 +65,6 @@ func blamePatch(one *problem.Problem, p patch.Patch, dir string) {
 	}
 }
 
-// markUnstarted notes that a check which a missing dependency stopped before any unit has not run. Its one unit
-// for the whole would otherwise seem lost once the dependency is there, and real units take its place.
-func markUnstarted(report *problem.Report) {
-	for _, p := range report.Problems {
-		for _, stage := range problem.Stages {
-			whole := problem.Unit{Check: p.Check, Stage: stage}
-			if p.Category == problem.MissingDependency && report.Units[whole] == problem.Failed {
-				report.Units[whole] = problem.NotRun
-			}
-		}
-	}
-}
-
 // Written runs a job in the copy of a tree, and returns what it changed there. With ready, the packages
 // that the tree's patch asks for are installed first.
 func (p *Project) Written(

@@ -25,13 +25,22 @@ type reviewer struct {
 }
 
 func newReviewer(ctx context.Context, k Kit) reviewer {
-	known := map[bool]guard.Meant{}
+	// In a merge, the change grows by the resolution, and may come to be the other side's.
+	type key struct {
+		withTests bool
+		patch     string
+	}
+	known := map[key]guard.Meant{}
 	meant := func(withTests bool) guard.Meant {
 		change, _ := k.History.Change(ctx, withTests) // it fails only for a run that is cancelled
-		if _, read := known[withTests]; !read {
-			known[withTests] = guard.Read(k.Checker.Project.Toolchains, change)
+		of := key{withTests: withTests}
+		if change.Baseline.Kind == run.BaselineMerge {
+			of.patch = change.Baseline.Revision + change.Patch.Key()
 		}
-		return known[withTests]
+		if _, read := known[of]; !read {
+			known[of] = guard.Read(k.Checker.Project.Toolchains, change)
+		}
+		return known[of]
 	}
 	return reviewer{k.Guard, meant, k.History.Used}
 }
