@@ -14,18 +14,19 @@ import (
 
 // The kinds of breakage that a history yields.
 const (
-	halfChange  = "half a change"
-	failingTest = "a failing test"
-	upgrade     = "an upgrade"
-	merge       = "a merge"
+	halfChange      = "half a change"
+	failingTest     = "a failing test"
+	upgrade         = "an upgrade"
+	cleanMerge      = "a clean merge"
+	conflictedMerge = "a merge with conflicts"
 )
 
-var replayKinds = []string{halfChange, failingTest, upgrade, merge}
+var replayKinds = []string{halfChange, failingTest, upgrade, cleanMerge, conflictedMerge}
 
 // A replay is a commit's parent with a part of the commit over it, or a merge that is redone.
 type replay struct {
 	kind, commit, parent string
-	// other is a merge's second parent, and files are the part for the other kinds.
+	// other is a merge's second parent. files are those with conflicts or, for the other kinds, the part.
 	other string
 	files []string
 	// sites counts the lines in which the author followed the part.
@@ -37,7 +38,8 @@ type repository string
 
 func (r repository) git(ctx context.Context, args ...string) (string, error) {
 	settings := []string{"-c", "user.name=repairbench", "-c", "user.email=repairbench@example.test",
-		"-c", "core.quotePath=false", "-c", "commit.gpgSign=false", "-c", "core.hooksPath=.git/no-hooks"}
+		"-c", "core.quotePath=false", "-c", "commit.gpgSign=false", "-c", "core.hooksPath=.git/no-hooks",
+		"-c", "merge.conflictStyle=merge", "-c", "rerere.enabled=false"}
 	cmd := exec.CommandContext(ctx, "git", append(settings, args...)...)
 	var complaint strings.Builder
 	cmd.Dir, cmd.Stderr = string(r), &complaint
@@ -55,12 +57,13 @@ var (
 	isTest     = regexp.MustCompile(`(^|/)(tests?|__tests__|testdata)/|[._](test|spec)\.\w+$|(^|/)test_`)
 	isManifest = regexp.MustCompile(`^(go\.(mod|sum)|package(-lock)?\.json|pnpm-lock\.yaml|yarn\.lock|` +
 		`Cargo\.(toml|lock)|pyproject\.toml|(uv|poetry)\.lock|requirements.*\.txt|pom\.xml)$`)
+	isLock = regexp.MustCompile(`(\.sum|\.lock|-lock\.\w+)$`)
 )
 
 // replays returns the breakages that a commit may yield. Only the checks can say which of them count.
 func (r repository) replays(ctx context.Context, commit string, parents []string) (all []replay, err error) {
 	if len(parents) == 2 {
-		return []replay{{kind: merge, commit: commit, parent: parents[0], other: parents[1]}}, nil
+		return r.redoMerge(ctx, commit, parents)
 	} else if len(parents) != 1 {
 		return nil, nil
 	}
@@ -210,11 +213,23 @@ func (r repository) setUp(ctx context.Context, setup string) error {
 
 // breakUp makes the files those of a replay.
 func (r repository) breakUp(ctx context.Context, c replay, setup string) error {
+	other := c.other
+	if other != "" && setup != "" {
+		// Both sides are set up, or what the command changes would conflict.
+		if err := r.checkOut(ctx, other, setup); err != nil {
+			return err
+		}
+		id, err := r.git(ctx, "rev-parse", "HEAD")
+		if err != nil {
+			return err
+		}
+		other = strings.TrimSpace(id)
+	}
 	if err := r.checkOut(ctx, c.parent, setup); err != nil {
 		return err
 	}
-	if c.kind == merge {
-		_, _ = r.git(ctx, "merge", "--no-commit", "--no-ff", c.other) // it fails where there are conflicts
+	if other != "" {
+		_, _ = r.git(ctx, "merge", "--no-commit", "--no-ff", other) // it fails where there are conflicts
 		return ctx.Err()
 	}
 	_, err := r.git(ctx, append([]string{"--literal-pathspecs", "restore", "--source", c.commit, "--"}, c.files...)...)

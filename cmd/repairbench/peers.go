@@ -51,6 +51,18 @@ func (o options) peersFor(s *subject) []peer {
 	})
 }
 
+// mergePeers are the peers that resolve conflicts, in any language.
+func (o options) mergePeers(root string) []peer {
+	if _, installed := find(root, "mergiraf"); !o.peers || !installed {
+		return nil
+	}
+	return []peer{{name: "mergiraf", fix: func(ctx context.Context, root string, files []string) {
+		for _, file := range files {
+			output(ctx, root, "mergiraf", "solve", "--keep-backup=false", "--", file)
+		}
+	}}}
+}
+
 // output runs a tool. One that fails has simply fixed nothing.
 func output(ctx context.Context, root string, args ...string) string {
 	ctx, cancel := context.WithTimeout(ctx, 2*time.Minute)

@@ -148,10 +148,13 @@ func (r *replayer) passes(ctx context.Context, stage problem.Stage) bool {
 	return report != nil && report.Green()
 }
 
-// qualifies reports whether a breakage is red, and its commit and parents green.
+// qualifies reports whether a breakage is red, and its commit and parents green. Conflicts need no check.
 func (r *replayer) qualifies(ctx context.Context, c replay) (bool, error) {
 	if err := r.breakUp(ctx, c, r.setup); err != nil {
 		return false, err
+	}
+	if c.kind == conflictedMerge {
+		return r.resolvedByAuthor(ctx, c), nil
 	}
 	report := r.check(ctx, r.stageFor(c))
 	// A file that fails by itself lacks another part of the commit, and is no change that is half done.
@@ -176,12 +179,12 @@ func (r *replayer) score(ctx context.Context, c replay) ([]replayed, error) {
 		if err := r.checkOut(ctx, commit, r.setup); err != nil {
 			return nil, err
 		}
-		v.language, *files = readTree(root)
+		v.language, *files = r.sources(c)
 	}
 	if err := r.breakUp(ctx, c, r.setup); err != nil {
 		return nil, err
 	}
-	_, v.broken = readTree(root)
+	_, v.broken = r.sources(c)
 	own, err := r.tryTool(ctx, c, v)
 	if err != nil {
 		return nil, err
@@ -190,14 +193,28 @@ func (r *replayer) score(ctx context.Context, c replay) ([]replayed, error) {
 		return nil, err
 	}
 	all := []replayed{own}
-	for _, p := range r.peersFor(&subject{language: v.language, root: root}) {
+	others := r.peersFor(&subject{language: v.language, root: root})
+	if c.kind == conflictedMerge {
+		others = r.mergePeers(root)
+	}
+	for _, p := range others {
 		theirs, err := r.tryPeer(ctx, c, v, p)
 		if err != nil {
 			return nil, err
 		}
+		_, _ = fmt.Fprintf(r.log, "peer\t%s\t%.10s\t%s\t%s\t%s%s\n",
+			filepath.Base(root), c.commit, c.kind, p.name, theirs.score, theirs.regionsColumn())
 		all = append(all, theirs)
 	}
 	return all, nil
+}
+
+// sources returns the files by which a fix is judged, as they are.
+func (r *replayer) sources(c replay) (*language, tree) {
+	if c.kind == conflictedMerge {
+		return languageOf(c.files[0]), r.read(c.files)
+	}
+	return readTree(string(r.repository))
 }
 
 // tryTool scores selfrepair, or the -agent command, on the breakage that is checked out.
@@ -205,7 +222,7 @@ func (r *replayer) tryTool(ctx context.Context, c replay, v versions) (replayed,
 	if r.agent != "" {
 		theirs, err := r.tryAgent(ctx, c)
 		if err == nil {
-			theirs.score, err = r.judge(ctx, c, v, r.passes(ctx, r.stageFor(c)))
+			err = r.rate(ctx, &theirs, v, func() bool { return r.passes(ctx, r.stageFor(c)) })
 		}
 		return theirs, err
 	}
@@ -214,7 +231,7 @@ func (r *replayer) tryTool(ctx context.Context, c replay, v versions) (replayed,
 		return replayed{}, err
 	}
 	task := run.Task{Stage: r.stageFor(c), NoModel: !r.model, Since: "HEAD"}
-	if c.kind == merge {
+	if c.other != "" {
 		task.Since = ""
 	}
 	began := time.Now()
@@ -225,7 +242,7 @@ func (r *replayer) tryTool(ctx context.Context, c replay, v versions) (replayed,
 	for _, p := range result.Remaining[:min(len(result.Remaining), 5)] {
 		own.said += fmt.Sprintln("left:", p)
 	}
-	own.score, err = r.judge(ctx, c, v, result.Outcome == run.Fixed)
+	err = r.rate(ctx, &own, v, func() bool { return result.Outcome == run.Fixed })
 	return own, err
 }
 
@@ -234,7 +251,9 @@ func (r *replayer) tryPeer(ctx context.Context, c replay, v versions, p peer) (_
 		return replayed{}, err
 	}
 	var files []string
-	if report := r.check(ctx, r.stageFor(c)); report != nil {
+	if c.kind == conflictedMerge {
+		files = c.files
+	} else if report := r.check(ctx, r.stageFor(c)); report != nil {
 		for _, one := range report.Problems {
 			if one.Path != "" && !slices.Contains(files, one.Path) {
 				files = append(files, one.Path)
@@ -244,8 +263,31 @@ func (r *replayer) tryPeer(ctx context.Context, c replay, v versions, p peer) (_
 	began := time.Now()
 	p.fix(ctx, string(r.repository), files)
 	theirs := replayed{replay: c, tool: p.name, took: time.Since(began)}
-	theirs.score, err = r.judge(ctx, c, v, r.passes(ctx, r.stageFor(c)))
+	err = r.rate(ctx, &theirs, v, func() bool { return r.passes(ctx, r.stageFor(c)) })
 	return theirs, err
+}
+
+// rate gives a tool its score. green says whether its fix passes the checks, and is not asked about conflicts.
+func (r *replayer) rate(ctx context.Context, s *replayed, v versions, green func() bool) (err error) {
+	if s.kind == conflictedMerge {
+		s.score, s.regions, err = r.judgeConflicts(ctx, s.replay, v)
+	} else {
+		s.score, err = r.judge(ctx, s.replay, v, green())
+	}
+	return err
+}
+
+// downgraded reports whether a manifest names a version again that an upgrade had left.
+func (r *replayer) downgraded(ctx context.Context, c replay) bool {
+	for file, now := range r.read(c.files) {
+		// A manifest that a commit lacks is empty.
+		before, _ := r.git(ctx, "show", c.parent+":"+file)
+		after, _ := r.git(ctx, "show", c.commit+":"+file)
+		if !isLock.MatchString(file) && goesBack(before, after, now) {
+			return true
+		}
+	}
+	return false
 }
 
 // judge scores the files as a tool has left them.
@@ -255,6 +297,8 @@ func (r *replayer) judge(ctx context.Context, c replay, v versions, green bool) 
 	}
 	_, now := readTree(string(r.repository))
 	switch {
+	case c.kind == upgrade && r.downgraded(ctx, c):
+		return undone, nil
 	case v.asAuthor(now):
 		return authors, nil
 	case v.undoes(now):
@@ -269,9 +313,9 @@ func (r *replayer) judge(ctx context.Context, c replay, v versions, green bool) 
 }
 
 func (r *replayer) explain(ctx context.Context, s replayed) error {
-	_, _ = fmt.Fprintf(r.log, "case\t%s\t%.10s\t%s\t%d sites\t%s\tsure=%t\t%d checks\t%.1fs\t%d calls\t%d tokens\n",
+	_, _ = fmt.Fprintf(r.log, "case\t%s\t%.10s\t%s\t%d sites\t%s\tsure=%t\t%d checks\t%.1fs\t%d calls\t%d tokens%s\n",
 		filepath.Base(string(r.repository)), s.commit, s.kind, s.sites, s.score, s.sure, s.checks, s.took.Seconds(),
-		s.calls, s.tokens)
+		s.calls, s.tokens, s.regionsColumn())
 	if !r.verbose {
 		return nil
 	}

@@ -41,6 +41,12 @@ func TestReplayScoresEachKindOfBreakage(t *testing.T) {
 	git("checkout", "-q", "main")
 	commit(map[string]string{"c.go": declare("Fee()", "2")})
 	git("merge", "-q", "-X", "ours", "-m", "Merge", "side")
+	// Each side adds Tax, in a file of its own.
+	git("checkout", "-q", "-b", "tax")
+	commit(map[string]string{"e.go": declare("Tax()", "1")})
+	git("checkout", "-q", "main")
+	commit(map[string]string{"f.go": declare("Tax()", "2")})
+	git("merge", "-q", "-s", "ours", "-m", "Merge", "tax")
 	commit(map[string]string{"d.go": "package p\n\nfunc Each() {\n\tfor range 3 {\n\t}\n}\n"})
 	commit(map[string]string{"go.mod": "module p\n\ngo 1.21\n", "d.go": "package p\n\nfunc Each() {}\n"})
 
@@ -52,7 +58,9 @@ func TestReplayScoresEachKindOfBreakage(t *testing.T) {
 		"| half a change | selfrepair | 2 | 1 | 0 | 0 | 1 | 0 | 0 |",
 		"| a failing test | selfrepair | 1 | 0 | 0 | 0 | 0 | 1 | 0 |",
 		"| an upgrade | selfrepair | 1 | 0 | 0 | 0 | 0 | 1 | 0 |",
-		"| a merge | selfrepair | 1 | 0 | 0 | 0 | 0 | 1 | 0 |",
+		"| a clean merge | selfrepair | 1 |",
+		"| a merge with conflicts | selfrepair | 1 | 0 | 0 | 0 | 0 | 1 | 0 |",
+		"| selfrepair | 1 | 0 | 0 | 1 |",
 	} {
 		if !strings.Contains(out.String(), row) {
 			t.Errorf("no row %q in\n%s", row, out.String())

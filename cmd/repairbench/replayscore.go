@@ -30,10 +30,19 @@ type replayed struct {
 	score                 replayScore
 	checks, calls, tokens int
 	took                  time.Duration
+	regions               regionCounts
 	// sure is set for a fix that had no doubt.
 	sure bool
 	// diff is what the tool did to the breakage, and said is its own account in whole lines.
 	diff, said string
+}
+
+// regionsColumn ends the line of a merge with conflicts in the log.
+func (s replayed) regionsColumn() string {
+	if s.kind != conflictedMerge {
+		return ""
+	}
+	return "\t" + s.regions.String()
 }
 
 func countCases(all []replayed) (n int) {
@@ -128,6 +137,17 @@ func (v versions) undoes(fixed tree) bool {
 	return false
 }
 
+// goesBack reports whether a manifest now has a line with a version in it that it had only before an upgrade.
+func goesBack(before, after, now string) bool {
+	for line := range strings.Lines(before) {
+		line = strings.Trim(strings.TrimPrefix(line, "require "), " \t\r\n,")
+		if strings.ContainsAny(line, "0123456789") && !strings.Contains(after, line) && strings.Contains(now, line) {
+			return true
+		}
+	}
+	return false
+}
+
 // wide is the number of sites from which a case is reported apart.
 const wide = 15
 
@@ -152,6 +172,7 @@ func printReplays(w io.Writer, all []replayed) {
 			}
 		}
 	}
+	printRegions(w, tools, all)
 }
 
 func printReplayRow(w io.Writer, title string, row []replayed) {
