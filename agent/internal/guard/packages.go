@@ -4,6 +4,7 @@ import (
 	"maps"
 	"path"
 	"slices"
+	"strings"
 
 	"selfrepair/agent/internal/rules"
 	"selfrepair/internal/patch"
@@ -13,12 +14,7 @@ import (
 
 // packages names those that a manifest gains and loses, whether a package manager or a model wrote it.
 func (g Guard) packages(c patch.Change) (concerns []policy.Concern) {
-	var before, after map[string]bool
-	for _, t := range g.Toolchains {
-		if name := path.Base(c.Path); t.Manager != nil && slices.Contains(t.Manager.Manifests, name) {
-			before, after = t.Manager.Listed(name, c.Before), t.Manager.Listed(name, c.After)
-		}
-	}
+	before, after := g.listed(c.Path, c.Before), g.listed(c.Path, c.After)
 	// What a manifest listed cannot be told while it does not parse.
 	unreadable := func(p problem.Problem) bool {
 		return p.Path == c.Path && (p.Category == problem.MergeConflict || p.Stage == problem.Syntax)
@@ -34,16 +30,48 @@ func (g Guard) packages(c patch.Change) (concerns []policy.Concern) {
 		}
 		concern := policy.NewPackage.Says("The package %s is new to %s. See that it is the one you mean.",
 			added, c.Path)
-		if near := rules.Likes(added, staying); len(near) > 0 {
+		if near := rules.Likes(added, append(g.localModules(), staying...)); len(near) > 0 {
 			concern = policy.NearMiss.Says("The package %s may be a misspelling of %s, so it is not added.",
 				added, near[0])
 		}
 		concerns = append(concerns, concern)
 	}
-	for _, name := range imported {
-		if _, stays := after[name]; !stays {
+	mine, _ := g.Meant.change.Patch.Find(c.Path)
+	earlier := g.listed(c.Path, mine.Before)
+	for _, name := range slices.Sorted(maps.Keys(before)) {
+		_, stays := after[name]
+		if _, old := earlier[name]; !stays && (before[name] || mine.Before != "" && !old) {
 			concerns = append(concerns, policy.Removes.Says("%s no longer lists %s.", c.Path, name))
 		}
 	}
 	return concerns
+}
+
+// listed returns the packages in a version of a file, if that is a manifest.
+func (g Guard) listed(file, text string) map[string]bool {
+	for _, t := range g.Toolchains {
+		if name := path.Base(file); t.Manager != nil && slices.Contains(t.Manager.Manifests, name) {
+			return t.Manager.Listed(name, text)
+		}
+	}
+	return nil
+}
+
+// localModules returns the names by which the project's own files may be imported.
+func (g Guard) localModules() (names []string) {
+	for _, file := range g.Tree.Paths() {
+		if g.Toolchains.IsSource(file) {
+			names = append(names, stem(file))
+		}
+	}
+	return slices.Compact(slices.Sorted(slices.Values(names)))
+}
+
+// onlyLists reports whether all that a change does is to add packages to a manifest. Each is a doubt by itself.
+func (r *review) onlyLists() bool {
+	before, after := r.listed(r.Path, r.Before), r.listed(r.Path, r.After)
+	return len(after) > len(before) && !slices.ContainsFunc(r.hunks(), func(h patch.Edit) bool {
+		was, now := words(r.Before[h.Start:h.End]), words(h.New)
+		return len(surplus(was, now)) > 0 || slices.ContainsFunc(surplus(now, was), relaxes.MatchString)
+	}) && strings.Count(r.After, "\n")-strings.Count(r.Before, "\n") <= len(after)-len(before)
 }

@@ -31,11 +31,25 @@ func (j *job) inline(p *plan, u use) bool {
 		for _, m := range pattern.Find(u.Source) {
 			if m.From == u.At-2 {
 				pattern.Apply(p.draft, u.Source, m)
+				doubt := ""
+				if j.mayLoseType(u, after) {
+					doubt = "the arguments may lose their type"
+				}
+				p.say(u, "inline "+u.Word(u.At), doubt)
 				return true
 			}
 		}
 	}
 	return false
+}
+
+// mayLoseType reports whether a body passes its arguments to something that takes any type.
+func (j *job) mayLoseType(u use, body string) bool {
+	return strings.Contains(body, "$") && slices.ContainsFunc(j.Syntax.Code(body), func(t lex.Token) bool {
+		d := u.now().find("", t.Text)
+		return d != nil && (slices.Contains(d.Signature, "any") || slices.Contains(d.Signature, "interface") ||
+			slices.Index(d.Signature, "[") == 1)
+	})
 }
 
 // inlined writes the two sides of the rewrite for a declaration, whose source starts with its name. The body must be

@@ -65,7 +65,6 @@ func (j *job) follow(p *plan, u use, one problem.Problem) bool {
 		return false
 	}
 	if j.inline(p, u) {
-		p.say(u, "inline "+name, "")
 		return true
 	}
 	if next, doubt := j.successor(u, gone); next != "" {

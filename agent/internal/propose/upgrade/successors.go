@@ -18,6 +18,9 @@ var (
 	replacement = regexp.MustCompile(`(?is)deprecated.{0,200}?` +
 		`\b(?:use|renamed to|replaced (?:by|with)|in favou?r of)\s+` + mention +
 		`(?:\s+instead\b)?(?:[.;]?\s*(?:["')]|\*/|$)|\.\s)`)
+	forbids = regexp.MustCompile(`(?i)(\bnot|n't|\bnever|\bno longer)\s+use\b`)
+	// routine matches what a note may go on to say, and still only name a replacement.
+	routine      = regexp.MustCompile(`(?is)^\W*([^.]*\b(removed|remove)\b[^\n]*)?\W*$`)
 	commentMarks = regexp.MustCompile(`(?m)^\s*(//+|\*\s|#\s)`)
 )
 
@@ -31,10 +34,14 @@ func (j *job) successor(u use, gone bool) (next, doubt string) {
 			continue
 		}
 		m := replacement.FindStringSubmatch(commentMarks.ReplaceAllString(v.note(d), ""))
-		if m == nil || !offered(m[1]) {
+		if m == nil || !offered(m[1]) || forbids.MatchString(m[0]) {
 			continue
-		} else if !sameSignature(d, now.find(u.owner, m[1])) {
+		}
+		_, rest, _ := strings.Cut(commentMarks.ReplaceAllString(v.comment(d), ""), m[0])
+		if !sameSignature(d, now.find(u.owner, m[1])) {
 			doubt = "its note names a replacement that has another signature"
+		} else if strings.HasSuffix(strings.TrimSpace(m[0]), ".") && !routine.MatchString(rest) {
+			doubt = "its note has more to say than the name of a replacement"
 		}
 		return m[1], doubt
 	}

@@ -3,6 +3,7 @@ package golang
 import (
 	"cmp"
 	"context"
+	"fmt"
 	"maps"
 	"os"
 	"regexp"
@@ -123,7 +124,11 @@ func (o *compilerOutput) report(found *check.Findings, g *graph, broken map[stri
 			p.Code, p.Stage = "syntax", problem.Syntax
 			unparsed[p.Unit] = true
 		}
-		if m := missingModule.FindStringSubmatch(p.Message); m != nil && !g.resembles(m[1]) {
+		if m := missingModule.FindStringSubmatch(p.Message); m != nil && o.ofAnotherMajor(p.Path, m[1]) != "" {
+			// The go command's own advice would go back to the old version.
+			p.Message = fmt.Sprintf("cannot import %s: go.mod now requires %s", m[1], o.ofAnotherMajor(p.Path, m[1]))
+			p.Category, p.Symbol = problem.UnknownModule, m[1]
+		} else if m != nil && !g.resembles(m[1]) {
 			check.MarkOutside(&p, problem.MissingDependency, m[1], strings.Join(strings.Fields(p.Message), " "))
 			if !strings.HasPrefix(p.Message, "missing go.sum") {
 				p.Package = m[1]

@@ -99,7 +99,8 @@ func managerCommand(tree *shadow.Tree, dir string, lockOnly bool, args ...string
 			}
 		case "yarn":
 			flags = []string{"--ignore-scripts", "--non-interactive", "--silent", "--cache-folder", cache}
-			env = append(env, "YARN_DISABLE_SELF_UPDATE_CHECK=true")
+			// The flag alone does not reach the install that Yarn starts for a git dependency.
+			env = append(env, "YARN_DISABLE_SELF_UPDATE_CHECK=true", "YARN_IGNORE_SCRIPTS=true")
 		case "berry":
 			flags = []string{"--mode=skip-build"}
 			env = append(env, "YARN_GLOBAL_FOLDER="+cache, "YARN_ENABLE_IMMUTABLE_INSTALLS=false",
