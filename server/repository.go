@@ -15,7 +15,8 @@ import (
 func midOperation(root string) bool {
 	dir, ok := ignore.GitDir(root)
 	message, _ := safefile.Read(filepath.Join(dir, "MERGE_MSG")) // there is none unless git has stopped
-	return ok && !bytes.Contains(message, []byte(" Conflicts:\n")) && slices.ContainsFunc([]string{"MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD", "REVERT_HEAD"}, func(name string) bool {
+	signs := []string{"MERGE_HEAD", "rebase-merge", "rebase-apply", "CHERRY_PICK_HEAD", "REVERT_HEAD"}
+	return ok && !bytes.Contains(message, []byte(" Conflicts:\n")) && slices.ContainsFunc(signs, func(name string) bool {
 		_, err := os.Lstat(filepath.Join(dir, name))
 		return err == nil
 	})

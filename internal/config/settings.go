@@ -84,7 +84,7 @@ type Check struct {
 // Defaults returns the settings before any layer.
 func Defaults() Settings {
 	return Settings{
-		Model: Model{Provider: "openai", TimeoutSeconds: 300, MaxRetries: 3,
+		Model: Model{Provider: "openai", TimeoutSeconds: 600, MaxRetries: 3,
 			MaxOutputTokens: 32000, ContextTokens: 128000},
 		Repair: Repair{
 			MaxAttempts: 20, MinimalAttempts: 3, MaxTokens: 200000, MaxSeconds: 1800,

@@ -211,7 +211,7 @@ func TestWhatHappenedSinceThePass(t *testing.T) {
 		"pull":              {theirs + "git pull -q; echo a3 >a", "head: a a1>a3"},
 		"pull, then commit": {theirs + "git pull -q; echo a3 >a; save", "parent: a a1>a3"},
 		"merge":             {theirs + "save; git pull -q --no-rebase --no-commit; save; echo a3 >a", "head: a a2>a3"},
-		"merging":           {theirs + "save; git pull -q --no-rebase --no-commit; echo a3 >a", "merge: a a2>a3"},
+		"merging":           {theirs + "save; git pull -q --no-rebase --no-commit; echo a3 >a", "merge: a a2>a3, d/b b1>b2"},
 		"rebase":            {theirs + "save; git pull -q --rebase; echo a3 >a", "head: a a2>a3"},
 	} {
 		t.Run(name, func(t *testing.T) {

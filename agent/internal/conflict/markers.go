@@ -87,7 +87,8 @@ func Strays(text, base string) (offsets []int) {
 			regions = regions[1:]
 		}
 		inside := len(regions) > 0 && regions[0].Start < at+len(line)
-		if char, _, _ := Marker(line); !inside && (char == '<' || char == '>') && !strings.Contains(base, strings.TrimSpace(line)) {
+		char, _, _ := Marker(line)
+		if !inside && (char == '<' || char == '>') && !strings.Contains(base, strings.TrimSpace(line)) {
 			offsets = append(offsets, at)
 		}
 		at += len(line)

@@ -33,7 +33,8 @@ func has(dir string, names ...string) bool {
 // It starts no process unless git has left a sign of some merge.
 func Unmerged(ctx context.Context, dir string) map[string]string {
 	own, _, ok := Dirs(dir)
-	if !ok || !has(own, "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "AUTO_MERGE", "MERGE_MSG", "rebase-merge", "rebase-apply") {
+	if !ok || !has(own, "MERGE_HEAD", "CHERRY_PICK_HEAD", "REVERT_HEAD", "AUTO_MERGE", "MERGE_MSG",
+		"rebase-merge", "rebase-apply") {
 		return nil
 	}
 	return unmerged(ctx, dir)

@@ -33,7 +33,8 @@ func Review(set toolchain.Set, tree *shadow.Tree, known []problem.Problem, step 
 	for _, c := range step {
 		language := set.Language(c.Path)
 		// What a file with conflicts imports and declares is not settled yet.
-		if c.Deleted || !set.IsSource(c.Path) || len(conflict.Regions(c.Before)) > 0 || language.Module == nil && language.Conditional == nil {
+		if c.Deleted || !set.IsSource(c.Path) || len(conflict.Regions(c.Before)) > 0 ||
+			language.Module == nil && language.Conditional == nil {
 			continue
 		}
 		r := review{Change: c, before: before, after: after, was: before.file(c.Path), now: after.file(c.Path),

@@ -33,7 +33,8 @@ func (m *merger) imports(base, ours, theirs string) (string, bool) {
 	if slices.IsSortedFunc(sides[0], byPath) && slices.IsSortedFunc(sides[1], byPath) {
 		slices.SortStableFunc(all, byPath)
 	}
-	return strings.Join(all, ""), m.isSource && !slices.ContainsFunc(slices.Concat(was, sides[0], sides[1]), func(line string) bool {
+	every := slices.Concat(was, sides[0], sides[1])
+	return strings.Join(all, ""), m.isSource && !slices.ContainsFunc(every, func(line string) bool {
 		return !toolchain.Matches(m.language.Import, lines.First(line)) || m.depth(line) != 0
 	})
 }

@@ -55,7 +55,9 @@ func (m *merger) byLines(d conflict.Dispute) (string, bool) {
 			}
 		}
 	}
-	slices.SortStableFunc(changes, func(a, b change) int { return cmp.Or(cmp.Compare(a.From, b.From), cmp.Compare(a.To, b.To)) })
+	slices.SortStableFunc(changes, func(a, b change) int {
+		return cmp.Or(cmp.Compare(a.From, b.From), cmp.Compare(a.To, b.To))
+	})
 	var out strings.Builder
 	done := d.From
 	for len(changes) > 0 {

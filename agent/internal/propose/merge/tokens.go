@@ -69,7 +69,8 @@ func (m *merger) byTokens(base, ours, theirs string) (string, bool) {
 			return m.onlyLaidOut(base, ours, theirs)
 		}
 		from, at := 0, 0
-		for _, d := range append(lcs.DiffLines(words, texts), lcs.Diff{Start: len(words), End: len(words), ReplStart: len(texts), ReplEnd: len(texts)}) {
+		end := lcs.Diff{Start: len(words), End: len(words), ReplStart: len(texts), ReplEnd: len(texts)}
+		for _, d := range append(lcs.DiffLines(words, texts), end) {
 			for ; from < d.Start; from, at = from+1, at+1 {
 				if _, taken := spaces[from]; !taken && now[at].space != was[from].space {
 					spaces[from] = now[at].space
@@ -84,7 +85,9 @@ func (m *merger) byTokens(base, ours, theirs string) (string, bool) {
 	if m.syntax.Indented && slices.ContainsFunc(edits, addsLine) && shifts(was, spaces) {
 		return "", false
 	}
-	slices.SortStableFunc(edits, func(a, b edit) int { return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.End, b.End)) })
+	slices.SortStableFunc(edits, func(a, b edit) int {
+		return cmp.Or(cmp.Compare(a.Start, b.Start), cmp.Compare(a.End, b.End))
+	})
 	var out strings.Builder
 	done := 0
 	keep := func(upTo int) {
