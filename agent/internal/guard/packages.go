@@ -75,3 +75,17 @@ func (r *review) onlyLists() bool {
 		return len(surplus(was, now)) > 0 || slices.ContainsFunc(surplus(now, was), relaxes.MatchString)
 	}) && strings.Count(r.After, "\n")-strings.Count(r.Before, "\n") <= len(after)-len(before)
 }
+
+// dropsFaulty reports whether all that a change does is to take out packages in whose own files there are problems,
+// such as the types for a version that has gone.
+func (r *review) dropsFaulty() bool {
+	before, after := r.listed(r.Path, r.Before), r.listed(r.Path, r.After)
+	for name := range before {
+		faulty := func(p problem.Problem) bool { return strings.Contains(p.Message, "/"+name+"/") }
+		if _, stays := after[name]; !stays && !slices.ContainsFunc(r.Problems, faulty) {
+			return false
+		}
+	}
+	return len(after) < len(before) && len(surplus(words(r.After), words(r.Before))) == 0 &&
+		strings.Count(r.Before, "\n")-strings.Count(r.After, "\n") <= len(before)-len(after)
+}

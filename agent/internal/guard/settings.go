@@ -42,7 +42,8 @@ func (r *review) settings() {
 	switch {
 	case reviewed:
 		r.ownWays()
-	case len(r.problemsHere()) > 0 && base != ".selfrepair.toml", r.manifestFollows(), r.ByModel && r.onlyLists():
+	case len(r.problemsHere()) > 0 && base != ".selfrepair.toml", r.manifestFollows(),
+		r.ByModel && (r.onlyLists() || r.dropsFaulty()):
 		r.raise(policy.Settings, "changes what is built, which decides what the checks do").Explained = true
 	default:
 		r.raise(policy.Settings, "changes how the project is checked; settings may not be changed to make a check pass")

@@ -61,8 +61,10 @@ func (l *Loop) asWhole(ctx context.Context, base, s *State) (*State, error) {
 	whole := Step{Patch: s.Patch.Since(base.Patch), ByModel: true,
 		Titles: s.Titles[len(base.Titles):], Finishes: s.Finishes[len(base.Finishes):]}
 	// Steps that are each allowed may not be together, as when one writes a line for the next to take away.
-	concerns, refusal := l.Review(base, whole.Patch, propose.Evidence{Origin: propose.Model})
-	if refusal != nil {
+	concerns, _ := l.Review(base, whole.Patch, propose.Evidence{Origin: propose.Model})
+	// What a test may change depends on its errors, which only the steps' own reviews have seen.
+	concerns = slices.DeleteFunc(concerns, func(c policy.Concern) bool { return c.Kind == policy.WeakensTest })
+	if refusal := policy.Refusal(concerns); refusal != nil {
 		l.Observer.Refused(refusal)
 		return refused(refusal, nil), nil
 	}

@@ -38,7 +38,7 @@ func (r Reply) Patch(s Source, problems []problem.Problem, unreached ...propose.
 		shown: sync.OnceValue(func() []string { return s.shown(problems) })}
 	var rewrites []Block
 	for i, b := range r.Blocks {
-		if strings.EqualFold(b.Path, everywhere) {
+		if b.isRewrite() {
 			rewrites = append(rewrites, b)
 		} else if err := e.block(b, r.Move); err != nil && len(r.Blocks) > 1 {
 			e.fail(fmt.Errorf("block %d: %w", i+1, err))

@@ -6,14 +6,37 @@ import (
 	"slices"
 	"strings"
 
+	"selfrepair/agent/internal/propose"
 	"selfrepair/agent/internal/rewrite"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
+	"selfrepair/internal/problem"
 	"selfrepair/internal/secret"
 )
 
 // everywhere stands in the place of a path, for a block that rewrites every site that it fits.
 const everywhere = "ALL SITES"
+
+func (b Block) isRewrite() bool { return strings.EqualFold(b.Path, everywhere) }
+
+func (r Reply) rewrites() []Block {
+	return slices.DeleteFunc(slices.Clone(r.Blocks), func(b Block) bool { return !b.isRewrite() })
+}
+
+// rewriteAgain offers the rewrites that have helped, at the sites that the checks have only reached since.
+func (p *Proposer) rewriteAgain(in propose.Input, b Brief) (_ offer, ok bool) {
+	// One that fits a site where it has been used already has not cured that.
+	problems := slices.DeleteFunc(slices.Clone(b.Problems), func(one problem.Problem) bool {
+		earlier, _ := in.Tree.Patch.Find(one.Path)
+		return len(p.rewrites) == 0 || earlier.Shift().Wrote(one.Line)
+	})
+	step, _ := Reply{Blocks: p.rewrites}.Patch(b.Source, problems) // most will fit nothing
+	if len(step) == 0 || slices.Contains(p.rewritten, step.Key()) {
+		return offer{}, false
+	}
+	p.rewritten = append(p.rewritten, step.Key())
+	return offer{in: in, step: step, title: "do the same at other sites", late: true}, true
+}
 
 // rewrite carries out such blocks. A site is rewritten by the first that fits, unless another block has changed it.
 func (e *editor) rewrite(blocks []Block) {

@@ -68,6 +68,9 @@ type Proposer struct {
 	seen []patch.Patch
 	// looked is what the model has asked to see since it last made progress.
 	looked Lookups
+	// rewrites are its blocks for all sites that have helped, and rewritten the steps that those have made since.
+	rewrites  []Block
+	rewritten []string
 }
 
 // Propose asks until a reply makes a patch that is worth a check.
@@ -92,6 +95,10 @@ func (p *Proposer) Propose(ctx context.Context, in propose.Input) ([]propose.Cho
 	if err != nil {
 		return nil, err
 	}
+	if again, ok := p.rewriteAgain(in, b); ok {
+		p.offer = again
+		return again.choices(source), nil
+	}
 	instructions, write := Instructions, Brief.Request
 	if len(b.disputes) > 0 {
 		instructions, write = MergeInstructions, Brief.MergeRequest
@@ -103,7 +110,7 @@ func (p *Proposer) Propose(ctx context.Context, in propose.Input) ([]propose.Cho
 			return nil, err
 		}
 		step, doubts, unusable := p.edits(reply, b)
-		p.offer = offer{in: in, step: step, doubts: doubts, title: cmp.Or(reply.Diagnosis.Summary,
+		p.offer = offer{in: in, step: step, doubts: doubts, rewrites: reply.rewrites(), title: cmp.Or(reply.Diagnosis.Summary,
 			reply.Diagnosis.Suggestion, "fix "+lines.Clip(lines.First(problems[0].Message), 80))}
 		p.offered = run.Attempt{Diagnosis: reply.Diagnosis, Key: reply.Key()}
 		if len(step) > 0 {
@@ -179,7 +186,7 @@ func (p *Proposer) edits(reply Reply, b Brief) (patch.Patch, []policy.Concern, e
 // Learn ends the attempt that was last offered, unless a part of it deserves a check by itself.
 func (p *Proposer) Learn(outcome propose.Outcome) {
 	if p.offer.late {
-		p.Ledger.Note("the edits that were left out: %s", lines.First(outcome.Feedback))
+		p.Ledger.Note("the model's earlier edits, at new sites: %s", lines.First(outcome.Feedback))
 		return
 	}
 	from := p.offer.in.Tree
@@ -189,7 +196,7 @@ func (p *Proposer) Learn(outcome propose.Outcome) {
 			return
 		}
 	case run.Solved, run.Progress:
-		p.looked = Lookups{}
+		p.looked, p.rewrites = Lookups{}, append(p.rewrites, p.offer.rewrites...)
 		fallthrough
 	default:
 		if from != nil {

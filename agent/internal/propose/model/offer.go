@@ -17,12 +17,14 @@ type offer struct {
 	in    propose.Input
 	step  patch.Patch
 	title string
+	// rewrites are the blocks for all sites that have a part in it.
+	rewrites []Block
 	// notes tell the model of the edits that were left out.
 	notes  []string
 	doubts []policy.Concern
 	// again is set when it is to be made once more, without the files that were refused.
 	again bool
-	// withdrawn are the edits to those files, and late is set for the offer that has them after all.
+	// withdrawn are the edits to those files, and late is set for an offer of edits that an earlier attempt has made.
 	withdrawn patch.Patch
 	late      bool
 }
