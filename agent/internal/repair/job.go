@@ -3,6 +3,7 @@ package repair
 import (
 	"context"
 
+	"selfrepair/agent/internal/baseline"
 	"selfrepair/agent/internal/guard"
 	"selfrepair/agent/internal/loop"
 	"selfrepair/agent/internal/shrink"
@@ -28,6 +29,7 @@ type Job interface {
 // mending is the job of repairing the user's files.
 type mending struct {
 	checker *verify.Checker
+	history *baseline.History
 	made    guard.Made
 	// start is the user's own state, and ruled the last that no model had a part in.
 	start, ruled *loop.State

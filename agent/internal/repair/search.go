@@ -89,7 +89,7 @@ func (r *Run) begin(ctx context.Context) error {
 	}
 	r.search = &search{Kit: kit, job: r.Wiring.Job(kit)}
 	if r.search.job == nil {
-		r.search.job = &mending{checker: kit.Checker, made: r.made}
+		r.search.job = &mending{checker: kit.Checker, history: kit.History, made: r.made}
 	}
 	return r.search.begin(ctx)
 }

@@ -57,6 +57,12 @@ func (m *mending) Finish(ctx context.Context, l *loop.Loop, whole *loop.State) e
 	if err != nil {
 		return err
 	}
+	// A change may need more than any check shows, such as a test for nil, so only a person may drop that.
+	if spare := whole.Patch.Since(least.Patch); slices.ContainsFunc(spare, m.changesCode) && m.reshaped(ctx) {
+		least = whole
+		least.Concerns = append(slices.Clip(least.Concerns), policy.Unchecked.Says(
+			"The checks also pass without a part of the patch, in %s; make sure that your change needs it.", m.touched(spare)))
+	}
 	if least != whole {
 		l.Observer.Note("%d changed lines are enough", least.Patch.Size())
 	}
@@ -68,6 +74,16 @@ func (m *mending) Finish(ctx context.Context, l *loop.Loop, whole *loop.State) e
 	return nil
 }
 
+// reshaped reports whether the user's change did more to a declaration than edit its body, or moved a dependency.
+func (m *mending) reshaped(ctx context.Context) bool {
+	change, _ := m.history.Change(ctx, false) // it fails only for a run that is cancelled
+	toolchains := m.checker.Project.Toolchains
+	return len(toolchains.Upgrades(change.Patch)) > 0 ||
+		slices.ContainsFunc(symbols.Compare(toolchains, change), func(d symbols.Difference) bool {
+			return d.Kind != symbols.Changed && d.Kind != symbols.Added || d.Signature
+		})
+}
+
 // part returns the state after a part of the model's patch, or nil if that is not as good as the whole.
 func (m *mending) part(ctx context.Context, l *loop.Loop, whole *loop.State, step patch.Patch) (*loop.State, error) {
 	// A part of a patch can be a cheat that the whole was not, such as half of a move.
@@ -76,7 +92,7 @@ func (m *mending) part(ctx context.Context, l *loop.Loop, whole *loop.State, ste
 		return nil, nil
 	}
 	next, err := l.Take(ctx, m.ruled,
-		loop.Step{Patch: step, Titles: []string{m.describe(step)}, Concerns: concerns, ByModel: true})
+		loop.Step{Patch: step, Titles: []string{"change " + m.touched(step)}, Concerns: concerns, ByModel: true})
 	if err != nil || !asGood(next, whole) {
 		return nil, err
 	}
@@ -93,8 +109,8 @@ func (m *mending) changesCode(c patch.Change) bool {
 	return !slices.Equal(lex.Texts(syntax.Code(c.Before)), lex.Texts(syntax.Code(c.After)))
 }
 
-// describe names the declarations that a patch touches, or else its files.
-func (m *mending) describe(p patch.Patch) string {
+// touched names the declarations that a patch touches, or else its files.
+func (m *mending) touched(p patch.Patch) string {
 	var touched []string
 	for _, d := range symbols.Compare(m.checker.Project.Toolchains, baseline.Change{Patch: p}) {
 		touched = append(touched, cmp.Or(d.After, d.Before).FullName())
@@ -102,7 +118,7 @@ func (m *mending) describe(p patch.Patch) string {
 	if len(touched) == 0 {
 		touched = p.Paths()
 	}
-	return "change " + lines.Some(slices.Compact(touched), ", ")
+	return lines.Some(slices.Compact(touched), ", ")
 }
 
 // asGood reports whether a part of a patch leaves nothing that the whole does not.
