@@ -39,9 +39,9 @@ func tidy(tree *shadow.Tree, need toolchain.Need) *toolchain.Command {
 	// While imports still name an earlier major version, tidy would go back to that.
 	text, _ := tree.Read(path.Join(need.Dir, "go.mod"))
 	listed := required("go.mod", text)
+	sums, _ := tree.Read(path.Join(need.Dir, "go.sum"))
 	for _, name := range slices.Sorted(maps.Keys(listed)) {
 		_, major, _ := gomodule.SplitPathVersion(name)
-		sums, _ := tree.Read(path.Join(need.Dir, "go.sum"))
 		if major != "" && listed[name] && need.Packages == nil && !strings.Contains(sums, name+" ") && !imported(tree, name) {
 			return toolchain.Plain(need.Dir, nil, "go", "mod", "download", name)
 		}

@@ -3,7 +3,6 @@ package node
 import (
 	"context"
 	"encoding/json"
-	"maps"
 	"path"
 	"path/filepath"
 	"slices"
@@ -33,7 +32,7 @@ func parseManifest(text string) (m manifest) {
 func listedPackages(_, text string) map[string]bool {
 	m, all := parseManifest(text), map[string]bool{}
 	for _, group := range []map[string]string{m.needs(), m.PeerDependencies, m.OptionalDependencies} {
-		for name := range maps.Keys(group) {
+		for name := range group {
 			all[name] = true
 		}
 	}

@@ -27,10 +27,7 @@ type manifest struct {
 }
 
 // readManifest returns what can be read. The syntax check reports a file that does not parse.
-func readManifest(dir string) (m manifest) {
-	_ = json.Unmarshal([]byte(toolchain.Read(dir, "package.json")), &m)
-	return m
-}
+func readManifest(dir string) manifest { return parseManifest(toolchain.Read(dir, "package.json")) }
 
 func (m manifest) needs() map[string]string {
 	all := map[string]string{}
