@@ -42,6 +42,9 @@ type Check struct {
 	Dir string
 	// Group is the same for the checks of one detected project.
 	Group string
+	// Reads are the extensions of the source files in which it would notice an error, such as ".ts".
+	// Detection makes nil those of the check's toolchain. For a command of the user's, nil means any file.
+	Reads []string
 	// Members, when set, are the folders of the members of a workspace to which Run may keep.
 	Members []string
 	// OnDemand keeps it out of the background.

@@ -44,6 +44,9 @@ func checksOf(toolchains toolchain.Set, root, dir string) (checks []check.Check)
 	for _, t := range toolchains {
 		for _, c := range t.Checks(root, rel) {
 			c.Group = groupOf(t, rel)
+			if c.Reads == nil {
+				c.Reads = t.Extensions
+			}
 			if rel != "." {
 				c.Name += " (" + rel + ")"
 			}
