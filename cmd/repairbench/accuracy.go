@@ -84,13 +84,13 @@ func (o options) try(ctx context.Context, s *subject, project *agent.Project, k 
 	if o.verbose && ours != restored || result.Outcome == run.Error {
 		explain(s, k, b, ours, result)
 	}
-	trials := []trial{{s.name, self, k, ours}}
+	trials := []trial{{s.label(), self, k, ours}}
 	for _, p := range o.peersFor(s) {
 		theirs, err := o.tryPeer(ctx, s, project, p, b)
 		if err != nil {
 			return nil, err
 		}
-		trials = append(trials, trial{s.name, p.name, k, theirs})
+		trials = append(trials, trial{s.label(), p.name, k, theirs})
 	}
 	// A tool that was cut off has not been scored.
 	return trials, ctx.Err()

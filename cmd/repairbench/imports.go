@@ -15,7 +15,7 @@ type importSyntax struct {
 
 var (
 	goImports     = importSyntax{regexp.MustCompile(`(?m)^import \((?s:.*?)\)$|^import [^\n]*`), goBindings}
-	scriptImports = importSyntax{regexp.MustCompile(`(?m)^import\s[^"';()=]*["'][^"'\n]*["'];?`), scriptBindings}
+	scriptImports = importSyntax{regexp.MustCompile(`(?m)^[ \t]*import\s[^"';()=]*["'][^"'\n]*["'];?`), scriptBindings}
 	pythonImports = importSyntax{regexp.MustCompile(`(?m)^(?:from \S+ )?import (?:\([^)]*\)|(?:\\\n|[^\n])*)`), pythonBindings}
 	rustImports   = importSyntax{regexp.MustCompile(`(?m)^(?:#\[[^\n]*\]\n)*use [^;]*;`), rustBindings}
 	cImports      = importSyntax{regexp.MustCompile(`(?m)^#include [^\n]*`), oneBinding}

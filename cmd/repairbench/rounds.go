@@ -115,10 +115,10 @@ func (o options) benches(ctx context.Context, dirs []string) (all []*bench, err 
 			}
 		}
 		all = append(all, b)
-		projects[b.name]++
+		projects[b.label()]++
 	}
 	for _, b := range all {
-		b.quota = (o.cases + projects[b.name] - 1) / projects[b.name]
+		b.quota = (o.cases + projects[b.label()] - 1) / projects[b.label()]
 	}
 	return all, nil
 }

@@ -62,7 +62,7 @@ var kinds = slices.Concat(singleKinds, []kind{
 	{name: "half-finished rename", make: halfRename, compound: true},
 	{name: "moved function", make: movedFunction, compound: true},
 	unfinishedCode,
-}, changeKinds)
+}, changeKinds, frontEndKinds)
 
 // A maker makes the slips of one project from one seed.
 type maker struct {
@@ -107,10 +107,10 @@ func (m *maker) splice(file string, start, end int, text string) breakage {
 	return breakage{}
 }
 
-// code returns a file's tokens, without its imports and without the tests that Rust keeps at its end.
+// code returns a file's tokens, without its imports, a component's styles and the tests that Rust keeps at its end.
 func (m *maker) code(file string) []token {
 	text, _, _ := strings.Cut(m.files[file], "#[cfg(test)]")
-	return m.tokens(m.imports.statement.ReplaceAllStringFunc(text, func(s string) string { return strings.Repeat(" ", len(s)) }))
+	return m.tokens(m.imports.statement.ReplaceAllStringFunc(styles.ReplaceAllStringFunc(text, blank), blank))
 }
 
 // isIdentifier leaves out names of one or two letters, in which a slip makes just another name.

@@ -1,6 +1,7 @@
 package main
 
 import (
+	"cmp"
 	"context"
 	"errors"
 	"fmt"
@@ -37,6 +38,9 @@ func newSubject(ctx context.Context, dir, scratch string) (*subject, error) {
 	}
 	return s, nil
 }
+
+// label is what the tables call the project's kind.
+func (s *subject) label() string { return cmp.Or(frontEnd(s.original), s.name) }
 
 // set makes the copy the original with some files over it.
 func (s *subject) set(files tree) (err error) {

@@ -25,7 +25,7 @@ type Syntax struct {
 	Delimited bool
 	// Indented is set where indentation has meaning.
 	Indented bool
-	// BareText is set where text may stand outside quotes, as in JSX or a regular expression.
+	// BareText is set for JavaScript and its kin, where text stands outside quotes, in markup or a regular expression.
 	BareText bool
 }
 
@@ -39,6 +39,8 @@ const (
 	String
 	Comment
 	Mark
+	// Text is what markup shows or passes on as it stands, a line at most.
+	Text
 )
 
 // A Token is a piece of source, with its offset.
@@ -58,6 +60,9 @@ var operators = []string{"===", "!==", "...", "==", "!=", "<=", ">=", "&&", "||"
 
 // Scan returns all tokens of text, comments included.
 func (s Syntax) Scan(text string) []Token {
+	if s.BareText {
+		return s.read(text).tokens
+	}
 	tokens := make([]Token, 0, len(text)/4)
 	sc := scanner{Syntax: s}
 	for at := 0; at < len(text); {
@@ -233,6 +238,9 @@ func Between(tokens []Token, start, end int) []Token {
 
 // Nesting is 1 for a token that opens a bracket, -1 for one that closes it, and otherwise 0.
 func Nesting(t Token) int {
+	if t.Kind == Text {
+		return 0
+	}
 	switch t.Text {
 	case "(", "[", "{":
 		return 1

@@ -26,7 +26,7 @@ type source struct {
 func learnLiterals(known *secret.Known, syntax lex.Syntax, text string) {
 	s := source{text: text, known: known}
 	for _, t := range syntax.Scan(text) {
-		if t.Kind == lex.String || t.Kind == lex.Comment {
+		if t.Kind == lex.String || t.Kind == lex.Comment || t.Kind == lex.Text {
 			known.AddShown(strings.TrimLeft(inside(t), "/#* "))
 		}
 		if t.Kind != lex.Comment {

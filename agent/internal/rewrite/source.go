@@ -46,13 +46,6 @@ func (s *Source) add(t lex.Token) {
 	opener, n := "", len(s.Tokens)
 	switch {
 	case t.Kind != lex.String:
-	// In the text of markup, an apostrophe after a letter opens no string.
-	case s.Syntax.BareText && t.Text[0] == '\'' && s.IsName(n-1) && s.Tokens[n-1].End() == t.Start:
-		for _, inner := range s.Syntax.Code(t.Text[1:]) {
-			inner.Start += t.Start + 1
-			s.Tokens = append(s.Tokens, inner)
-		}
-		return
 	case t.Text[0] == '`' && s.Syntax.RawQuotes == "":
 		opener = "${"
 	case s.Syntax.Indented && n > 0 && s.Tokens[n-1].End() == t.Start && len(s.Word(n-1)) <= 2 &&

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"path"
+	"reflect"
 	"slices"
 	"strings"
 
@@ -56,9 +57,12 @@ type Corpus struct {
 	Files []*File
 	// Bindings is empty for a language that lists none.
 	Bindings func(*File) []Binding
+	// Tree has all of the project's files.
+	Tree *shadow.Tree
 
-	names map[string]*Name
-	bound map[string][]Binding
+	derived map[reflect.Type]any
+	names   map[string]*Name
+	bound   map[string][]Binding
 }
 
 // A Name is one of a corpus, with its first token.
@@ -70,14 +74,15 @@ type Name struct {
 }
 
 // NewCorpus counts the names of some files. bindings may be nil.
-func NewCorpus(files []*File, bindings func(*File) []Binding) *Corpus {
+func NewCorpus(tree *shadow.Tree, files []*File, bindings func(*File) []Binding) *Corpus {
 	known := map[*File][]Binding{}
-	c := &Corpus{Files: files, names: map[string]*Name{}, Bindings: func(f *File) []Binding {
+	c := &Corpus{Files: files, Tree: tree, derived: map[reflect.Type]any{}, names: map[string]*Name{}}
+	c.Bindings = func(f *File) []Binding {
 		if _, read := known[f]; !read && bindings != nil {
 			known[f] = bindings(f)
 		}
 		return known[f]
-	}}
+	}
 	for _, f := range files {
 		for i, t := range f.Tokens {
 			if t.Kind != lex.Name {
@@ -134,6 +139,16 @@ func Around(ctx context.Context, tree *shadow.Tree, own []*File, extensions []st
 		}
 	}
 	return files
+}
+
+// Derived returns what a toolchain works out from a corpus, which it does once for each type.
+func Derived[T any](c *Corpus, derive func(*Corpus) T) T {
+	kind := reflect.TypeFor[T]()
+	if c.derived[kind] == nil {
+		c.derived[kind] = derive(c)
+	}
+	value, _ := c.derived[kind].(T)
+	return value
 }
 
 // Names holds every name in code. The caller must not change it.

@@ -32,6 +32,9 @@ const (
 // excerptOf keeps what lies between two offsets. Of the statements
 // away from them it keeps those with an odd brace and, if wide, any other odd bracket or quote.
 func excerptOf(f *rules.File, syntax lex.Syntax, from, to int, wide bool) excerpt {
+	if syntax.BareText && lex.DialectOf(f.Text) != lex.JSX {
+		return excerpt{f.Text, []part{{}}} // a part of a component would be read as something else
+	}
 	c := cutter{File: f, from: from, to: to, wide: wide}
 	for i, t := range f.Tokens {
 		// After a lost quote of a string that may span lines, text is read as code.
@@ -102,7 +105,7 @@ func (c *cutter) after(first, end int) int {
 			headless = attribute(line)
 		case attribute(line) || c.Tokens[at-1].Text == ",":
 			return i
-		case line[0].Kind != lex.Mark && !slices.Contains(continuations, line[0].Text) &&
+		case line[0].Kind != lex.Mark && line[0].Kind != lex.Text && !slices.Contains(continuations, line[0].Text) &&
 			!outdented(line, c.lines[i].indent < c.lines[first].indent || c.Tokens[at-1].Text == ";"):
 			return i
 		}

@@ -97,6 +97,7 @@ func survey(text string, tokens []lex.Token, syntax lex.Syntax) layout {
 			}
 		}
 		switch {
+		case t.Kind == lex.Text:
 		case closerOf[t.Text] != "" && t.Kind == lex.Mark:
 			groups := previous.Text == "(" || slices.Contains(comparisons, previous.Text) && previous.Text != ">"
 			stack = append(stack, opener{Token: t, indent: indent, own: own, groups: groups})

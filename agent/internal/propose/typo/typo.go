@@ -83,7 +83,7 @@ func (p Proposer) job(ctx context.Context, t *toolchain.Toolchain, in propose.In
 	j.beforeUpgrade = sync.OnceValue(func() *shadow.Tree { return p.beforeUpgrade(t, in.Tree) })
 	j.corpus = sync.OnceValue(func() *corpus {
 		files := rules.Around(ctx, in.Tree, j.files, t.Extensions, t.Syntax)
-		return newCorpus(rules.NewCorpus(files, j.Bindings), j.Keywords)
+		return newCorpus(rules.NewCorpus(in.Tree, files, j.Bindings), j.Keywords)
 	})
 	j.project = p.Project(t, in.Tree)
 	j.project.Corpus = func() *rules.Corpus { return j.corpus().Corpus }
@@ -94,6 +94,9 @@ func (j *job) choices() []propose.Choice {
 	sites := j.sites()
 	if len(sites) == 0 {
 		return nil
+	}
+	if move, ok := unfence(sites); ok {
+		return []propose.Choice{clauseChoice(sites, []rules.Move{move})}
 	}
 	var all []*rules.Site
 	var unparsed, parsed []*site

@@ -2,12 +2,16 @@ package node
 
 import (
 	"context"
+	"path"
 	"slices"
+	"strconv"
 	"strings"
 	"sync"
+	"unicode"
 	"unicode/utf16"
 
 	"selfrepair/agent/internal/check"
+	"selfrepair/agent/internal/lex"
 	"selfrepair/agent/internal/rules"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
@@ -17,25 +21,22 @@ import (
 // honestFixes are the language service's fixes that neither silence an error, nor stub or delete code.
 var honestFixes = []string{"import", "spelling", "addMissingAwaitToInitializer", "addMissingAwait", "addMissingAsync",
 	"fixAwaitInSyncFunction",
-	"fixConvertConstToLet", "forgottenThisPropertyAccess", "convertToTypeOnlyImport", "convertToTypeOnlyExport",
+	"fixConvertConstToLet", "forgottenThisPropertyAccess", "convertToTypeOnlyExport",
 	"addMissingNewOperator", "fixMissingCallParentheses", "fixOverrideModifier", "extendsInterfaceBecomesImplements",
 	"classSuperMustPrecedeThisAccess", "fixImportNonExportedMember", "fixReturnTypeInAsyncFunction"}
 
 type codeFix struct {
-	FixName, Description string
-	Changes              []struct {
-		FileName    string
-		TextChanges []struct {
-			Span    struct{ Start, Length int }
-			NewText string
-		}
+	Kind, Title string
+	Edits       []struct {
+		File, Text string
+		Start, End position
 	}
 }
 
+// A question is a problem as TypeScript is asked about it. For a component, it is in a script made for the purpose.
 type question struct {
-	File   string `json:"file"`
-	Line   int    `json:"line"`
-	Column int    `json:"column"`
+	position
+	Probe  string `json:"probe,omitempty"`
 	Length int    `json:"length"`
 	Code   int    `json:"code"`
 	AsType bool   `json:"asType"`
@@ -46,15 +47,23 @@ const cannotFindName = "TS2304"
 
 // codeFixes asks the project's own TypeScript about the compiler's errors, all in one run.
 func codeFixes(ctx context.Context, project *rules.Project, sites []*rules.Site) (sift func()) {
+	markTypes(sites)
 	var asked [][]*rules.Site
 	index := map[[2]string]int{}
 	for _, site := range sites {
+		// Vue takes a name in a template for a member of the component.
+		if p := &site.Problem; p.Category == problem.UnknownMember && path.Ext(p.Path) == ".vue" &&
+			strings.HasPrefix(p.Message, "Property ") && !rules.Selected(site.Tokens, site.Index(p.Start)) {
+			p.Category = problem.UndefinedName
+		}
 		p, key := site.Problem, [2]string{site.Path, site.Problem.Symbol}
 		i, again := index[key]
 		switch {
 		// Of a member, the service knows no more than the compiler has suggested.
-		case !strings.HasPrefix(p.Code, "TS") || p.Category == problem.UnknownMember && len(p.Fixes) > 0:
-		case p.Code != cannotFindName:
+		case p.Category == problem.UnknownMember && len(p.Fixes) > 0, rules.Unparsed(p):
+		case isComponent(p.Path) && (p.Category != problem.UndefinedName || site.Name.Text == ""):
+		case !isComponent(p.Path) && !strings.HasPrefix(p.Code, "TS"):
+		case !isComponent(p.Path) && p.Code != cannotFindName:
 			asked = append(asked, []*rules.Site{site})
 		case again:
 			asked[i] = append(asked[i], site)
@@ -72,8 +81,11 @@ func codeFixes(ctx context.Context, project *rules.Project, sites []*rules.Site)
 		for _, alike := range asked {
 			site, p := alike[0], alike[0].Problem
 			start, _ := lines.Span(site.Text, p.Line)
-			q := question{s.Path(p.Path), p.Line, units(site.Text[start:p.Start]), units(site.Text[p.Start:p.End]),
-				number(p.Code[2:]), false}
+			q := question{position: position{s.Path(p.Path), p.Line - 1, units(site.Text[start:p.Start])},
+				Length: units(site.Text[p.Start:p.End]), Code: number(strings.TrimPrefix(p.Code, "TS"))}
+			if isComponent(p.Path) {
+				q = probe(site, q.File)
+			}
 			if p.Category == problem.UndefinedName {
 				q.AsType = slices.ContainsFunc(site.Corpus().Bound(p.Symbol, site.File), exportsType) && marks()
 			}
@@ -95,30 +107,57 @@ func codeFixes(ctx context.Context, project *rules.Project, sites []*rules.Site)
 	return func() {}
 }
 
+// probe asks where a component's unknown name can be imported from. The script loads what the component does.
+func probe(site *rules.Site, file string) question {
+	name, lead := site.Name.Text, ""
+	if before := site.Index(site.Name.Start) - 1; unicode.IsUpper(rune(name[0])) && before > 0 &&
+		slices.Contains([]string{":", "as", "extends", "|", "<"}, site.Tokens[before].Text) &&
+		!strings.ContainsAny(site.Text[site.Name.End():min(site.Name.End()+1, len(site.Text))], "(.") &&
+		slices.ContainsFunc(lex.Scripts(site.Text), func(s [2]int) bool { return s[0] <= site.Name.Start && site.Name.Start < s[1] }) {
+		lead = "let _: "
+	}
+	script := lead + name + ";\n"
+	for _, specifier := range append(specifiers(site.Corpus(), site.File), path.Ext(site.Path)[1:]) {
+		script += "import " + strconv.Quote(specifier) + ";\n"
+	}
+	return question{position{file, 0, len(lead)}, script, units(name), number(cannotFindName[2:]), false}
+}
+
 // move fails for a fix that is not honest, or reaches outside the project's files.
 func (fix codeFix) move(s *check.Session, site *rules.Site) (rules.Move, bool) {
+	rank := slices.Index(honestFixes, fix.Kind)
+	if rank < 0 || len(fix.Edits) == 0 {
+		return rules.Move{}, false
+	}
+	// A new statement is written as the project writes them. TypeScript knows neither its aliases nor a component.
+	if m := importStatement.FindStringSubmatch(fix.Edits[0].Text); m != nil && fix.Kind == "import" {
+		l, from := layoutOf(site), m[4]
+		if target, own := l.target(site.Path, from); own && len(l.aliases) > 0 {
+			from = l.specifier(site.Path, target)
+		}
+		if move, ok := addImport(site, m[1]+m[2], from); ok {
+			move.Cost, move.FromTool = rules.ToolCost-evidence(site, from), true
+			return move, true
+		}
+	}
 	edits := patch.Edits{}
-	for _, change := range fix.Changes {
-		file, ok := s.Resolve(change.FileName)
+	for _, e := range fix.Edits {
+		file, ok := s.Resolve(e.File)
 		if !ok {
 			return rules.Move{}, false
 		}
-		at := func(units int) int { return lines.Index(s.Text(file), units, lines.UTF16) }
-		for _, e := range change.TextChanges {
-			edits[file] = append(edits[file], patch.Edit{Start: at(e.Span.Start), End: at(e.Span.Start + e.Span.Length),
-				New: e.NewText})
-		}
+		at := func(p position) int { return lines.Offset(s.Text(file), p.Line+1, p.Character+1, lines.UTF16) }
+		edits[file] = append(edits[file], patch.Edit{Start: at(e.Start), End: at(e.End), New: e.Text})
 	}
 	// Fixes of one kind are equally good, unless the project shows where it imports a name from.
-	rank := slices.Index(honestFixes, fix.FixName)
-	move, ok := rules.ToolMove(site.Problem, problem.Fix{Title: fix.Description, Edits: edits}, rank, s.Text)
-	if own := edits[site.Path]; fix.FixName == "import" && len(own) > 0 {
+	move, ok := rules.ToolMove(site.Problem, problem.Fix{Title: fix.Title, Edits: edits}, rank, s.Text)
+	if own := edits[site.Path]; fix.Kind == "import" && len(own) > 0 {
 		move.Module = importedFrom(site, own[len(own)-1])
 		move.Cost -= evidence(site, move.Module)
-	} else if strings.HasPrefix(fix.FixName, "addMissingAwait") {
+	} else if strings.HasPrefix(fix.Kind, "addMissingAwait") {
 		move.Concern = awaitDoubt(site.File, own)
 	}
-	return move, ok && rank >= 0
+	return move, ok
 }
 
 // importedFrom returns the module of the statement that an edit writes, or adds to.

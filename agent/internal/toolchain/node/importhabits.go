@@ -36,35 +36,41 @@ func marksTypes(c *rules.Corpus) bool {
 }
 
 // module names what a specifier in a file refers to, the same from whichever file.
-func module(file, specifier string) string {
-	if !strings.HasPrefix(specifier, ".") {
-		return specifier
+func module(l *layout, file, specifier string) string {
+	if own := l.resolve(file, specifier); own != "" {
+		return "./" + own
+	} else if target, own := l.target(file, specifier); own {
+		return "./" + target
 	}
-	target := path.Join(path.Dir(file), specifier)
-	if strings.HasSuffix(target, "js") || strings.HasSuffix(target, "ts") {
-		target = stem(target)
-	}
-	return "./" + strings.TrimSuffix(target, "/index")
+	return specifier
 }
 
 // origin takes a module of Node's own for the same with "node:" and without.
 func origin(site *rules.Site, specifier string) rules.Origin {
-	if strings.HasPrefix(specifier, ".") {
-		return site.OwnOrigin(module(site.Path, specifier))
+	if own := module(layoutOf(site), site.Path, specifier); strings.HasPrefix(own, ".") {
+		return site.OwnOrigin(own)
 	}
 	return rules.Origin{Home: strings.TrimPrefix(specifier, "node:")}
 }
 
-// evidence weighs a module as the one that a file takes a name from, where an index file offers it too:
-// 2 if a file in the same folder does so, and 1 if the name is declared there.
+// evidence weighs a module as the one that a file takes a name from, where others offer it too: 4 if a file in
+// the same folder does so, 2 if another does and it is no index above the file, and 1 if the name is declared there or the manifest lists it.
 func evidence(site *rules.Site, specifier string) (weight int) {
-	wanted := module(site.Path, specifier)
+	l := layoutOf(site)
+	wanted := module(l, site.Path, specifier)
+	if l.listed(specifier) {
+		weight = 1
+	}
 	for _, b := range site.Corpus().Bound(site.Name.Text, site.File) {
 		beside := path.Dir(b.File.Path) == path.Dir(site.Path) &&
 			testFile.MatchString(b.File.Path) == testFile.MatchString(site.Path)
-		if b.Module == "" && module(".", "./"+b.File.Path) == wanted {
+		switch {
+		case b.Module == "" && "./"+b.File.Path == wanted:
 			weight |= 1
-		} else if b.Module != "" && beside && module(b.File.Path, b.Module) == wanted {
+		case b.Module == "" || module(l, b.File.Path, b.Module) != wanted:
+		case beside:
+			weight |= 4
+		case !testFile.MatchString(b.File.Path) && !strings.HasPrefix(site.Path, path.Dir(strings.TrimPrefix(wanted, "./"))+"/"):
 			weight |= 2
 		}
 	}
@@ -77,7 +83,7 @@ func writtenExtension(c *rules.Corpus) string {
 		for _, b := range c.Bindings(f) {
 			if strings.HasPrefix(b.Module, ".") && path.Ext(b.Module) == ".js" {
 				return ".js"
-			} else if strings.HasPrefix(b.Module, ".") {
+			} else if strings.HasPrefix(b.Module, ".") && path.Ext(b.Module) == "" {
 				return ""
 			}
 		}

@@ -2,21 +2,27 @@ package node
 
 import (
 	"path"
-	"path/filepath"
 	"regexp"
 	"slices"
 	"strings"
+	"unicode"
 
+	"selfrepair/agent/internal/lex"
 	"selfrepair/agent/internal/rules"
-	"selfrepair/internal/problem"
+	"selfrepair/internal/lines"
+	"selfrepair/internal/patch"
 )
 
 var (
-	importStatement = regexp.MustCompile(`(?m)^import\s+(type\s+)?([^"';]+?)\s+from\s*(["'])([^"'\n]+)["'](;?).*\n?`)
+	importStatement = regexp.MustCompile(`(?m)^[ \t]*import\s+(type\s+)?([^"';]+?)\s+from\s*(["'])([^"'\n]+)["'](;?).*\n?`)
 	// exported matches a declaration that exports a name. Its first group is set for a type.
 	exported = regexp.MustCompile(`(?m)^export\s+(?:async\s+|abstract\s+|declare\s+)?` +
 		`(?:(type|interface)|function\*?|class|enum|const|let|var)\s+([\pL\d_$]+)`)
+	exportedAsDefault = regexp.MustCompile(
+		`(?m)^export\s+default\s+(?:(?:async\s+)?(?:function\*?|class)\s+([\pL\d_$]+)|(?:[\w.]+\()*([\pL_$][\pL\d_$]*)\)*;?\s*$)`)
 	moduleSyntax = regexp.MustCompile(`(?m)^(import|export)\s`)
+	// preamble matches what stays above a script's imports.
+	preamble = regexp.MustCompile(`^\x{feff}?(#!.*\n)?(\s*["']use \w+["'].*\n(\r?\n)?)*`)
 )
 
 // importCost is that of an import with no evidence for its module. It is below that of a respelling.
@@ -42,87 +48,130 @@ func bindings(f *rules.File) (all []rules.Binding) {
 		b := rules.Binding{Name: m[2], Item: "{ " + m[2] + " }", File: f}
 		if m[1] != "" {
 			b.Item = "type " + b.Item
+		} else if isComponent(f.Path) {
+			continue // it is a property
 		}
 		all = append(all, b)
+	}
+	if name := componentName(path.Base(f.Path)); isComponent(f.Path) {
+		all = append(all, rules.Binding{Name: name, Item: name, File: f})
+	} else if m := exportedAsDefault.FindStringSubmatch(f.Text); m != nil {
+		all = append(all, rules.Binding{Name: m[1] + m[2], Item: m[1] + m[2], File: f})
 	}
 	return all
 }
 
-// importMoves writes an import after the file's last one, and in its manner.
-// The language service does that better, but TypeScript 7 and plain JavaScript have none.
+// componentName is what markup calls the component in a file: UserCard for user-card.vue.
+func componentName(base string) (name string) {
+	for _, word := range strings.FieldsFunc(stem(base), func(r rune) bool { return !lex.IsName(r) }) {
+		letters := []rune(word)
+		name += string(unicode.ToUpper(letters[0])) + string(letters[1:])
+	}
+	return name
+}
+
+// importMoves imports a name as another file does, or from the one that declares it.
 func importMoves(site *rules.Site, b rules.Binding) (moves []rules.Move) {
-	if !moduleSyntax.MatchString(site.Text) {
-		return nil
-	}
-	c, at, quote, end := site.Corpus(), 0, `"`, ";"
-	if strings.HasPrefix(site.Text, "#!") {
-		at = strings.IndexByte(site.Text, '\n') + 1
-	}
-	for _, own := range slices.Backward(c.Bindings(site.File)) {
-		if m := importStatement.FindStringSubmatch(site.Text[own.Start:own.End]); m != nil {
-			at, quote, end = own.End, m[3], m[5]
-			break
-		}
-	}
+	c, l := site.Corpus(), layoutOf(site)
 	offer := func(clause, from string, cost int) {
-		line := "import " + clause + " from " + quote + from + quote + end
-		move := site.Replace("add "+line, at, at, line+"\n")
-		move.Cost, move.Module = cost, from
-		moves = append(moves, move)
-	}
-	switch {
-	case strings.HasPrefix(b.Module, "."):
-		from := relative(site.Path, path.Join(path.Dir(b.File.Path), b.Module))
-		offer(b.Item, from, importCost-evidence(site, from))
-	case b.Module != "":
-		offer(b.Item, b.Module, importCost-2)
-	default:
-		target := b.File.Path
-		if strings.Contains(path.Ext(target), "ts") {
-			target = stem(target) + writtenExtension(c)
+		if move, ok := addImport(site, clause, from); ok {
+			move.Cost = cost - evidence(site, from)
+			moves = append(moves, move)
 		}
-		from := relative(site.Path, target)
-		clause, isType := strings.CutPrefix(b.Item, "type ")
-		if isType && marksTypes(c) {
-			clause = b.Item
-		} else if isType {
-			offer(b.Item, from, importCost+1) // the settings may demand it
-		}
-		offer(clause, from, importCost-evidence(site, from))
 	}
+	if b.Module != "" {
+		from := b.Module
+		if target, own := l.target(b.File.Path, from); own {
+			from = l.specifier(site.Path, target)
+		}
+		cost := importCost
+		if slices.ContainsFunc(site.Moves, func(m rules.Move) bool { return m.FromTool && m.Module != "" }) {
+			cost = rules.ToolCost // the project's own way is as good as any that TypeScript has found
+		}
+		offer(b.Item, from, cost)
+		return moves
+	}
+	target := b.File.Path
+	if ending := writtenExtension(c); isScript(target) && (ending != "" || strings.Contains(path.Ext(target), "ts")) {
+		target = spellings(target)[0]
+		if ending != "" {
+			target = stem(b.File.Path) + ending
+		}
+	}
+	from := l.specifier(site.Path, target)
+	clause, isType := strings.CutPrefix(b.Item, "type ")
+	if isType && marksTypes(c) {
+		clause = b.Item
+	} else if isType {
+		offer(b.Item, from, importCost+1) // the settings may demand it
+	}
+	offer(clause, from, importCost)
 	return moves
 }
 
-func stem(file string) string { return strings.TrimSuffix(file, path.Ext(file)) }
-
-func relative(from, target string) string {
-	rel, _ := filepath.Rel(path.Dir(from), target) // both are relative to the project
-	if rel = filepath.ToSlash(rel); !strings.HasPrefix(rel, "../") {
-		return "./" + rel
+// addImport adds a name to the file's import from a module, or writes one after its last, and in its manner.
+func addImport(site *rules.Site, clause, from string) (rules.Move, bool) {
+	scripts := lex.Scripts(site.Text)
+	if len(scripts) == 0 || !isComponent(site.Path) && !moduleSyntax.MatchString(site.Text) {
+		return rules.Move{}, false
 	}
-	return rel
+	// The markup sees what the last script declares.
+	script := scripts[len(scripts)-1]
+	if i := slices.IndexFunc(scripts, func(s [2]int) bool { return s[0] <= site.Name.Start && site.Name.Start < s[1] }); i >= 0 {
+		script = scripts[i]
+	}
+	c, text := site.Corpus(), site.Text[script[0]:script[1]]
+	quote, end := importManner(c)
+	at, indent := script[0]+len(preamble.FindString(text)), ""
+	if blank := len(text) - len(strings.TrimLeft(text, " \t\r\n")); isComponent(site.Path) {
+		at = script[0] + strings.LastIndexByte(text[:blank], '\n') + 1
+		indent = lines.Indent(site.Text[at:])
+	}
+	line := "import " + clause + " from " + quote + from + quote + end
+	var edit patch.Edit
+	for _, own := range c.Bindings(site.File) {
+		if own.Module == "" || own.Start < script[0] || own.Start > script[1] || lines.Indent(site.Text[own.Start:]) != indent {
+			continue
+		}
+		if at = own.End; own.Module == from && edit.New == "" {
+			s, _ := statementAt(site.Text, own.At)
+			edit = s.adding(clause)
+		}
+	}
+	if edit.New == "" {
+		edit = patch.Edit{Start: at, End: at, New: indent + line + "\n"}
+	}
+	move := site.Move("add "+line, edit)
+	move.Module = from
+	return move, true
 }
 
-// pathMoves respells each part of a relative path as one of the project's files or folders.
-func pathMoves(site *rules.Site) (moves []rules.Move) {
-	specifier := site.Problem.Symbol
-	if site.Problem.Category != problem.UnknownModule || !strings.HasPrefix(specifier, ".") {
-		return nil
-	}
-	found := regexp.MustCompile(`["']` + regexp.QuoteMeta(specifier) + `["']`).FindStringIndex(site.Text)
-	if found == nil {
-		return nil
-	}
-	names := site.Corpus().Modules()
-	at := found[0] + 1
-	if slices.Contains(extensions, path.Ext(specifier)) {
-		specifier = stem(specifier)
-	}
-	for part := range strings.SplitSeq(specifier, "/") {
-		if strings.Trim(part, ".") != "" && !slices.Contains(names, part) {
-			moves = append(moves, site.Respellings(part, at, names)...)
+// importManner returns the quote and the ending of the nearest import.
+func importManner(c *rules.Corpus) (quote, end string) {
+	for _, f := range c.Files {
+		if m := importStatement.FindStringSubmatch(f.Text); m != nil {
+			return m[3], m[5]
 		}
-		at += len(part) + 1
 	}
-	return moves
+	return `"`, ";"
+}
+
+// adding returns the edit that makes a statement's list import one more name, if that can go there.
+func (s statement) adding(clause string) patch.Edit {
+	list, isType := strings.CutPrefix(clause, "type ")
+	item, named := strings.CutPrefix(strings.TrimSuffix(list, " }"), "{ ")
+	if bare, marked := strings.CutPrefix(item, "type "); marked {
+		item, isType = bare, true
+	}
+	parts := s.parts()
+	if !named || !strings.HasSuffix(s.clause(), "}") || strings.Contains(s.clause(), "/") || s.typeOnly() && !isType {
+		return patch.Edit{}
+	} else if isType && !s.typeOnly() {
+		item = "type " + item
+	}
+	last, gap := parts[len(parts)-1], " "
+	if line := strings.LastIndexByte(s.text[:last[0]], '\n'); line > s.at[4] {
+		gap = "\n" + lines.Indent(s.text[line+1:])
+	}
+	return patch.Edit{Start: last[1], End: last[1], New: "," + gap + item}
 }

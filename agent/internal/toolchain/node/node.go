@@ -3,12 +3,19 @@
 package node
 
 import (
+	"path"
 	"regexp"
+	"slices"
 
 	"selfrepair/agent/internal/toolchain"
 )
 
-var extensions = []string{".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"}
+var (
+	extensions          = []string{".ts", ".tsx", ".mts", ".cts", ".js", ".jsx", ".mjs", ".cjs"}
+	componentExtensions = []string{".vue", ".svelte", ".astro"}
+)
+
+func isComponent(file string) bool { return slices.Contains(componentExtensions, path.Ext(file)) }
 
 // Toolchain describes TypeScript and JavaScript.
 var Toolchain = &toolchain.Toolchain{
@@ -26,7 +33,7 @@ var Toolchain = &toolchain.Toolchain{
 	Formatter: formatter,
 	Scaffold:  scaffold,
 	Language: toolchain.Language{
-		Extensions: extensions,
+		Extensions: slices.Concat(extensions, componentExtensions),
 		Syntax:     syntax,
 		Idioms:     idioms,
 		Declares:   declarationForms,
@@ -37,8 +44,8 @@ var Toolchain = &toolchain.Toolchain{
 		TestCode: regexp.MustCompile(`(?m)^\s*((describe|it|test|suite|(before|after)(Each|All))` +
 			`(\.\w+)?\(|(expect|assert)[.(])`),
 		TestFile:    regexp.MustCompile(`([._-](test|spec|test-d|tst)|(^|/)test(-[^/]*)?)\.[cm]?[jt]sx?$|(^|/)((vitest|jest)[.-]setup|setupTests)\.\w+$`),
-		Settings:    regexp.MustCompile(`(^|/)(package(-lock)?\.json|pnpm-(lock|workspace)\.yaml|yarn\.lock|\.(npm|yarn|babel|swc|mocha|c8|nyc|oxlint)rc[^/]*|[jt]sconfig[^/]*\.json|biome\.jsonc?|\.eslint(rc[^/]*|ignore)|(eslint|jest|vite|vitest|babel|rollup|webpack|esbuild|tsup)\.(config|workspace)\.\w+)$`),
-		Suppression: regexp.MustCompile(`@ts-(ignore|expect-error|nocheck)|(es|ox)lint-disable|/\*\s*(eslint|globals?)\s|biome-ignore|\b(istanbul|c8|v8) ignore`),
+		Settings:    regexp.MustCompile(`(^|/)(package(-lock)?\.json|pnpm-(lock|workspace)\.yaml|yarn\.lock|\.(npm|yarn|babel|swc|mocha|c8|nyc|oxlint)rc[^/]*|[jt]sconfig[^/]*\.json|biome\.jsonc?|\.eslint(rc[^/]*|ignore)|(astro|eslint|jest|next|svelte|vite|vitest|babel|rollup|webpack|esbuild|tsup)\.(config|workspace)\.\w+)$`),
+		Suppression: regexp.MustCompile(`@ts-(ignore|expect-error|nocheck)|(es|ox)lint-disable|/\*\s*(eslint|globals?)\s|biome-ignore|svelte-ignore|@vue-(ignore|expect-error|skip)|\b(istanbul|c8|v8) ignore`),
 		Escape:      regexp.MustCompile(`\bprocess\.exit\(0?\)|\bprocess\.exitCode\s*=\s*0|\b(VITEST\w*|JEST_WORKER_ID|NODE_TEST_CONTEXT)\b|import\.meta\.vitest|\b(NODE_ENV|MODE)\s*[!=]==?\s*["']test["']`),
 		Module:      readModule,
 		Wordings:    wordings,

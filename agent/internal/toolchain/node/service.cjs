@@ -4,6 +4,12 @@ const path = require("node:path");
 /** @type {Map<string, any>} language services, by their settings file */
 const services = new Map();
 
+/** @type {Map<string, string>} the texts of files that are not on disk. They stand beside components. */
+const probes = (exports.probes = new Map());
+
+/** @param {any} ts */
+const components = (ts) => ["vue", "svelte", "astro"].map((extension) => ({ extension, isMixedContent: true, scriptKind: ts.ScriptKind.Deferred }));
+
 /**
  * Finds the settings that include a file: those given, or ones that they refer to.
  * @param {any} ts
@@ -14,7 +20,7 @@ const services = new Map();
 function including(ts, settings, file, seen = new Set()) {
   if (seen.has(settings)) return undefined;
   seen.add(settings);
-  const parsed = ts.getParsedCommandLineOfConfigFile(settings, {}, { ...ts.sys, onUnRecoverableConfigFileDiagnostic() {} });
+  const parsed = ts.getParsedCommandLineOfConfigFile(settings, {}, { ...ts.sys, onUnRecoverableConfigFileDiagnostic() {} }, undefined, undefined, components(ts));
   for (const reference of parsed?.projectReferences ?? []) {
     const found = including(ts, ts.resolveProjectReferencePath(reference), file, seen);
     if (found) return found;
@@ -39,9 +45,12 @@ exports.serviceFor = function (ts, file, more) {
       ...ts.sys,
       useCaseSensitiveFileNames: () => ts.sys.useCaseSensitiveFileNames,
       getCompilationSettings: () => (more ? { ...parsed.options, allowJs: true } : parsed.options),
-      getScriptFileNames: () => [...parsed.fileNames, ...(more ?? [])],
+      getScriptFileNames: () => [...parsed.fileNames, ...(more ?? []), ...probes.keys()],
       getScriptVersion: () => "0",
-      getScriptSnapshot: (/** @type {string} */ name) => (ts.sys.fileExists(name) ? ts.ScriptSnapshot.fromString(ts.sys.readFile(name)) : undefined),
+      getScriptSnapshot: (/** @type {string} */ name) => {
+        const text = probes.get(name) ?? ts.sys.readFile(name);
+        return text === undefined ? undefined : ts.ScriptSnapshot.fromString(text);
+      },
       getDefaultLibFileName: ts.getDefaultLibFilePath,
     };
     services.set(key, ts.createLanguageService(host));

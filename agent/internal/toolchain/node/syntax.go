@@ -41,10 +41,11 @@ func recordSyntax(s *check.Session, found *check.Findings) bool {
 // ask gives a helper a question, and reads its answer. Both are JSON.
 func ask(ctx context.Context, s *check.Session, name string, question, answer any) (check.Exit, error) {
 	script, err := helper(s, name)
-	_, shared := helper(s, "service.cjs")
+	_, service := helper(s, "service.cjs")
+	_, server := helper(s, "server.cjs")
 	data, _ := json.Marshal(question)
 	input := filepath.Join(s.Scratch("node"), "question.json")
-	if err = errors.Join(err, shared, safefile.Write(input, data)); err != nil {
+	if err = errors.Join(err, service, server, safefile.Write(input, data)); err != nil {
 		return check.Exit{}, err
 	}
 	out, exit, err := s.Capture(ctx, check.Cmd{Args: []string{"node", "--experimental-vm-modules", "--no-warnings", script, input}})

@@ -1,0 +1,264 @@
+package node
+
+import (
+	"regexp"
+	"slices"
+	"strings"
+
+	"selfrepair/agent/internal/lex"
+	"selfrepair/agent/internal/rules"
+	"selfrepair/internal/lines"
+	"selfrepair/internal/policy"
+)
+
+// A tagMender knows the edits that may put one tag right.
+type tagMender struct {
+	outline
+	site *rules.Site
+}
+
+// Of two edits that pair the tags alike, one is preferred where the text or the project speaks for it.
+const preferred, unlikely = -askewCost, askewCost
+
+func (m tagMender) add(at int, text string, cost int) rules.Move {
+	move := m.site.Replace("add "+strings.TrimSpace(text), at, at, text)
+	move.Cost = cost
+	return move
+}
+
+func doubted(move rules.Move, format string, args ...any) rules.Move {
+	move.Concern = policy.Guess.Says(format, args...)
+	return move
+}
+
+func isBlock(t lex.Tag) bool { return strings.HasPrefix(t.Name, "#") }
+
+func closingTag(t lex.Tag) string {
+	if isBlock(t) {
+		return "{/" + t.Name[1:] + "}"
+	}
+	return "</" + t.Name + ">"
+}
+
+// renames makes one of two tags agree with the other. The opening one decides, unless only its name is unknown.
+func (m tagMender) renames(opener, closer lex.Tag) []rules.Move {
+	if isBlock(opener) != isBlock(closer) {
+		return nil
+	}
+	known := func(name string) bool {
+		parts := strings.FieldsFunc(name, func(r rune) bool { return !lex.IsName(r) })
+		return lex.IsElement(name) || slices.Contains(blocks, name) ||
+			!slices.ContainsFunc(parts, func(part string) bool { return m.site.Corpus().Count(part) < 2 })
+	}
+	near := strings.EqualFold(opener.Name, closer.Name) || len(rules.Likes(opener.Name, []string{closer.Name})) > 0
+	at, typed, meant := opener.Start+1, opener.Name, closer.Name
+	if !known(opener.Name) && known(closer.Name) || near && !lex.IsElement(typed) && m.uses(typed) < m.uses(meant)-1 {
+		return []rules.Move{m.site.Replace(typed+" → "+meant, at, at+len(typed), meant)}
+	}
+	title := m.text[closer.Start:closer.End] + " → " + closingTag(opener)
+	move := m.site.Replace(title, closer.Start, closer.End, closingTag(opener))
+	if !known(opener.Name) {
+		move = doubted(move, "The slip may be in <%s> just as well as in its closing tag.", opener.Name)
+	}
+	return []rules.Move{move}
+}
+
+var blocks = []string{"#if", "#each", "#await", "#key", "#snippet"}
+
+// uses counts a name in the project's text, and one of HTML's as used.
+func (m tagMender) uses(name string) (n int) {
+	if lex.IsElement(name) {
+		n = 2
+	}
+	word := regexp.MustCompile(`[^\w-]` + regexp.QuoteMeta(name) + `[^\w-]`)
+	for _, f := range m.site.Corpus().Files {
+		if strings.Contains(f.Text, name) {
+			n += len(word.FindAllStringIndex(f.Text, -1))
+		}
+	}
+	return n
+}
+
+// standsAlone is positive if the project's other elements of a name mostly close themselves, and negative if not.
+func (m tagMender) standsAlone(name string) (lead int) {
+	for _, f := range m.site.Corpus().Files {
+		if !strings.Contains(f.Text, "<"+name) {
+			continue
+		}
+		for _, t := range syntax.Tags(f.Text) {
+			if t.Name == name && t.Empty {
+				lead++
+			} else if t.Name == name && t.Closes {
+				lead--
+			}
+		}
+	}
+	return lead
+}
+
+// emphasis are the elements that mark a part of a sentence, and inline those that often stand in one.
+var (
+	emphasis = strings.Fields("b code em i kbd mark s small strong sub sup u")
+	inline   = strings.Fields("a Link span")
+)
+
+// closers returns the ways to close an element.
+func (m tagMender) closers(t lex.Tag) (moves []rules.Move) {
+	end, ownLine := m.contentEnd(t)
+	content, closer := m.text[t.End:end], closingTag(t)
+	if len(t.Attributes) == 0 && !isBlock(t) {
+		moves = append(moves, m.add(t.Start+1, "/", preferred))
+	}
+	// The closing tag may be there, but for its first mark.
+	below := m.text[t.End:min(len(m.text), end+len(m.indent(t.Start))+len(closer)+len("\r\n"))]
+	for _, at := range regexp.MustCompile(`[^<{]`+regexp.QuoteMeta(closer[1:])).FindAllStringIndex(below, 3) {
+		moves = append(moves, m.add(t.End+at[0]+1, closer[:1], 3*preferred))
+	}
+	if isBlock(t) {
+		closer = m.lineFor(t, ownLine) + closer
+		return append(moves, m.add(end, closer, 0))
+	}
+	slash, alone := m.add(t.End-1, "/", unlikely), m.standsAlone(t.Name)
+	if m.text[t.End-2] != ' ' && !m.startsLine(t.End-1) {
+		slash = m.add(t.End-1, " /", unlikely)
+	}
+	switch component := !lex.IsElement(t.Name); {
+	case lex.IsVoid(t.Name):
+		return append(moves, slash)
+	case content == "" && (alone > 0 || component && alone == 0 || m.text[t.End-2] == ' ' && !m.startsLine(t.End-1)),
+		!ownLine && alone > 0 && component:
+		slash.Cost = preferred
+	case !ownLine && alone == 0 && component:
+		slash.Cost = 0
+	}
+	move := m.closeAt(end, t, ownLine)
+	pieces := len(syntax.Code("<p>"+content)) - len(syntax.Code("<p>"))
+	mixed := pieces > 1 && (!strings.HasPrefix(content, "{") || strings.Count(content, "{") > 1 || !strings.HasSuffix(content, "}"))
+	if !ownLine && (slices.Contains(emphasis, t.Name) && (mixed || pieces == 1 && strings.Contains(content, " ")) ||
+		slices.Contains(inline, t.Name) && (mixed || pieces == 1 && !m.startsLine(t.Start) && strings.Contains(content, " "))) {
+		move = doubted(move, "Nothing shows where in its line <%s> ends.", t.Name)
+	}
+	return append(moves, move, slash)
+}
+
+// lineFor returns what starts a new line at a tag's indentation, if one is wanted.
+func (m tagMender) lineFor(t lex.Tag, wanted bool) string {
+	if !wanted {
+		return ""
+	}
+	return "\n" + m.indent(t.Start)
+}
+
+// closeAt adds an element's closing tag. Where its line is still there, empty, it goes back in.
+func (m tagMender) closeAt(end int, t lex.Tag, ownLine bool) rules.Move {
+	start, stop := lines.Span(m.text, lines.Of(m.text, end)+1)
+	if ownLine && start < stop && m.text[start:stop] == m.indent(t.Start) {
+		return m.add(stop, closingTag(t), 0)
+	}
+	return m.add(end, m.lineFor(t, ownLine)+closingTag(t), 0)
+}
+
+// contentEnd returns where an element's content stops: with the deeper lines under it or, if there are none, where
+// something around it closes in its own line.
+func (m tagMender) contentEnd(t lex.Tag) (end int, ownLine bool) {
+	end = t.End
+	brackets, elements, outer := 0, 0, len(m.indent(t.Start))
+	starts := map[int]lex.Tag{}
+	for _, other := range m.tags {
+		starts[other.Start] = other
+	}
+	for _, token := range m.site.Tokens[m.site.Index(t.End):] {
+		inner, isTag := starts[token.Start]
+		if isTag && inner.Closes {
+			elements--
+		} else if isTag && !inner.Empty && !lex.IsVoid(inner.Name) {
+			elements++
+		}
+		if m.startsLine(token.Start) && (brackets == 0 || elements < 0) {
+			if len(m.indent(token.Start)) <= outer && !strings.HasPrefix(m.text[token.Start:], "{:") {
+				break
+			}
+			ownLine = true
+		}
+		if brackets += lex.Nesting(token); !ownLine && (brackets < 0 || elements < 0 || token.Text == "}" && brackets < 0) {
+			break
+		}
+		end = token.End()
+	}
+	// In an operand, what follows the content is read as text too.
+	if !ownLine && m.jsx && t.Group == t.Start {
+		end = t.End + len(strings.TrimRight(m.text[t.End:end], ");, "))
+	}
+	return end, ownLine
+}
+
+// openers returns the cures for a closing tag that closes nothing.
+func (m tagMender) openers(t lex.Tag) (moves []rules.Move) {
+	closer := m.text[t.Start:t.End]
+	// The opening tag may be there, but for its first mark.
+	head := regexp.MustCompile(`[^<{/\w-]` + regexp.QuoteMeta(t.Name) + `(>|\s+[\w:@#{-])`)
+	found := head.FindAllStringIndex(m.text[:t.Start], -1)
+	for _, at := range found[max(len(found)-3, 0):] {
+		moves = append(moves, m.add(at[0]+1, closer[:1], 3*preferred))
+	}
+	start, end := t.Start, t.End
+	if line := lines.Of(m.text, start); strings.TrimSpace(lines.Text(m.text, line)) == closer {
+		start = m.lineStart(start)
+		end, _ = lines.Span(m.text, line+1)
+	}
+	removal := m.site.Replace("remove "+closer, start, max(end, t.End), "")
+	before := strings.TrimRight(m.text[:t.Start], " \t\r\n")
+	if !strings.HasSuffix(before, closer) || m.indent(len(before)) != m.indent(t.Start) || !m.startsLine(len(before)-len(closer)) {
+		removal = doubted(removal, "%s may be one too many, or its opening tag may be missing.", closer)
+	}
+	return append(moves, removal)
+}
+
+// ends returns the places for a tag's lost ">". The words after it have been read as attributes.
+func (m tagMender) ends(i int) (moves []rules.Move) {
+	t, next := m.tags[i], m.tags[min(i+1, len(m.tags)-1)]
+	if t.Closes {
+		return []rules.Move{m.add(t.End, ">", 0)}
+	}
+	if next.Closes && next.Name != t.Name && strings.HasPrefix(t.Name, next.Name) {
+		return []rules.Move{m.add(t.Start+1+len(next.Name), ">", 0)}
+	}
+	at, sure := t.Valued, true
+	rest := lines.Text(m.text[at:], 1)
+	switch flags := bareAttributes.FindString(rest); {
+	case strings.HasPrefix(strings.TrimSpace(strings.TrimPrefix(rest, flags)), "/"):
+		return []rules.Move{m.add(at+strings.IndexByte(rest, '/')+1, ">", 0)}
+	case strings.TrimSpace(rest) == strings.TrimSpace(flags):
+		at += len(flags)
+	default:
+		sure = rest[0] != ' '
+	}
+	// Where each attribute has a line, so has the end of the tag.
+	lead := ""
+	if lines.Of(m.text, at) > lines.Of(m.text, t.Start) && strings.TrimSpace(lines.Text(m.text[at:], 1)) == "" {
+		for line := lines.Of(m.text, at) + 1; ; line++ {
+			start, stop := lines.Span(m.text, line)
+			text := m.text[start:stop]
+			if text != "" && text == m.indent(t.Start) || strings.TrimSpace(text) == "/" {
+				return []rules.Move{m.add(stop, ">", 0), m.add(stop, "/>", unlikely)}
+			} else if strings.TrimSpace(text) == "" || bareAttributes.FindString(text) != text {
+				break
+			}
+			at, sure = stop, false
+		}
+		lead = m.lineFor(t, true)
+	}
+	moves = []rules.Move{m.add(at, lead+">", 0), m.add(at, lead+"/>", unlikely)}
+	if lead == "" && m.text[at-1] != ' ' {
+		moves[1] = m.add(at, " />", unlikely)
+	}
+	for i := range moves {
+		if !sure {
+			moves[i] = doubted(moves[i], "Nothing shows where the attributes of <%s> end and its text begins.", t.Name)
+		}
+	}
+	return moves
+}
+
+// bareAttributes matches those with no value.
+var bareAttributes = regexp.MustCompile(`^([ \t]+[a-z#][\w:.-]*)*`)
