@@ -25,19 +25,20 @@ func (n tally) shares() string {
 // printScores writes a Markdown table for each language: a row for each kind of slip, and a column for each tool.
 // With -peer-n a peer has fewer slips than selfrepair.
 func printScores(w io.Writer, trials []trial) {
-	for _, l := range languages {
-		own := slices.DeleteFunc(slices.Clone(trials), func(t trial) bool { return t.language != l.name })
+	var labels []string
+	for _, t := range trials {
+		labels = append(labels, t.language)
+	}
+	for _, label := range slices.Compact(slices.Sorted(slices.Values(labels))) {
+		own := slices.DeleteFunc(slices.Clone(trials), func(t trial) bool { return t.language != label })
 		var tools []string
 		for _, t := range own {
 			if !slices.Contains(tools, t.tool) {
 				tools = append(tools, t.tool)
 			}
 		}
-		if tools == nil {
-			continue
-		}
 		_, _ = fmt.Fprintf(w, "\n| %s: restored / offered / wrong / left | %s |\n|---|%s\n",
-			l.name, strings.Join(tools, " | "), strings.Repeat("---|", len(tools)))
+			label, strings.Join(tools, " | "), strings.Repeat("---|", len(tools)))
 		row := func(title string, cell func(tally) string, of ...kind) {
 			cells := []string{title}
 			for _, tool := range tools {
@@ -54,12 +55,10 @@ func printScores(w io.Writer, trials []trial) {
 			}
 			_, _ = fmt.Fprintf(w, "| %s |\n", strings.Join(cells, " | "))
 		}
-		for i, k := range kinds {
-			if i == len(singleKinds) {
-				row("**all single slips**", tally.shares, singleKinds...)
-			}
+		for _, k := range kinds {
 			row(k.name, tally.String, k)
 		}
+		row("**all single slips**", tally.shares, slices.Concat(singleKinds, frontEndKinds)...)
 		row("**real errors**", tally.shares, realError)
 	}
 }

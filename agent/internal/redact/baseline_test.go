@@ -15,7 +15,7 @@ func TestWhatOnlyTheBaselineHasIsMasked(t *testing.T) {
 		{"a.py", "login('''tulip\nrose''')\n", "login()\n", "login([redacted])\n"},
 		{"a.go", `return "opensesame"`, "return x", "return [redacted]"},
 		{"a.ts", `import a from "./older"; f(elsewhere)`, "", `import a from "./older"; f(elsewhere)`},
-		{"a.tsx", "<p>hunter2</p>; /tulip/", "<p></p>", "<p>[redacted]</p>; /[redacted]/"},
+		{"a.tsx", "f(<p>hunter2</p>, /tulip/)", "f(<p></p>)", "f(<p>[redacted]</p>, [redacted])"},
 		{"settings.yaml", "user: me\npass: tulip\n", "user: me\n", "user: me\n[redacted]\n"},
 	} {
 		today := maps.All(map[string]string{"b.ts": `import elsewhere from "./older"`})

@@ -30,7 +30,7 @@ func TestAnImportWithNoLanguageServiceFollowsTheSourceNotTheTests(t *testing.T) 
 	})
 	p.reportLast("src/a.ts", "double", "Cannot find name 'double'.")
 	got := p.candidates()
-	if len(got) != 2 || !strings.Contains(got[0].Titles[0], `"./double.js"`) || !got[0].Outranks(got[1].Evidence) {
+	if len(got) != 2 || !strings.Contains(got[0].Titles[0], `'./double.js'`) || !got[0].Outranks(got[1].Evidence) {
 		t.Errorf("%+v", got)
 	}
 }
