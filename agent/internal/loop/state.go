@@ -21,6 +21,8 @@ type State struct {
 	// Open are the goal's problems that remain. Unseen are those of another tool
 	// that no check can see, and that no step has been aimed at yet.
 	Open, Unseen []problem.Problem
+	// Aimed were unseen until a step was aimed at them. Nothing shows that they are gone.
+	Aimed []problem.Problem
 	// Kin are outside the goal, but have the cause of a problem that it gave. They are fixed too where that is free.
 	Kin    []problem.Problem
 	causes map[problem.Cause]bool

@@ -114,13 +114,15 @@ func (l *Loop) arrive(
 // weighOutsiders corrects the verdict for the problems that the judge was not asked about: the unseen and the kin.
 func (s *State) weighOutsiders(from *State, step Step) {
 	helped := slices.ContainsFunc(from.Kin, func(p problem.Problem) bool { return s.cured[p.ID()] })
-	claimed := setOf(step.Claims)
+	claimed, seen := setOf(step.Claims), s.nowSeen(from.Unseen)
+	s.Aimed = slices.Clip(from.Aimed)
 	for _, p := range from.Unseen {
 		// No check can say whether another tool's problem is gone. It is enough that a step was aimed at it.
 		_, touched := step.Patch.Find(p.Path)
 		if claimed[p.ID()] && (len(from.Open) == 0 || touched) && s.cured != nil {
 			s.cured[p.ID()], helped = true, helped || len(from.Open) == 0
-		} else {
+			s.Aimed = append(s.Aimed, p)
+		} else if !seen[p.ID()] {
 			s.Unseen = append(s.Unseen, p)
 		}
 	}
@@ -132,4 +134,20 @@ func (s *State) weighOutsiders(from *State, step Step) {
 	case s.Verdict == run.NoChange && helped:
 		s.Verdict = run.Progress
 	}
+}
+
+// nowSeen returns those of another tool's problems that had only been hidden from the checks, and are open now.
+func (s *State) nowSeen(unseen []problem.Problem) map[problem.ID]bool {
+	if len(unseen) == 0 {
+		return nil
+	}
+	open, seen, shifts := map[problem.Place]bool{}, map[problem.ID]bool{}, s.Patch.Shifts()
+	for _, p := range s.Open {
+		open[problem.Place{Path: p.Path, Line: p.Line}] = true
+	}
+	for _, p := range unseen {
+		line, _ := shifts[p.Path].Follow(p.Line)
+		seen[p.ID()] = p.Path != "" && open[problem.Place{Path: p.Path, Line: line}]
+	}
+	return seen
 }

@@ -83,10 +83,10 @@ func (s *search) describePatch(res *run.Result) {
 	case !best.Solved():
 		res.Outcome = run.Partial
 		res.Summary += "; still failing: " + best.String()
-	case len(s.start.Unseen) > 0:
+	case len(s.best.Aimed) > 0:
 		res.Outcome = run.Unverified
 		res.Summary += " (unverified: no check can see the problem)"
 		res.Advice = fmt.Sprintf("Nothing got worse, but no check of this project reports %s, so none can say that it is gone.",
-			s.start.Unseen[0])
+			s.best.Aimed[0])
 	}
 }
