@@ -1,7 +1,9 @@
 # shellcheck shell=bash
 # Lints and type-checks the Neovim plugin. .ci/run sources this, with nvim on PATH.
 conda lua selene=0.29 lua-language-server=3.17 stylua=2.5
-expose lua selene stylua
+# The tests borrow the language server's quick fixes, and verify them with the compiler.
+expose lua selene stylua lua-language-server
+debian lua5.4:luac5.4
 
 (
   cd editors/nvim || exit

@@ -6,6 +6,7 @@ import (
 	"selfrepair/agent/internal/deliver"
 	"selfrepair/agent/internal/guard"
 	"selfrepair/agent/internal/llm"
+	"selfrepair/agent/internal/propose/suggested"
 	"selfrepair/agent/internal/repair"
 	"selfrepair/internal/run"
 )
@@ -21,7 +22,12 @@ type Request struct {
 	Artifacts bool
 	// EditorModel asks the editor's own model, for the provider "editor".
 	EditorModel func(ctx context.Context, messages []Message, maxTokens int, text func(string)) (string, error)
+	// QuickFixes asks the editor's other language servers.
+	QuickFixes Lender
 }
+
+// A Lender returns the quick fixes that the editor has for some lines of a file.
+type Lender = suggested.Lender
 
 // A Message is one turn of a request to a model.
 type Message = llm.Message

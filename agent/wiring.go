@@ -85,6 +85,9 @@ func (w wiring) Tiers(ctx context.Context, k repair.Kit) (tiers []propose.Propos
 		slips := byRule(k, typo.Proposer{Workshop: shop}, suggested.Proposer{})
 		slips.Complete = func(tree *shadow.Tree) func(patch.Edits) patch.Edits { return imports.WithUses(shop.Toolchains, tree) }
 		tiers = append(tiers, merge.Proposer{Toolchains: shop.Toolchains}, change, slips)
+		if ask := w.request.QuickFixes; ask != nil {
+			tiers = append(tiers, byRule(k, &suggested.Borrowed{Start: k.Checker.View.With(nil), Ask: ask}))
+		}
 		// A save may have a half-typed import, and nobody waits for a generator after each.
 		if !k.Background() {
 			tiers = append(tiers, commands(k)...)

@@ -25,6 +25,8 @@ type neovimScenario struct {
 	// replies must all be asked for, and the last request must hold lastAsked.
 	replies   []testkit.Reply
 	lastAsked string
+	// needs are programs beside Neovim.
+	needs []string
 }
 
 func neovimScenarios() map[string]neovimScenario {
@@ -33,7 +35,19 @@ func neovimScenarios() map[string]neovimScenario {
 	mend := testkit.Edit("p.go", mistyped, good)
 	held := neovimScenario{line: mistyped, replies: []testkit.Reply{mend.Held()}}
 	create := testkit.Reply{Text: "q.go\n<<<<<<< SEARCH\n=======\npackage p\n\nfunc answer() int { return 42 }\n>>>>>>> REPLACE\n"}
+	lua := func(format, code string) neovimScenario {
+		check := "[[check]]\nname = 'luac'\nstage = 'build'\ncommand = 'luac5.4 -p tax.lua'\n" +
+			"reader = 'errorformat'\nerrorformat = ['" + format + "']\n"
+		return neovimScenario{line: good, needs: []string{"lua-language-server", "luac5.4"},
+			files: map[string]string{".selfrepair.toml": check, "tax.lua": code}}
+	}
+	const format = "luac5.4: %f:%l: %m"
+	const unequal = "local n = ...\nif '😀é' != n then\n  return 1\nend\n"
 	return map[string]neovimScenario{
+		"borrowed_fix":                    lua(format, unequal+"return n != 2\n"),
+		"borrowed_for_an_unread_log":      lua("no such line: %m", unequal),
+		"borrowed_suppression":            lua(format, "return missing\n"),
+		"borrowed_from_odd_servers":       lua(format, unequal),
 		"rule":                            {line: misspelt},
 		"model":                           {line: mistyped, replies: []testkit.Reply{testkit.Edit("p.go", mistyped, "\tfmt.Println(one)"), mend}, lastAsked: "undefined: one"},
 		"unopened_file_and_undo":          {line: misspelt, files: second},
@@ -68,6 +82,9 @@ func TestNeovim(t *testing.T) {
 	for name, scenario := range neovimScenarios() {
 		t.Run(name, func(t *testing.T) {
 			t.Parallel()
+			for _, program := range scenario.needs {
+				testkit.Need(t, program)
+			}
 			home := t.TempDir()
 			witness := filepath.Join(home, "witness")
 			cmd := exec.Command(nvim, "--headless", "--clean", "-n", "-l", filepath.Join(plugin, "tests", "run.lua"), name)

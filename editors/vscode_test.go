@@ -21,6 +21,7 @@ import (
 func TestVSCode(t *testing.T) {
 	extension := filepath.Join(testkit.Root(), "editors", "vscode")
 	node, chromium := testkit.Need(t, "node"), testkit.Need(t, "chromium")
+	testkit.Need(t, "luac5.4")
 	codeServer, err := filepath.EvalSymlinks(testkit.Need(t, "code-server"))
 	if err != nil {
 		t.Fatal(err)

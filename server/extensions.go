@@ -23,9 +23,10 @@ import (
 // This file has the selfrepair/* methods, which only our own clients use. docs/protocol.md describes them.
 
 // extensions are those that the client has announced.
-type extensions struct{ Preview, Events, Status, Model bool }
+type extensions struct{ Preview, Events, Status, Model, QuickFixes bool }
 
-const offeredExtensions = `{"selfrepair":{"version":1,"diagnostics":true,"options":true,"preview":true,"events":true,"status":true,"model":true}}`
+const offeredExtensions = `{"selfrepair":{"version":1,"diagnostics":true,"options":true,"preview":true,"events":true,"status":true,` +
+	`"model":true,"quickFixes":true}}`
 
 // A changedFile is one file of a patch. Only a preview has its texts.
 type changedFile struct {

@@ -138,7 +138,7 @@ func (p *project) undone(applied []appliedFix, texts map[string]string) bool {
 // prepare looks for a fix for all that a check found, or else for the part that can be fixed.
 func (p *project) prepare(ctx context.Context, project *agent.Project, c checked) *prepared {
 	buffers := func() map[string]string { return c.texts }
-	request := agent.Request{EditorModel: p.server.editorModel(project)}
+	request := agent.Request{EditorModel: p.server.editorModel(project), QuickFixes: p.server.lender(project)}
 	request.MaxTokens = p.server.tokensLeftForSaves(project)
 	request.NoModel = request.MaxTokens <= 0
 	fix := project.Prepare(ctx, request, buffers)

@@ -30,6 +30,7 @@ func (s *server) repair(j *job, arg argument) (any, error) {
 	began, first := time.Now(), s.docs.Texts()
 	texts := maps.Clone(first)
 	request := agent.Request{Task: run.Task{Goal: p.goalOf(project, path, arg)}, EditorModel: s.editorModel(project)}
+	request.QuickFixes = s.lender(project)
 	host := agent.Host{
 		Buffers: func() map[string]string { texts = s.docs.Texts(); return texts },
 		Started: func(id string) { s.mu.Lock(); j.runID = id; s.mu.Unlock() },

@@ -127,14 +127,17 @@ vim.api.nvim_create_autocmd("LspProgress", {
 })
 
 vim.api.nvim_create_autocmd("LspAttach", {
-  once = true,
   callback = function(event)
     local handlers = vim.lsp.get_client_by_id(event.data.client_id).handlers
     local handle = handlers["selfrepair/result"]
+    if not handle then
+      return false
+    end
     handlers["selfrepair/result"] = function(err, params, ctx)
       handle(err, params, ctx)
       table.insert(T.results, params.result)
     end
+    return true
   end,
 })
 

@@ -1,7 +1,7 @@
 -- Runs the scenario that is named on the command line.
 package.path = vim.env.PLUGIN .. "/tests/?.lua;" .. package.path
 local T = require("kit")
-local scenarios = vim.tbl_extend("error", require("repairs"), require("editor"))
+local scenarios = vim.tbl_extend("error", require("repairs"), require("editor"), require("borrowing"))
 
 local passed, failure = xpcall(assert(scenarios[arg[1]], "no such scenario"), debug.traceback)
 local seen = vim.inspect({ messages = T.messages, progress = T.progress, text = T.text() })

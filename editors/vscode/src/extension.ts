@@ -1,6 +1,7 @@
 // Wires the parts together. All repair logic is in the server.
 import { type Disposable, type ExtensionContext, window, workspace } from "vscode";
 import { type LanguageClient, State } from "vscode-languageclient/node";
+import { borrowQuickFixes } from "./borrow";
 import { registerCommands } from "./commands";
 import { forwardDiagnostics } from "./diagnostics";
 import { Launcher } from "./launch";
@@ -34,6 +35,7 @@ export function activate(context: ExtensionContext): void {
       accepted: await status.whileReviewing(previews.ask(preview, cancellation)),
     }));
     client.onRequest(protocol.model, (request, cancellation) => askEditorModel(client, request, cancellation));
+    client.onRequest(protocol.quickFixes, (request) => borrowQuickFixes(client, request));
     // The client also restarts a crashed server by itself, and the new one knows nothing.
     let forwarding: Disposable | undefined;
     client.onDidChangeState(({ newState }) => {

@@ -1,7 +1,7 @@
 // The server's extensions to LSP, as docs/protocol.md describes them.
-import { type Diagnostic, type MessageType, NotificationType, RequestType } from "vscode-languageclient/node";
+import { type Diagnostic, type MessageType, NotificationType, RequestType, type WorkspaceEdit } from "vscode-languageclient/node";
 
-export const capabilities = { preview: true, events: true, status: true, model: true };
+export const capabilities = { preview: true, events: true, status: true, model: true, quickFixes: true };
 
 export const repairCommand = "selfrepair.repair";
 
@@ -45,6 +45,19 @@ export interface ModelRequest {
   messages: { role: string; content: string }[];
 }
 
+export interface QuickFixRequest {
+  uri: string;
+  lines: number[];
+  waitMs: number;
+}
+
+export interface QuickFix {
+  line: number;
+  message: string;
+  source: string;
+  action: { title: string; isPreferred: boolean; edit: WorkspaceEdit };
+}
+
 export const diagnostics = new NotificationType<{ uri: string; diagnostics: Diagnostic[] }>("selfrepair/diagnostics");
 export const options = new NotificationType<{ options: Record<string, unknown> }>("selfrepair/options");
 export const modelText = new NotificationType<{ stream: string; text: string }>("selfrepair/modelText");
@@ -53,3 +66,4 @@ export const result = new NotificationType<Report>("selfrepair/result");
 export const status = new NotificationType<Status>("selfrepair/status");
 export const preview = new RequestType<Preview, { accepted: boolean }, void>("selfrepair/preview");
 export const model = new RequestType<ModelRequest, { text: string }, void>("selfrepair/model");
+export const quickFixes = new RequestType<QuickFixRequest, { fixes: QuickFix[] }, void>("selfrepair/quickFixes");

@@ -8,6 +8,7 @@ import {
   LanguageClient,
   RevealOutputChannelOn,
 } from "vscode-languageclient/node";
+import { isBorrowing } from "./borrow";
 import { describe, tell } from "./messages";
 import * as protocol from "./protocol";
 import { pathKey, section, userSettings, workspaceSettings } from "./settings";
@@ -101,6 +102,8 @@ export class Server {
       middleware: {
         executeCommand: (command, args, next): unknown =>
           command === protocol.repairCommand ? this.hooks.repair(args[0] as protocol.Goal) : next(command, args),
+        provideCodeActions: (document, range, context, token, next) =>
+          isBorrowing(document.uri, range) ? [] : next(document, range, context, token),
         workspace: {
           configuration: ({ items }) => items.map(({ scopeUri }) => workspaceSettings(scopeUri ? Uri.parse(scopeUri) : undefined)),
           handleApplyEdit: async (params, next) => {

@@ -64,6 +64,24 @@ export const scenarios = {
     await editor.page.locator(".view-line", { hasText: /\+\s+fmt.Println/ }).waitFor();
   },
 
+  async borrowed_fix(editor) {
+    const lua = (test) => `local n = ...\nreturn "😀é" ${test} n\n`;
+    const settings = `[[check]]
+name = "luac"
+stage = "build"
+command = "luac5.4 -p tax.lua"
+reader = "errorformat"
+errorformat = ["luac5.4: %f:%l: %m"]
+`;
+    await editor.begin({ "tax.lua": lua("!="), ".selfrepair.toml": settings });
+    await editor.diagnostics("tax.lua", /^selfrepair: /);
+    await editor.helper("offer", "tax.lua", 2, "!=", "~=");
+    await editor.diagnostics("tax.lua", /^linter: unexpected !=$/);
+    await editor.palette("Self-repair: Repair This File");
+    await editor.notification(/Use ~=.* passed luac.* no tokens/);
+    await editor.text("tax.lua", lua("~="));
+  },
+
   async undo(editor) {
     await editor.begin({ "undo.go": typo });
     await editor.palette("Self-repair: Repair This File");

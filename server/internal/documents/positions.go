@@ -3,6 +3,7 @@ package documents
 import (
 	"sort"
 	"unicode/utf16"
+	"unicode/utf8"
 
 	"go.lsp.dev/protocol"
 
@@ -49,12 +50,24 @@ func (m *Mapper) Range(start, end int) protocol.Range {
 
 // Offset returns the offset of a position. One past the end of its line means that end.
 func (m *Mapper) Offset(p protocol.Position) int {
+	return m.OffsetIn(protocol.PositionEncodingKindUTF16, p)
+}
+
+// OffsetIn is Offset for another server's position, which may count other units.
+func (m *Mapper) OffsetIn(encoding protocol.PositionEncodingKind, p protocol.Position) int {
+	width := utf16.RuneLen
+	switch encoding {
+	case protocol.PositionEncodingKindUTF8:
+		width = utf8.RuneLen
+	case protocol.PositionEncodingKindUTF32:
+		width = func(rune) int { return 1 }
+	}
 	if int64(p.Line) >= int64(len(m.starts)) {
 		return len(m.text)
 	}
 	start, units := m.starts[p.Line], uint32(0)
 	for i, r := range m.text[start:] {
-		if units += uint32(utf16.RuneLen(r)); units > p.Character || r == '\n' || r == '\r' {
+		if units += uint32(width(r)); units > p.Character || r == '\n' || r == '\r' {
 			return start + i
 		}
 	}

@@ -1,4 +1,5 @@
-// Package suggested offers the fixes that the tools themselves attach to their findings.
+// Package suggested offers the fixes that the tools themselves attach to their findings,
+// and those of the editor's other language servers.
 package suggested
 
 import (
@@ -21,16 +22,18 @@ func (Proposer) Propose(ctx context.Context, in propose.Input) (choices []propos
 			if move.Meant != "" && !quoted(p.Problem, read(p.Path)) {
 				continue // package typo offers it, once it has asked whether the name is a typo at all
 			}
-			c := propose.Candidate{Edits: move.Edits, Titles: []string{move.Title}, Evidence: propose.Evidence{Origin: propose.Tool}}
-			c.Claims, c.Cost, c.Waits = []problem.ID{p.ID()}, move.Cost, p.MayCascade
-			c.Concern = move.Concern
-			choice = append(choice, c)
+			choice = append(choice, candidate(p, move))
 		}
 		if len(choice) > 0 {
 			choices = append(choices, choice)
 		}
 	}
 	return choices, ctx.Err()
+}
+
+func candidate(p rules.Open, move rules.Move) propose.Candidate {
+	return propose.Candidate{Edits: move.Edits, Titles: []string{move.Title}, Claims: []problem.ID{p.ID()},
+		Evidence: propose.Evidence{Origin: propose.Tool, Cost: move.Cost, Waits: p.MayCascade, Concern: move.Concern}}
 }
 
 // quoted reports whether a problem is about a string, such as a module's path. Package typo looks only at names.

@@ -71,7 +71,7 @@ function M.start(dir)
     init_options = next(options.settings or {}) and options.settings or nil,
     capabilities = {
       workspace = { workspaceEdit = { documentChanges = true, resourceOperations = { "create", "delete" } } },
-      experimental = { selfrepair = { preview = true, events = true, status = true } },
+      experimental = { selfrepair = { preview = true, events = true, status = true, quickFixes = true } },
     },
     handlers = require("selfrepair.handlers"),
     on_init = on_init,

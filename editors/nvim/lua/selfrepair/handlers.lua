@@ -37,6 +37,11 @@ handlers["selfrepair/preview"] = function(_, params, ctx)
   return require("selfrepair.preview").ask(params, ctx.client_id)
 end
 
+---@async
+handlers["selfrepair/quickFixes"] = function(_, params)
+  return require("selfrepair.borrow").quick_fixes(params)
+end
+
 handlers["selfrepair/result"] = function(_, params, ctx)
   require("selfrepair.preview").close(ctx.client_id, params.result.runId)
   require("selfrepair.result").show(params)

@@ -7,6 +7,7 @@ const vscode = require("vscode");
 const uriOf = (name) => vscode.Uri.joinPath(vscode.workspace.workspaceFolders[0].uri, name);
 const linter = vscode.languages.createDiagnosticCollection("linter");
 const model = { reply: "", prompts: [] };
+let offers;
 
 const operations = {
   command: (id) => vscode.commands.executeCommand(id).then(() => null),
@@ -43,6 +44,27 @@ const operations = {
   lint(name, line, message) {
     const diagnostic = new vscode.Diagnostic(new vscode.Range(line - 1, 1, line - 1, 99), message);
     linter.set(uriOf(name), [Object.assign(diagnostic, { source: "linter" })]);
+  },
+
+  /** Marks a word, and offers a fix for it that has to be resolved, beside a command that would spoil the file. */
+  offer(name, line, word, replacement) {
+    const document = vscode.workspace.textDocuments.find(({ uri }) => uri.toString() === uriOf(name).toString());
+    const start = document.lineAt(line - 1).text.indexOf(word);
+    const range = new vscode.Range(line - 1, start, line - 1, start + word.length);
+    linter.set(document.uri, [Object.assign(new vscode.Diagnostic(range, `unexpected ${word}`), { source: "linter" })]);
+    const action = (title, more) => Object.assign(new vscode.CodeAction(title, vscode.CodeActionKind.QuickFix), more);
+    offers?.dispose();
+    offers = vscode.languages.registerCodeActionsProvider(
+      { pattern: `**/${name}` },
+      {
+        provideCodeActions: () => [action(`Use ${replacement}`, { command: { title: "", command: "editor.action.deleteLines" } })],
+        resolveCodeAction(lazy) {
+          lazy.edit = new vscode.WorkspaceEdit();
+          lazy.edit.replace(document.uri, range, replacement);
+          return lazy;
+        },
+      },
+    );
   },
 
   scriptModel: (reply) => Object.assign(model, { reply, prompts: [] }),
