@@ -95,7 +95,7 @@ func (p *page) children(operand bool) {
 		case p.has("<!--"):
 			p.take(Comment, min(p.upTo("-->")+len("-->"), len(rest)))
 		case p.has("</") || p.has("<>") || rest[0] == '<' && startsName(rest[1:]):
-			if open = p.element(open, group); operand && len(open) == 0 {
+			if open = p.element(open, group); operand && len(open) == 0 && !p.goesOn(indent) {
 				return
 			}
 		case p.has("{{") && p.dialect == Vue:
@@ -111,6 +111,11 @@ func (p *page) children(operand bool) {
 			p.words("<{}")
 		}
 	}
+}
+
+// goesOn reports whether more markup follows an operand's last tag, as it does where that was one too many.
+func (p *page) goesOn(indent int) bool {
+	return p.more() && (p.has("<") || p.startsLine() && p.indent() > indent && p.has("{"))
 }
 
 // lineStart looks back no further than a line that a person has written is long.
