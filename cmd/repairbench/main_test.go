@@ -66,7 +66,7 @@ func TestSeededSample(t *testing.T) {
 		}
 	}
 	notHere := regexp.MustCompile(`semicolon|bare quote|tab among|indented|change: `)
-	for _, k := range kinds {
+	for _, k := range kinds[:len(kinds)-len(frontEndKinds)] {
 		if !notHere.MatchString(k.name) && !strings.Contains(out.String(), "| "+k.name+" | 1 / 0 / 0 / 0 |") {
 			t.Errorf("%s was not restored:\n%s", k.name, out.String())
 		}

@@ -138,6 +138,9 @@ func (m tagMender) closers(t lex.Tag) (moves []rules.Move) {
 		slices.Contains(inline, t.Name) && (mixed || pieces == 1 && !m.startsLine(t.Start) && strings.Contains(content, " "))) {
 		move = doubted(move, "Nothing shows where in its line <%s> ends.", t.Name)
 	}
+	if ownLine {
+		return append(moves, move)
+	}
 	return append(moves, move, slash)
 }
 
@@ -180,7 +183,7 @@ func (m tagMender) contentEnd(t lex.Tag) (end int, ownLine bool) {
 			}
 			ownLine = true
 		}
-		if brackets += lex.Nesting(token); !ownLine && (brackets < 0 || elements < 0 || token.Text == "}" && brackets < 0) {
+		if brackets += lex.Nesting(token); !ownLine && (brackets < 0 || elements < 0) {
 			break
 		}
 		end = token.End()

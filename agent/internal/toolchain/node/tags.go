@@ -118,7 +118,7 @@ const (
 	// maxOddTags is how many are looked at, the nearest to the error first.
 	maxOddTags = 12
 	// faultCost and askewCost are for each tag that a move leaves so. Either is more than rivals may differ by.
-	faultCost, askewCost = 30, 10
+	faultCost, askewCost = 120, 40
 )
 
 // tagMoves mends markup that does not parse: a tag that is missing, misnamed or has lost a mark.
@@ -142,7 +142,7 @@ func tagMoves(site *rules.Site) (moves []rules.Move) {
 	}
 	if len(rules.Sort(moves)) > 0 {
 		for i := range slices.Backward(moves) {
-			moves[i].Cost += 2*rules.EvidentCost - moves[0].Cost
+			moves[i].Cost = 2*rules.EvidentCost + moves[i].Cost - moves[0].Cost
 		}
 	}
 	return moves
