@@ -130,10 +130,37 @@ func (v *version) pointerMoves(e fault, repeated bool) (moves []rules.Move) {
 		if _, copies := deref(t).Underlying().(*types.Struct); copies {
 			move.Concern = policy.Guess.Says(
 				"The patch copies what %s points to%s", source, instead)
+		} else if v.mayBeNil(expr) {
+			move.Concern = policy.Guess.Says("The patch reads what %s points to, and nothing shows that it is never nil.", source)
 		}
 		moves = append(moves, move)
 	}
 	return moves
+}
+
+// mayBeNil reports whether a pointer is a field that the code around it neither follows nor tests for nil.
+// A field is often made a pointer just so that it can be left unset.
+func (v *version) mayBeNil(expr ast.Expr) bool {
+	selector, ok := expr.(*ast.SelectorExpr)
+	if !ok {
+		return false
+	}
+	if variable, ok := v.info.Uses[selector.Sel].(*types.Var); !ok || !variable.IsField() {
+		return false
+	}
+	source := types.ExprString(expr)
+	for node := range ast.Preorder(v.declaration(v.offset(expr.Pos()))) {
+		if e, ok := node.(ast.Expr); ok && (isStar(e) || isComparison(e)) &&
+			slices.Contains([]string{"*" + source, source + " != nil", source + " == nil"}, types.ExprString(e)) {
+			return false
+		}
+	}
+	return true
+}
+
+func isComparison(e ast.Expr) bool {
+	binary, ok := e.(*ast.BinaryExpr)
+	return ok && (binary.Op == token.EQL || binary.Op == token.NEQ)
 }
 
 // atDeclaration offers the mark that a variable's declaration may have lost. Adding
