@@ -29,7 +29,7 @@ const (
 
 // ByName reports whether a folder's name alone says that it is not ordinary.
 func ByName(name string) bool {
-	return slices.Contains([]string{"node_modules", ".git", ".hg", ".svn", ".jj", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox", ".nox"}, name)
+	return slices.Contains([]string{"node_modules", ".git", ".hg", ".svn", ".jj", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox", ".nox", ".next"}, name)
 }
 
 // Classify tells what the folder at an absolute path is for.

@@ -4,6 +4,7 @@ import (
 	"context"
 	"fmt"
 	"path/filepath"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -30,6 +31,7 @@ var entries = []struct {
 	{problem.Build, []string{"build", "typecheck", "type-check", "check-types", "check:types", "test:types", "tsc"}},
 	{problem.Lint, []string{"lint"}},
 	{problem.Test, []string{"test"}},
+	{"", []string{"check"}},
 }
 
 func checks(root, dir string) (all []check.Check) {
@@ -46,7 +48,8 @@ func checks(root, dir string) (all []check.Check) {
 		}
 	}
 	// The project's own tools know its dialect better, so the parser speaks only where there are none.
-	syntax := check.Check{Name: "node syntax", Stage: problem.Syntax, Command: "node (parses each file)", Dir: dir, Covered: len(all) > 0, Run: parse}
+	syntax := check.Check{Name: "node syntax", Stage: problem.Syntax, Command: "node (parses each file)", Dir: dir, Covered: len(all) > 0,
+		Reads: extensions, Run: parse}
 	return append([]check.Check{syntax}, all...)
 }
 
@@ -54,7 +57,7 @@ func checks(root, dir string) (all []check.Check) {
 func (p pkg) plan() (steps []step) {
 	for _, entry := range entries {
 		for _, name := range entry.names {
-			for _, s := range (&expansion{pkg: p}).steps(name, entry.stage, nil, nil) {
+			for _, s := range staged((&expansion{pkg: p}).steps(name, entry.stage, nil, nil)) {
 				if !slices.ContainsFunc(steps, func(other step) bool { return other.String() == s.String() }) {
 					steps = append(steps, s)
 				}
@@ -62,33 +65,66 @@ func (p pkg) plan() (steps []step) {
 		}
 	}
 	// A tool that is set up and that no script runs is still one that the project uses.
+	steps = p.withTypes(steps)
 	needs := p.needs()
 	imply := func(words ...string) { steps = append(steps, recognise(step{words: words})) }
-	typed := slices.ContainsFunc(steps, func(s step) bool { return strings.Contains(s.String(), "tsc") || s.tool == "tsgo" })
-	if settings := toolchain.Read(p.dir, "tsconfig.json"); !typed && settings != "" && needs["typescript"] != "" && !p.hasMembers {
-		if strings.Contains(settings, `"references"`) {
-			imply("tsc", "-b")
-		} else {
-			imply("tsc", "--noEmit")
-		}
-	}
 	linted := p.Scripts["lint"] != "" || slices.ContainsFunc(steps, func(s step) bool { return s.tool == "eslint" })
 	if !linted && needs["eslint"] != "" && slices.ContainsFunc(extensions, func(ext string) bool { return toolchain.Exists(p.dir, "eslint.config"+ext) }) {
 		imply("eslint", ".")
 	}
 	for _, runner := range []string{"vitest", "jest"} {
-		if p.Scripts["test"] == "" && needs[runner] != "" && !p.hasMembers {
+		run := slices.ContainsFunc(steps, func(s step) bool { return s.tool == runner })
+		if p.Scripts["test"] == "" && !run && needs[runner] != "" && !p.hasMembers {
 			imply(runner, "--passWithNoTests")
 		}
 	}
 	return steps
 }
 
+// staged gives a stage to each step that has none. What comes before a type check may make what that needs.
+func staged(steps []step) []step {
+	stage := problem.Lint
+	for i, s := range slices.Backward(steps) {
+		steps[i].followed = i < len(steps)-1
+		if s.checksTypes() {
+			stage = problem.Build
+		}
+		if s.stage == "" && s.has("prettier") {
+			steps[i].stage = problem.Lint
+		} else if s.stage == "" {
+			steps[i].stage = stage
+		}
+	}
+	return steps
+}
+
+var bundler = regexp.MustCompile(`\b(vite|astro|nux[ti]|webpack|rollup|rsbuild|parcel|vue-cli-service|svelte-package)\b`)
+
+// reads lists the extensions of the files in which a step would notice an error.
+func (p pkg) reads(s step) []string {
+	all := slices.Clone(extensions)
+	for _, framework := range frameworks {
+		switch needs := p.needs(); {
+		case s.tool == "eslint" && needs["eslint-plugin-"+framework.name] != "",
+			s.tool == framework.checker[0],
+			s.tool == "" && (bundler.MatchString(s.String()) || strings.Contains(s.String(), framework.checker[0])):
+			all = append(all, "."+framework.name)
+		}
+	}
+	return all
+}
+
 func (p pkg) checks() (all []check.Check) {
 	used := map[string]int{}
 	for _, s := range p.plan() {
-		c := check.Check{Name: s.tool, Stage: s.stage, Command: s.String(), OnDemand: s.stage == problem.Test, Selective: s.tool == "vitest" || s.tool == "jest"}
-		if s.tool == "" {
+		c := check.Check{Name: s.tool, Stage: s.stage, Command: s.String(), Reads: p.reads(s),
+			OnDemand: s.stage == problem.Test, Selective: s.tool == "vitest" || s.tool == "jest"}
+		switch {
+		case s.tool == "astro":
+			c.Name = "astro check"
+		case s.generates:
+			c.Name = s.String()
+		case s.tool == "":
 			c.Name, c.Script = p.manager+" run "+s.script, true
 		}
 		if used[c.Name]++; used[c.Name] > 1 {

@@ -1,8 +1,10 @@
 package node
 
 import (
+	"bytes"
 	"cmp"
 	"encoding/json"
+	"fmt"
 	"maps"
 	"os"
 	"path"
@@ -15,6 +17,7 @@ import (
 
 	"selfrepair/agent/internal/toolchain"
 	"selfrepair/internal/ignore"
+	"selfrepair/internal/lines"
 )
 
 // A manifest is a package.json.
@@ -28,6 +31,18 @@ type manifest struct {
 
 // readManifest returns what can be read. The syntax check reports a file that does not parse.
 func readManifest(dir string) manifest { return parseManifest(toolchain.Read(dir, "package.json")) }
+
+// scriptNames lists the scripts of the package in dir, in the order in which they are written.
+func scriptNames(dir string) (names []string) {
+	var m struct{ Scripts json.RawMessage }
+	_ = json.Unmarshal([]byte(strings.TrimPrefix(toolchain.Read(dir, "package.json"), lines.BOM)), &m) // as in readManifest
+	scripts := json.NewDecoder(bytes.NewReader(m.Scripts))
+	for _, err := scripts.Token(); err == nil && scripts.More(); err = scripts.Decode(new(any)) {
+		name, _ := scripts.Token()
+		names = append(names, fmt.Sprint(name))
+	}
+	return names
+}
 
 func (m manifest) needs() map[string]string {
 	all := map[string]string{}

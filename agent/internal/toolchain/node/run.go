@@ -14,6 +14,7 @@ import (
 
 	"selfrepair/agent/internal/check"
 	"selfrepair/agent/internal/toolchain"
+	"selfrepair/internal/lines"
 	"selfrepair/internal/problem"
 	"selfrepair/internal/safefile"
 )
@@ -26,11 +27,6 @@ func helper(s *check.Session, name string) (string, error) {
 	text, _ := helpers.ReadFile(name)
 	file := filepath.Join(s.Scratch("node"), name)
 	return file, safefile.Write(file, text)
-}
-
-var readers = map[string]func(pkg, context.Context, *check.Session, step) (check.Findings, error){
-	"": pkg.script, "tsc": pkg.tsc, "tsgo": pkg.tsc, "vue-tsc": pkg.tsc, "eslint": pkg.eslint,
-	"vitest": pkg.suites, "jest": pkg.suites, "node --test": pkg.nodeTest,
 }
 
 func (p pkg) run(ctx context.Context, s *check.Session, st step) (check.Findings, error) {
@@ -46,17 +42,42 @@ func (p pkg) run(ctx context.Context, s *check.Session, st step) (check.Findings
 	if toolchain.Exists(workspace(p.dir), ".pnp.cjs") {
 		return check.Findings{}, &check.EnvironmentError{Message: "Yarn's Plug'n'Play has no node_modules to take tools from; give the project a [[check]] that runs its scripts"}
 	}
-	if stages[st.words[st.at]] != "" && !p.installedFor(s, filepath.Join(".bin", st.tool)) {
+	if st.words[st.at] == st.tool && !p.installedFor(s, filepath.Join(".bin", st.tool)) {
 		return check.Findings{}, &check.NotInstalled{Message: fmt.Sprintf("%s is not installed in node_modules; run `%s install`", st.tool, p.manager)}
 	}
-	if st.tool != "node --test" {
-		st = st.with(quoted(s.Check.Settings.Flags...)...)
+	own := quoted(s.Check.Settings.Flags...)
+	if st.tool == "node --test" {
+		st = st.withTestFlags(own...)
+	} else {
+		st = st.with(own...)
 	}
-	found, err := readers[st.tool](p, ctx, s, st)
+	found, err := p.read(ctx, s, st)
 	if found.Failed {
 		s.Shared[chain] = true
 	}
+	suggestNames(s, found.Problems)
 	p.explainImports(s, found.Problems)
+	return found, err
+}
+
+// read runs a step with the flags that make its tool write a report. Those must never decide
+// the verdict, so the step is run as it is written when the tool fails without one.
+func (p pkg) read(ctx context.Context, s *check.Session, st step) (check.Findings, error) {
+	t := tools(st.tool)
+	if t.read == nil {
+		return p.script(ctx, s, st)
+	}
+	found, err := t.read(p, ctx, s, st.without(t.replaced).without(t.reportFile))
+	reported := found.Tests != nil || slices.ContainsFunc(found.Problems, func(p problem.Problem) bool { return p.Path != "" })
+	switch {
+	case err != nil || ctx.Err() != nil || found.Cut:
+	case found.Failed && !reported:
+		if again, err := p.script(ctx, s, st); err != nil || !again.Failed || len(again.Problems) > 0 || len(found.Problems) == 0 {
+			return again, err
+		}
+	case !found.Failed && st.followed && st.sets(t.reportFile):
+		_, err = p.script(ctx, s, st) // for the sake of its own report
+	}
 	return found, err
 }
 
@@ -91,6 +112,9 @@ func (p pkg) cmd(s *check.Session, st step) check.Cmd {
 		// For the managers that a script starts by itself.
 		"npm_config_offline=true", "npm_config_yes=false", "npm_config_update_notifier=false", "COREPACK_ENABLE_NETWORK=0",
 		"npm_config_verify_deps_before_run=false", "pnpm_config_verify_deps_before_run=false",
+		// A check reports to nobody.
+		"DO_NOT_TRACK=1", "NEXT_TELEMETRY_DISABLED=1", "ASTRO_TELEMETRY_DISABLED=1", "NUXT_TELEMETRY_DISABLED=1",
+		"GATSBY_TELEMETRY_DISABLED=1", "STORYBOOK_DISABLE_TELEMETRY=1", "NG_CLI_ANALYTICS=false", "WRANGLER_SEND_METRICS=false",
 	}}
 }
 
@@ -121,21 +145,52 @@ func (p pkg) report(ctx context.Context, s *check.Session, writing func(file str
 	return text, exit.Findings(), err
 }
 
-// script runs a command that has no reader of its own.
+// maxFramed is how much of a command's output is searched for code frames.
+const maxFramed = 4 << 20
+
+var (
+	offline = regexp.MustCompile("Failed to fetch (font )?.+ from Google Fonts")
+	// buildError is the line that says why a bundler failed, unlike its banners.
+	buildError = regexp.MustCompile(`(?s)(?:error during build:|\[ERROR\]).*?\b(\w*Error: [^\n]*)`)
+)
+
+// script runs a command as it is written, and reads what tools print for people.
 func (p pkg) script(ctx context.Context, s *check.Session, st step) (check.Findings, error) {
 	cmd, typescript := p.cmd(s, st), tscReader{s: s}
 	if st.stage == problem.Test {
 		// Runners take this for "run once". Some builds would take it for "warnings are errors".
 		cmd.Env = append(cmd.Env, "CI=true")
 	}
-	found, err := check.ReadLines(ctx, s, cmd.Also(typescript.read))
+	var output strings.Builder
+	found, err := check.ReadLines(ctx, s, cmd.Also(typescript.read).Also(func(line string) {
+		if output.Len() < maxFramed {
+			output.WriteString(lines.Clip(line, 16<<10) + "\n")
+		}
+	}))
+	if !found.Failed {
+		return found, err
+	}
 	if len(typescript.problems) > 0 {
 		found.Problems = typescript.problems
-	} else if bundled := bundlerErrors(s, found.Log); len(bundled) > 0 {
-		found.Problems, found.Cut = bundled, found.Cut || check.Clipped(found.Log)
+	} else if framed := framedErrors(s, output.String()); len(framed) > 0 {
+		found.Problems, found.Cut = st.failing(framed), found.Cut || output.Len() >= maxFramed
 	}
-	if found.Failed && len(found.Problems) == 0 && missingImport.MatchString(found.Log) {
+	switch cause := buildError.FindStringSubmatch(found.Log); {
+	case len(found.Problems) > 0:
+	case found.Lacking(problem.NoNetwork, offline, "the build needs the network for next/font/google"):
+	case missingImport.MatchString(found.Log):
 		found.Add(crash(s, "", found.Log))
+	case cause != nil:
+		found.Add(problem.Problem{Code: check.CodeLog, Message: cause[1], Detail: found.Log})
 	}
 	return found, err
+}
+
+// failing leaves out warnings, unless they are what makes the step fail.
+func (s step) failing(problems []problem.Problem) []problem.Problem {
+	errors := slices.DeleteFunc(slices.Clone(problems), func(p problem.Problem) bool { return p.Severity == problem.Warning })
+	if len(errors) == 0 || s.sets("--deny-warnings --error-on-warnings --fail-on-warnings") {
+		return problems
+	}
+	return errors
 }

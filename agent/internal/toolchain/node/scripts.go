@@ -19,7 +19,12 @@ type step struct {
 	at   int
 	// script is the innermost script that has the step.
 	script string
-	stage  problem.Stage
+	// stage is empty, until the plan is made, for a command of the script `check` that may do anything.
+	stage problem.Stage
+	// followed is set when later steps may need what it writes.
+	followed bool
+	// generates is set for one that no script has, and that makes the types which the next one needs.
+	generates bool
 }
 
 func (s step) String() string { return strings.Join(s.words, " ") }
@@ -40,11 +45,6 @@ var (
 	assignment = regexp.MustCompile(`^\w+=`)
 	installs   = regexp.MustCompile(`^((npm|pnpm|yarn) (ci|i|install|add|update|prune|rebuild)( |$)|yarn( --[\w-]+)*$)`)
 	fansOut    = regexp.MustCompile(`^((turbo|lerna|nx) |(npm|pnpm|yarn) (.* )?(-r|--recursive|-ws?|--workspaces?|workspaces?|--filter|-F)([ =]|$))`)
-	// unwanted are the flags that would keep a tool running, or let it mend what it is to report.
-	unwanted = regexp.MustCompile(`^(--watch(All)?(=true)?|--ui|--fix|--update(Snapshot)?|-u|--test-update-snapshots|--cache)$`)
-
-	stages = map[string]problem.Stage{"tsc": problem.Build, "tsgo": problem.Build, "vue-tsc": problem.Build,
-		"eslint": problem.Lint, "vitest": problem.Test, "jest": problem.Test, "node --test": problem.Test}
 )
 
 // maxCalls is how many scripts are followed. Where each calls the next twice, their number doubles with each.
@@ -65,8 +65,13 @@ func (p *expansion) steps(name string, stage problem.Stage, extra, callers []str
 	if p.calls++; p.calls > maxCalls {
 		return []step{{words: slices.Concat([]string{p.manager, "run"}, quoted(name)), script: name, stage: stage}}
 	}
-	if callers = append(slices.Clip(callers), name); strings.HasPrefix(name, "lint") {
+	switch callers = append(slices.Clip(callers), name); {
+	case strings.HasPrefix(name, "lint"):
 		stage = problem.Lint
+	case stage == "" && strings.HasPrefix(name, "test"):
+		stage = problem.Test
+	case stage == "" && strings.HasPrefix(name, "build"):
+		stage = problem.Build
 	}
 	all = p.steps("pre"+name, stage, nil, callers)
 	commands, separable := commandsOf(text)
@@ -121,8 +126,13 @@ func commandsOf(script string) (commands [][]string, separable bool) {
 // command returns the steps that one command stands for.
 func (p *expansion) command(s step, callers []string) []step {
 	// The members of a workspace have checks of their own.
-	if installs.MatchString(s.String()) || p.hasMembers && fansOut.MatchString(s.String()) {
+	if installs.MatchString(s.String()) || s.formats() || p.hasMembers && fansOut.MatchString(s.String()) {
 		return nil
+	}
+	if slices.Contains(runsAll, s.words[0]) {
+		if all, ok := p.runAll(s, callers); ok {
+			return all
+		}
 	}
 	if first := s.words[0]; len(s.words) > 1 && slices.Contains([]string{"npm", "pnpm", "yarn", "npx"}, first) {
 		rest := s.words[1:]
@@ -130,50 +140,22 @@ func (p *expansion) command(s step, callers []string) []step {
 			rest = rest[1:]
 		}
 		if p.Scripts[rest[0]] != "" && first != "npx" && s.words[1] != "exec" {
-			extra := rest[1:]
+			own, extra := []string(nil), rest[1:]
 			if dashes := slices.Index(extra, "--"); dashes >= 0 {
-				extra = extra[dashes+1:]
+				own, extra = extra[:dashes], extra[dashes+1:]
 			} else if first == "npm" {
-				extra = nil // they are npm's own
+				own, extra = extra, nil
 			}
+			// The flags among those are the manager's.
+			if flag := slices.IndexFunc(own, func(w string) bool { return w[0] == '-' }); flag >= 0 {
+				own = own[:flag]
+			}
+			extra = slices.Concat(own, extra)
 			return p.steps(rest[0], s.stage, extra, callers)
 		}
-		if stages[rest[0]] != "" {
+		if tools(rest[0]).stage != "" {
 			s.words = rest
 		}
 	}
 	return []step{recognise(s)}
-}
-
-// recognise finds a known tool behind variables and wrappers, and makes it run once.
-func recognise(s step) step {
-	wrapped := false
-	for i, w := range s.words {
-		switch {
-		case stages[w] != "":
-			s.tool = w
-		case (w == "node" || w == "tsx") && slices.Contains(s.words[i:], "--test"):
-			s.tool, i = "node --test", slices.Index(s.words, "--test")
-		case strings.HasSuffix(w, "node_modules/jest/bin/jest.js") || strings.HasSuffix(w, "node_modules/.bin/jest"):
-			s.tool = "jest"
-		case w == "c8" || w == "nyc" || w == "node" || w == "dotenv":
-			wrapped = true
-			continue
-		case wrapped || w == "cross-env" || w == "env" || assignment.MatchString(w):
-			continue
-		}
-		if s.tool != "" {
-			s.at, s.stage = i, stages[s.tool]
-		}
-		break
-	}
-	own := s.words[s.at+1:]
-	s.words = slices.Concat(s.words[:s.at+1], slices.DeleteFunc(slices.Clone(own), func(w string) bool {
-		if s.tool == "" {
-			return w == "--watch"
-		}
-		// For Jest, -w is the number of workers.
-		return unwanted.MatchString(w) || w == "-w" && s.tool != "jest" || s.tool == "vitest" && w == own[0] && slices.Contains([]string{"watch", "dev", "run"}, w)
-	}))
-	return s
 }

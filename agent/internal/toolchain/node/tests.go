@@ -75,24 +75,19 @@ func (p pkg) nodeTest(ctx context.Context, s *check.Session, st step) (check.Fin
 	if err != nil {
 		return check.Findings{}, err
 	}
-	var words []string
-	for i := 0; i < len(st.words); i++ {
-		if w := st.words[i]; !strings.HasPrefix(w, "--test-reporter") {
-			words = append(words, w)
-		} else if !strings.Contains(w, "=") {
-			i++
-		}
-	}
 	text, found, err := p.report(ctx, s, func(file string) step {
 		address := url.URL{Scheme: "file", Path: path.Join("/", filepath.ToSlash(reporter))}
-		flags := append([]string{"--test-reporter=spec", "--test-reporter-destination=stdout",
-			"--test-reporter=" + address.String(), "--test-reporter-destination=" + file}, s.Check.Settings.Flags...)
-		// Node takes whatever follows the first file for another.
-		st.words = slices.Insert(words, slices.Index(words, "--test")+1, quoted(flags...)...)
-		return st
+		return st.withTestFlags(quoted("--test-reporter=spec", "--test-reporter-destination=stdout",
+			"--test-reporter="+address.String(), "--test-reporter-destination="+file)...)
 	})
 	readSuites(s, text, &found)
 	return found, err
+}
+
+// withTestFlags is with for `node --test`, which takes whatever follows the first file for another.
+func (s step) withTestFlags(words ...string) step {
+	s.words = slices.Insert(slices.Clone(s.words), slices.Index(s.words, "--test")+1, words...)
+	return s
 }
 
 func readSuites(s *check.Session, text string, found *check.Findings) {

@@ -4,6 +4,7 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -18,28 +19,74 @@ import (
 
 func (p pkg) tsc(ctx context.Context, s *check.Session, st step) (check.Findings, error) {
 	// The state is keyed by content, but would let a compiler that emits trust outputs that are gone.
-	if st.has("--noEmit") && !st.has("-b", "--build", "--incremental", "--composite") {
+	if st.has("--noEmit") && !st.has("-b", "--build", "--incremental", "--composite", "--tsBuildInfoFile") {
 		state := filepath.Join(s.Scratch("tsc"), fmt.Sprintf("%.4x.tsbuildinfo", sha256.Sum256([]byte(st.String()))))
 		st = st.with(quoted("--incremental", "--tsBuildInfoFile", state)...)
 	}
 	// Only the pretty form says where a problem ends.
-	cmd, reader := p.cmd(s, st.with("--pretty", "true")), tscReader{s: s}
+	return p.typeErrors(ctx, s, st.with("--pretty", "true"))
+}
+
+// astroCheck runs `astro check`, which prints as tsc does.
+func (p pkg) astroCheck(ctx context.Context, s *check.Session, st step) (check.Findings, error) {
+	// Astro would offer to install it.
+	if !p.installedFor(s, "@astrojs/check") {
+		return check.Findings{}, &check.NotInstalled{Message: fmt.Sprintf("@astrojs/check is not installed; run `%s add -D @astrojs/check typescript`", p.manager)}
+	}
+	return p.typeErrors(ctx, s, st)
+}
+
+func (p pkg) typeErrors(ctx context.Context, s *check.Session, st step) (check.Findings, error) {
+	cmd, reader := p.cmd(s, st), tscReader{s: s}
 	cmd.Lines = reader.read
 	exit, err := s.Exec(ctx, cmd)
 	found := exit.Findings()
-	for _, one := range reader.problems {
-		if m := didYouMean.FindStringSubmatch(lines.First(one.Message)); m != nil && identifier.MatchString(s.Text(one.Path)[one.Start:one.End]) {
-			one.Fixes = []problem.Fix{replacement(s, one.Path, one.Start, one.End, m[1])}
+	found.Problems = reader.problems
+	recordTypes(s, &found)
+	return found, err
+}
+
+// recordTypes notes how far a type check got. One file that does not parse keeps tsc from checking any.
+// The checkers of components go on, but what they find then mostly follows from that file.
+func recordTypes(s *check.Session, found *check.Findings) {
+	for _, file := range s.Files() {
+		if f, _ := s.Tree.Stat(file); !f.Ignored && slices.Contains(s.Check.Reads, path.Ext(file)) {
+			found.Record(problem.Syntax, file, "", problem.Passed)
 		}
-		found.Add(one)
 	}
-	// One file that does not parse keeps the compiler from checking any.
-	if parsed := recordSyntax(s, &found); parsed && found.Failed {
+	switch {
+	case !recordSyntax(s, found):
+		// A component's compiler and TypeScript may both name one fault.
+		seen := map[string]bool{}
+		found.Problems = slices.DeleteFunc(found.Problems, func(p problem.Problem) bool {
+			repeated := seen[p.Where()]
+			seen[p.Where()] = repeated || p.Stage == problem.Syntax
+			return repeated || p.Stage != problem.Syntax
+		})
+	case found.Failed:
 		found.Record(problem.Build, "", "", problem.Failed)
-	} else if parsed {
+	default:
 		found.Record(problem.Build, "", "", problem.Passed)
 	}
-	return found, err
+}
+
+// setTypeScriptCode gives p the code of one of TypeScript's errors, or the stage of its parser.
+func setTypeScriptCode(p *problem.Problem, code int) {
+	if p.Code = fmt.Sprint("TS", code); slices.Contains(parserCodes, code) {
+		setUnparsed(p)
+	}
+}
+
+func setUnparsed(p *problem.Problem) { p.Stage, p.Code, p.Unit = problem.Syntax, "syntax", p.Path }
+
+// suggestNames makes a fix of each name that one of TypeScript's messages suggests.
+func suggestNames(s *check.Session, problems []problem.Problem) {
+	for i, p := range problems {
+		m := didYouMean.FindStringSubmatch(lines.First(p.Message))
+		if m != nil && p.Path != "" && p.Fixes == nil && identifier.MatchString(s.Text(p.Path)[p.Start:p.End]) {
+			problems[i].Fixes = []problem.Fix{replacement(s, p.Path, p.Start, p.End, m[1])}
+		}
+	}
 }
 
 func replacement(s *check.Session, file string, start, end int, text string) problem.Fix {
@@ -47,7 +94,8 @@ func replacement(s *check.Session, file string, start, end int, text string) pro
 }
 
 var (
-	tscError   = regexp.MustCompile(`^(?:(\S.*?)(?::(\d+):(\d+) -|\((\d+),(\d+)\):) )?error TS(\d+): (.*)`)
+	tscError   = regexp.MustCompile(`^(?:(\S.*?)(?::(\d+):(\d+) -|\((\d+),(\d+)\):) )?error (?:TS(\d+)|ts\((\d+)\)|(astro)): (.*)`)
+	astroHint  = regexp.MustCompile(`^\S.*:\d+:\d+ - \w+ `)
 	gutter     = regexp.MustCompile(`^ *(\d+)( |$)`)
 	underline  = regexp.MustCompile(`^ +~+$`)
 	didYouMean = regexp.MustCompile(`Did you mean (?:to write )?'([\pL\d_$]+)'\?`)
@@ -76,7 +124,7 @@ func (r *tscReader) read(line string) {
 			r.paragraphs = 0
 			return
 		}
-		p := problem.Problem{Code: "TS" + m[6], Message: r.s.ToUserPaths(m[7])}
+		p := problem.Problem{Message: r.s.ToUserPaths(m[9])}
 		r.line, r.column, r.paragraphs = number(m[2]+m[4]), number(m[3]+m[5]), 2
 		if file, ok := r.s.Resolve(m[1]); ok {
 			p.Path = file
@@ -84,11 +132,17 @@ func (r *tscReader) read(line string) {
 		} else if m[1] != "" {
 			p.Message = r.s.ToUserPaths(m[1]) + ": " + p.Message
 		}
-		if slices.Contains(parserCodes, number(m[6])) {
-			p.Stage, p.Code, p.Unit = problem.Syntax, "syntax", p.Path
+		if m[8] != "" {
+			setUnparsed(&p)
+		} else {
+			setTypeScriptCode(&p, number(m[6]+m[7]))
 		}
 		r.problems = append(r.problems, p)
 		return
+	}
+	// Astro leaves no blank line between an error's source and a hint.
+	if r.paragraphs == 1 && astroHint.MatchString(line) {
+		r.paragraphs = 0
 	}
 	if r.paragraphs == 0 {
 		return
