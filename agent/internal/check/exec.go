@@ -150,7 +150,7 @@ func (s *Session) command(ctx context.Context, c Cmd) (*exec.Cmd, error) {
 		return nil, &NotInstalled{fmt.Sprintf("%s was not found; install it, or start your editor with it on PATH", c.Args[0])}
 	}
 	cmd.Dir = s.Path(dir)
-	inherited := slices.DeleteFunc(cmd.Environ(), namesRepository)
+	inherited := inEnglish(slices.DeleteFunc(cmd.Environ(), namesRepository))
 	cmd.Env = slices.DeleteFunc(slices.Concat(inherited, []string{"NO_COLOR=1"}, s.Env, c.Env, own), s.holdsKey)
 	s.leadIntoCopy(cmd)
 	if s.Sandbox != nil {

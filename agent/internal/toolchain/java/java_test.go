@@ -94,6 +94,11 @@ func TestCharsets(t *testing.T) {
 	if !slices.Equal(p.Modules, []string{"mü"}) {
 		t.Errorf("modules = %q", p.Modules)
 	}
+	for _, head := range []string{"", `<?xml version="1.0" encoding="UTF-8"?>`} {
+		if p := parsePOM(head + "<project><name>Caf\xe9</name><modules><module>m</module></modules></project>"); len(p.Modules) != 1 {
+			t.Errorf("after %q, modules = %q", head, p.Modules)
+		}
+	}
 	tests, err := check.ParseJUnit(head + "<testsuite><testcase name='caf\xe9'>\x1b[0m</testcase></testsuite>")
 	if err != nil || len(tests) != 1 || tests[0].Name != "café" {
 		t.Errorf("tests = %v, %v", tests, err)

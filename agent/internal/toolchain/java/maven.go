@@ -18,6 +18,9 @@ import (
 // maven is how a project is built: with mvn, or with its own wrapper.
 type maven struct{ program string }
 
+// english is for the JVM that holds the compiler. It may have its language from an option, or from macOS or Windows.
+const english = "-Duser.language=en"
+
 // allErrors also keeps the wording that javac has inside Maven, by which a problem is known in the next check.
 var allErrors = fmt.Sprintf(" -Xmaxerrs %d -XDdiags.formatterOptions=-simpleNames,-where,-disambiguateTvars",
 	check.MaxProblems)
@@ -45,6 +48,7 @@ func (m maven) run(ctx context.Context, r *reader, env []string, args ...string)
 		return err
 	}
 	args = slices.Concat([]string{m.program, "--batch-mode", "--fail-at-end", "-Dstyle.color=never"}, s.Check.Settings.Flags, args)
+	env = append(env, "MAVEN_OPTS="+os.Getenv("MAVEN_OPTS")+" "+english)
 	exit, err := s.Exec(ctx, check.Cmd{Args: args, Env: env, Lines: r.read})
 	r.flush()
 	r.found.Conclude(s.Check.Stage, exit)

@@ -21,9 +21,16 @@ type pom struct {
 	Optional []string `xml:"profiles>profile>modules>module"`
 }
 
-var comment = regexp.MustCompile(`(?s)<!--.*?-->`)
+var (
+	comment       = regexp.MustCompile(`(?s)<!--.*?-->`)
+	otherEncoding = regexp.MustCompile(`^<\?xml[^>]*\sencoding\s*=\s*["'][^"'Uu]`)
+)
 
 func parsePOM(text string) (p pom) {
+	// Maven passes over the accents of a file that does not say how it is encoded.
+	if declaration, _, _ := strings.Cut(text, "?>"); !otherEncoding.MatchString(declaration) {
+		text = strings.ToValidUTF8(text, "?")
+	}
 	decoder := xml.NewDecoder(strings.NewReader(text))
 	decoder.Strict, decoder.CharsetReader = false, charset.NewReaderLabel
 	_ = decoder.Decode(&p)
