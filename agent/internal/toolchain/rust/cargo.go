@@ -85,9 +85,11 @@ func (c *cargo) run(ctx context.Context, args, passed []string) error {
 	if args = append(args, s.Check.Settings.Flags...); len(passed) > 0 && !slices.Contains(args, "--") {
 		args = append(args, "--")
 	}
+	// What a test prints must stay out of the line with its result.
+	args = slices.DeleteFunc(args, func(flag string) bool { return flag == "--nocapture" || flag == "--no-capture" })
 	// One stream, because only their order says which binary a test belongs to.
 	exit, err := s.Exec(ctx, check.Cmd{Args: slices.Concat([]string{"cargo"}, args, passed), Lines: c.read,
-		Env: append(buildFolder(s, s.Check.Dir), "CARGO_TERM_QUIET=false", "CARGO_TERM_VERBOSE=false")})
+		Env: append(buildFolder(s, s.Check.Dir), "CARGO_TERM_QUIET=false", "CARGO_TERM_VERBOSE=false", "RUST_TEST_NOCAPTURE=0")})
 	exit.Log = s.ToUserPaths(c.log.String())
 	c.found.Conclude(s.Check.Stage, exit)
 	return err
