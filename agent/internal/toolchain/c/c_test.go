@@ -39,7 +39,7 @@ func TestCompilerOutput(t *testing.T) {
 	for log, want := range map[string]string{
 		"make[1]: Entering directory '" + s.Path("b") + "'\nx.c:1:6: error: expected ‘;’":    "b/x.c:1 «» syntax: expected ';'",
 		"a/x.c:2:9: error: bad call\nint n = f(1);\n        ^~~~":                            "a/x.c:2 «f(1)» compile: bad call",
-		"a/x.c:2:5: warning: hm\n/usr/bin/ld: a/x.c:(.text+0x9): undefined reference to `f'": "a/x.c:2 «f» link: undefined reference to `f'",
+		"a/x.c:2:5: warning: hm\n/usr/bin/ld: a/x.c:(.text+0x9): undefined reference to `f'": "a/x.c:2 «f» link: undefined reference to 'f'",
 		"a/x.c:2:9:   required from here\n/usr/include/v:7:1: error: no match":               "a/x.c:2 «int n = f(1);» compile: no match (in /usr/include/v:7)",
 		"a/x.c:1:11: fatal error: stdoi.h: No such file or directory":                        "a/x.c:1 «stdoi» compile: stdoi.h: No such file or directory",
 	} {
@@ -49,6 +49,40 @@ func TestCompilerOutput(t *testing.T) {
 		}
 		if got := checktest.Show(s, c.findings(check.Exit{Code: 1}).Problems); got != want {
 			t.Errorf("got  %s\nwant %s", got, want)
+		}
+	}
+}
+
+func TestLinkerOutput(t *testing.T) {
+	s := checktest.Session(t, testkit.Folder(t, map[string]string{"src/x.c": "int n;\nint g(void) { return f(); }\n"}))
+	for want, logs := range map[string][]string{
+		"src/x.c:2 «f» link: undefined reference to 'f'": {
+			"x.o:x.c:function g: error: undefined reference to 'f'",
+			"libx.a(x.o):x.c:function a::g(): error: undefined reference to 'f'",
+			s.Path("src/x.c") + ":2: error: undefined reference to 'f'",
+			"ld.lld: error: undefined symbol: f\n>>> referenced by x.c\n>>>               x.o:(g)",
+			"ld.lld-14: error: undefined symbol: f\n>>> referenced by x.c:2 (" + s.Path("src/x.c") + ":2)",
+			"ld.lld: error: undefined symbol: f\n>>> referenced by x.o:(g)",
+			"Undefined symbols for architecture arm64:\n  \"_f\", referenced from:\n      _g in x.c.o\nld: symbol(s) not found",
+			"ld: Undefined symbols:\n  _f, referenced from:\n      _g in libx.a[2](x.o)",
+			"  \"_f\", referenced from:\n      _g in x-5f3a09.o",
+		},
+		"src/x.c:1 «n» link: multiple definition of 'n'": {
+			"/usr/bin/ld: x.o:(.data+0x0): multiple definition of `n'; y.o:(.data+0x0): first defined here",
+			"/usr/bin/ld: x.o:" + s.Path("src/x.c") + ":1: multiple definition of `n'; y.o:y.c:2: first defined here",
+			"/usr/bin/ld.gold: error: CMakeFiles/a.dir/src/x.c.o: multiple definition of 'n'",
+			"ld.lld: error: duplicate symbol: n\n>>> defined at x.c\n>>>            x.o:(n)",
+			"duplicate symbol '_n' in:\n    /build/CMakeFiles/a.dir/src/x.c.o\nld: 1 duplicate symbols",
+		},
+	} {
+		for _, log := range logs {
+			c := compiler{session: s}
+			for line := range strings.SplitSeq(log, "\n") {
+				c.read(line)
+			}
+			if got := checktest.Show(s, c.findings(check.Exit{Code: 1}).Problems); got != want {
+				t.Errorf("%s\ngot  %s\nwant %s", log, got, want)
+			}
 		}
 	}
 }

@@ -14,6 +14,7 @@ import (
 	"strings"
 
 	"selfrepair/agent/internal/check"
+	"selfrepair/internal/lines"
 	"selfrepair/internal/problem"
 )
 
@@ -43,7 +44,7 @@ func runCMake(ctx context.Context, s *check.Session) (check.Findings, error) {
 		if s.Barrier.ClosesTmp() {
 			jobs, together = 1, "GNUMAKEFLAGS=" // make would gather the lines there
 		}
-		args := []string{"cmake", "--build", build, "--parallel", strconv.Itoa(jobs)}
+		args := slices.Concat([]string{"cmake", "--build", build, "--parallel", strconv.Itoa(jobs)}, configuration(build, "--config"))
 		if generated, _ := first(build, "build.ninja", "Makefile"); generated != "" {
 			args = append(args, map[string][]string{"build.ninja": {"--", "-k", "0"}, "Makefile": {"--", "-k"}}[generated]...)
 		}
@@ -87,7 +88,31 @@ func addCMakeErrors(s *check.Session, found *check.Findings) {
 	}
 }
 
-var cacheEntry = regexp.MustCompile(`(?m)^(CMAKE_(?:BUILD_TYPE|(?:C|CXX)_(?:COMPILER|FLAGS|STANDARD)|TOOLCHAIN_FILE|PREFIX_PATH):\w+|\w+:(?:BOOL|UNINITIALIZED))=(.+?)\r?$`)
+var cacheEntry = regexp.MustCompile(`(?m)^(CMAKE_(?:BUILD_TYPE|(?:C|CXX)_(?:COMPILER|FLAGS|STANDARD)|TOOLCHAIN_FILE|PREFIX_PATH):\w+|\w+:(?:BOOL|UNINITIALIZED))=(.+)$`)
+
+// readCache returns the cache of a build folder, with plain line ends.
+func readCache(build string) string {
+	_, text := first(build, "CMakeCache.txt")
+	return lines.WithEnd(text, "\n")
+}
+
+// configuration returns a flag with the configuration to build and test, where the generator has several.
+func configuration(build, flag string) []string {
+	cache := readCache(build)
+	value := func(name string) string {
+		if m := regexp.MustCompile(`(?m)^` + name + `:\w+=(.*)`).FindStringSubmatch(cache); m != nil {
+			return m[1]
+		}
+		return ""
+	}
+	all := strings.Split(value("CMAKE_CONFIGURATION_TYPES"), ";")
+	for _, name := range []string{value("CMAKE_DEFAULT_BUILD_TYPE"), value("CMAKE_BUILD_TYPE"), all[0]} {
+		if name != "" && slices.Contains(all, name) {
+			return []string{flag, name}
+		}
+	}
+	return nil
+}
 
 // usersOptions returns the choices in the build folder that the user configured last, which is only read.
 func usersOptions(s *check.Session) (options []string) {
@@ -98,7 +123,7 @@ func usersOptions(s *check.Session) (options []string) {
 		names, _ := fs.Glob(os.DirFS(source), pattern+"/CMakeCache.txt")
 		for _, name := range names {
 			info, err := os.Stat(filepath.Join(source, name))
-			_, text := first(source, name)
+			text := readCache(filepath.Dir(filepath.Join(source, name)))
 			if err == nil && strings.Contains(text, "CMAKE_HOME_DIRECTORY:INTERNAL="+filepath.ToSlash(source)+"\n") && (newest == nil || info.ModTime().After(newest.ModTime())) {
 				newest, cache = info, text
 			}
@@ -125,6 +150,7 @@ func runCTest(ctx context.Context, s *check.Session) (check.Findings, error) {
 		return check.Findings{}, err
 	}
 	args := []string{"ctest", "--test-dir", build, "--output-on-failure", "--output-junit", report}
+	args = append(args, configuration(build, "-C")...)
 	// Flags for the whole toolchain reach here too, and to ctest -D means a dashboard.
 	args = append(args, slices.DeleteFunc(slices.Clone(s.Check.Settings.Flags), func(flag string) bool {
 		return strings.HasPrefix(flag, "-D") || strings.HasPrefix(flag, "-G") || strings.HasPrefix(flag, "--preset")

@@ -23,7 +23,6 @@ import (
 var compilerEnv = []string{
 	"GCC_EXTRA_DIAGNOSTIC_OUTPUT=fixits-v1",
 	"CCC_OVERRIDE_OPTIONS=#+-fdiagnostics-parseable-fixits +-ferror-limit=0 +-Wno-fatal-errors +-Qunused-arguments",
-	"LANGUAGE=en", "LC_MESSAGES=C",
 }
 
 var (
@@ -31,7 +30,6 @@ var (
 	fixIt      = regexp.MustCompile(`^fix-it:(".*"):\{(\d+):(\d+)-(\d+):(\d+)\}:(".*")$`)
 	including  = regexp.MustCompile(`^(?:In file included|\s+) from (.+?):(\d+)|^(\S.*?):(\d+):\d+:\s+required from here`)
 	directory  = regexp.MustCompile("^\\S*make(?:\\[\\d+\\])?: (Entering|Leaving) directory [`'](.*)'$")
-	unlinked   = regexp.MustCompile("^(?:\\S*ld\\S*: )?(.+?):(?:(\\d+):|\\S*\\(\\S+\\):) ((?:undefined reference to|multiple definition of) [`']([^']+)')")
 	unparsed   = regexp.MustCompile(`^(expected|missing terminating|unterminated|stray|extended character|extraneous closing|invalid preprocessing directive|#\w+ without|function definition is not allowed|a function-definition is not allowed)`)
 	option     = regexp.MustCompile(` \[(-W[^\]]+|-fpermissive)\]$`)
 	quotes     = strings.NewReplacer("‘", "'", "’", "'")
@@ -54,6 +52,8 @@ type compiler struct {
 	problems []*problem.Problem
 	// undeclared holds the first message about each function that was called without a declaration.
 	undeclared map[string]*problem.Problem
+	// fault is the one whose places the linker is listing.
+	fault linkFault
 	// lexed is the file that the linker last named, and uses its tokens by their text.
 	lexed string
 	uses  map[string][]lex.Token
@@ -104,16 +104,16 @@ func (c *compiler) read(line string) {
 	}
 	c.log.Add(line)
 	line = lines.Clip(line, 4000)
+	// A line of gold's can read like a compiler's.
+	linking := c.readLinker(line)
 	if m := directory.FindStringSubmatch(line); m != nil {
 		if m[1] == "Entering" {
 			c.dirs = append(c.dirs[max(len(c.dirs)-maxNesting, 0):], m[2])
 		} else {
 			c.dirs = c.dirs[:max(len(c.dirs)-1, 0)]
 		}
-	} else if m := diagnostic.FindStringSubmatch(line); m != nil {
+	} else if m := diagnostic.FindStringSubmatch(line); m != nil && !linking {
 		c.addDiagnostic(m)
-	} else if m := unlinked.FindStringSubmatch(line); m != nil {
-		c.addUnlinked(m)
 	} else if m := including.FindStringSubmatch(line); m != nil {
 		if file, ok := c.find(m[1] + m[3]); ok {
 			c.from = append(c.from[max(len(c.from)-maxNesting, 0):], problem.Place{Path: file, Line: number(m[2] + m[4])})
@@ -219,35 +219,6 @@ func (c *compiler) tokenDoubt(file string, e patch.Edit) policy.Concern {
 		c.fixed = rules.NewFile(file, c.session.Text(file), syntax)
 	}
 	return c.fixed.Unlikely(e)
-}
-
-// addUnlinked places a linker's error at a use of its symbol. In C, a misspelt
-// call gets only a warning from the compiler, which has the place and the fix.
-func (c *compiler) addUnlinked(m []string) {
-	if len(c.problems) >= maxMessages {
-		return
-	}
-	p := &problem.Problem{Stage: problem.Build, Code: "link", Message: m[3]}
-	symbol, _, _ := strings.Cut(m[4], "(")
-	symbol = symbol[strings.LastIndexByte(symbol, ':')+1:]
-	if warning := c.undeclared[symbol]; warning != nil {
-		p.Fixes = warning.Fixes
-	}
-	if file, own := c.find(m[1]); own {
-		text := c.session.Text(file)
-		p.Path = file
-		p.SetPosition(text, max(number(m[2]), 1), 0)
-		if c.lexed != file {
-			c.lexed, c.uses = file, map[string][]lex.Token{}
-			for _, t := range language.Syntax.Code(text) {
-				c.uses[t.Text] = append(c.uses[t.Text], t)
-			}
-		}
-		if later := lex.Between(c.uses[symbol], p.Start, len(text)); len(later) > 0 {
-			p.SetRange(text, later[0].Start, later[0].End())
-		}
-	}
-	c.problems, c.open, c.caretLine = append(c.problems, p), nil, 0
 }
 
 // errors returns what the build failed on. One inside a system header goes to the project's line that led there.
