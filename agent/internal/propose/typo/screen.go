@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"selfrepair/agent/internal/lex"
 	"selfrepair/agent/internal/rules"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
@@ -18,6 +19,13 @@ func (j *job) admit(s *slip, guesses []guess) []guess {
 		parses := j.Parses(s.Site)
 		guesses = slices.DeleteFunc(guesses, func(g guess) bool {
 			return j.ctx.Err() != nil || !parses(s.inFile(g.Edit))
+		})
+	}
+	// A component's script would parse all too well once it is no script any more.
+	if scripts := len(lex.Scripts(s.text)); j.language.Syntax.BareText && lex.DialectOf(s.text) != lex.JSX {
+		guesses = slices.DeleteFunc(guesses, func(g guess) bool {
+			text := splice(s.text, g.Edit)
+			return lex.DialectOf(text) != lex.DialectOf(s.text) || len(lex.Scripts(text)) < scripts
 		})
 	}
 	for i := range guesses {
