@@ -1,6 +1,7 @@
 package node
 
 import (
+	"fmt"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -34,6 +35,64 @@ func TestScriptsBecomeChecks(t *testing.T) {
 		}
 		if strings.Join(got, "; ") != want {
 			t.Errorf("%s gives %q, want %q", scripts, got, want)
+		}
+	}
+}
+
+// planned describes the checks of a package, after the parser.
+func planned(t *testing.T, files map[string]string) string {
+	var got []string
+	for _, c := range checks(testkit.Folder(t, files), ".")[1:] {
+		components := slices.DeleteFunc(slices.Clone(c.Reads), func(ext string) bool { return !isComponent(ext) })
+		got = append(got, strings.TrimSpace(fmt.Sprintf("%s: %s %s", c.Stage, c.Command, strings.Join(components, ""))))
+	}
+	return strings.Join(got, "; ")
+}
+
+func TestScriptsOfFrontEnds(t *testing.T) {
+	for scripts, want := range map[string]string{
+		`"check": "svelte-kit sync && svelte-check --watch && knip"`:                  "build: svelte-kit sync; build: svelte-check .svelte; lint: knip",
+		`"check": "prettier --check . && tsc && npm test", "test": "mocha"`:           "test: mocha; lint: prettier --check .; build: tsc",
+		`"check": "npm run test:unit", "test:unit": "mocha"`:                          "test: mocha",
+		`"check": "prettier --write . && biome format --write && oxlint . --fix"`:     "lint: oxlint .",
+		`"check": "biome check --write --unsafe src", "lint": "biome ci"`:             "lint: biome ci; lint: biome lint src",
+		`"check": "npm run astro check", "astro": "astro", "build": "astro build"`:    "build: astro build .astro.svelte.vue; build: astro check .astro",
+		`"check": "cd a; vue-tsc"`:                                                    "build: cd a; vue-tsc .vue",
+		`"build": "run-p a \"b {@}\" -- -x", "a": "vue-tsc -b", "b": "make"`:          "build: vue-tsc -b .vue; build: make -x",
+		`"lint": "run-s \"lint:*\"", "lint:z": "z", "lint:a": "a", "lint:a:b": "b"`:   "lint: z; lint: a",
+		`"lint": "npm-run-all --max-parallel 2 -lp x:**", "x:a:b": "b"`:               "lint: b",
+		`"test": "run-p -r serve e2e", "serve": "a", "e2e": "b"`:                      "test: run-p -r serve e2e",
+		`"lint": "eslint --fix --fix-type layout --cache --cache-strategy=content ."`: "lint: eslint .",
+		`"test": "jest --watchAll false -t run", "check": "vitest run run"`:           "test: jest -t run; test: vitest run",
+	} {
+		if got := planned(t, map[string]string{"package.json": `{"scripts": {` + scripts + `}}`}); got != want {
+			t.Errorf("%s gives %q, want %q", scripts, got, want)
+		}
+	}
+}
+
+func TestTypesAreCheckedWithNoScript(t *testing.T) {
+	const next = `{"scripts": {"build": "next build"}, "dependencies": {"next": "*", "typescript": "*"}}`
+	for _, c := range []struct{ manifest, files, want string }{
+		{`{}`, "a.ts node_modules/typescript/package.json", "build: tsc --noEmit"},
+		{`{}`, "a.ts", ""},
+		{`{}`, "a.js node_modules/typescript/package.json", ""},
+		{`{"dependencies": {"typescript": "*", "vue": "*"}}`, "a.ts a.vue", ""},
+		{`{"dependencies": {"typescript": "*", "vue": "*", "vue-tsc": "*"}}`, "a.vue", "build: vue-tsc --noEmit .vue"},
+		{`{"dependencies": {"typescript": "*", "svelte": "*", "svelte-check": "*", "@sveltejs/kit": "*"}}`, "a.svelte",
+			"build: svelte-kit sync; build: svelte-check .svelte"},
+		{`{"dependencies": {"typescript": "*", "astro": "*", "vue": "*", "@astrojs/check": "*"}}`, "a.astro a.vue", "build: astro check .astro"},
+		{next, "app/page.tsx node_modules/next/dist/cli/next-typegen.js", "build: next typegen; build: tsc --noEmit; build: next build"},
+		{next, "app/page.tsx", "build: next build"},
+		{next, "app/page.test.tsx node_modules/next/dist/cli/next-typegen.js", "build: next build"},
+		{next, "app/page.tsx next.config.mjs node_modules/next/dist/cli/next-typegen.js", "build: next build"},
+	} {
+		files := map[string]string{"package.json": c.manifest, "tsconfig.json": "{}"}
+		for file := range strings.FieldsSeq(c.files) {
+			files[file] = "export default { typescript: { ignoreBuildErrors: true } };"
+		}
+		if got := planned(t, files); got != c.want {
+			t.Errorf("%s with %s gives %q, want %q", c.manifest, c.files, got, c.want)
 		}
 	}
 }

@@ -1,11 +1,13 @@
 package node
 
 import (
+	"path"
 	"regexp"
 	"strings"
 	"unicode"
 	"unicode/utf8"
 
+	"selfrepair/agent/internal/check"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/problem"
 )
@@ -70,6 +72,30 @@ func placeOnMark(p *problem.Problem, text string, marks []mark, rough bool) {
 	}
 }
 
+// placeInStyles places p on the one line of the project's styles that a frame marks. Their minifier names no file.
+func placeInStyles(s *check.Session, p *problem.Problem, marks []mark) bool {
+	if len(marks) == 0 {
+		return false
+	}
+	m, places := marks[0], []problem.Place(nil)
+	for _, file := range s.Files() {
+		if f, _ := s.Tree.Stat(file); f.Ignored || path.Ext(file) != ".css" && !isComponent(file) {
+			continue
+		}
+		for i, line := range lines.Split(s.Text(file)) {
+			if squeezed(line) == squeezed(m.source) {
+				places = append(places, problem.Place{Path: file, Line: i + 1})
+			}
+		}
+	}
+	if len(places) == 1 {
+		p.Path, m.line = places[0].Path, places[0].Line
+		start, end, _ := m.in(s.Text(p.Path))
+		placeOn(p, s.Text(p.Path), start, end)
+	}
+	return len(places) == 1
+}
+
 // placeOn places p on a range. A lone caret only says where a word starts.
 func placeOn(p *problem.Problem, text string, start, end int) {
 	if p.SetRange(text, start, end); end-start <= 1 {
@@ -77,6 +103,7 @@ func placeOn(p *problem.Problem, text string, start, end int) {
 	}
 }
 
+// squeezed is a line without its spaces, which frames do not keep.
 func squeezed(text string) string {
 	return strings.Join(strings.Fields(strings.TrimPrefix(text, lines.BOM)), "")
 }

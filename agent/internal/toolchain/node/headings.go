@@ -8,6 +8,7 @@ import (
 	"strings"
 
 	"selfrepair/agent/internal/check"
+	"selfrepair/agent/internal/toolchain"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/problem"
 )
@@ -59,8 +60,10 @@ var (
 		`Element is missing end tag|Invalid end tag|Error parsing JavaScript|Interpolation end sign|(Unquoted a|A)ttribute (name|value) )`)
 	// parserLabel is how a tool says that an error is its parser's, whatever the words.
 	parserLabel = regexp.MustCompile(`^ *\[(PARSE_ERROR|CompilerError)\]|Parsing ecmascript source code failed|\bCssSyntaxError: `)
-	// decoration is what bundlers add to a message or a file's name: a place, or the part of a component.
-	decoration = regexp.MustCompile(` \(\d+:\d+\)$|\?(vue|svelte|astro)&[\w&=.-]*\w`)
+	// relaidLine is the first that Biome's formatter would change.
+	relaidLine = regexp.MustCompile(`(?m)^ +(\d+) +│ `)
+	// decoration is what tools add to a message or a file's name: a place, a source, or the part of a component.
+	decoration = regexp.MustCompile(` \((\d+:\d+|ts|js|css|svelte)\)$|\?(vue|svelte|astro)&[\w&=.-]*\w`)
 )
 
 // maxBody is how much of what follows a heading belongs to it.
@@ -100,7 +103,7 @@ func framedErrors(s *check.Session, output string) []problem.Problem {
 
 // problem makes one of a heading's groups and all that the tool said about it.
 func (h heading) problem(s *check.Session, group func(name string) string, said string) (problem.Problem, bool) {
-	file, ok := s.Find(decoration.ReplaceAllString(group("file"), ""))
+	file, ok := findFromAbove(s, decoration.ReplaceAllString(group("file"), ""))
 	if !ok || group("level") == "i" || group("level") == "ℹ" {
 		return problem.Problem{}, false
 	}
@@ -115,7 +118,11 @@ func (h heading) problem(s *check.Session, group func(name string) string, said 
 	if unit == lines.Cells {
 		unit = lines.UTF16 // the nearest guess, where there is no frame
 	}
-	p.SetSpan(text, unit, max(number(group("line")), 1), number(group("column"))+len(group("indent"))+1-first, 0, 0)
+	line := group("line")
+	if m := relaidLine.FindStringSubmatch(said); line == "" && m != nil {
+		line = m[1]
+	}
+	p.SetSpan(text, unit, max(number(line), 1), number(group("column"))+len(group("indent"))+1-first, 0, 0)
 	if len(marks) == 0 && group("name") != "" {
 		marks = []mark{{text: group("name"), source: "import from"}}
 	}
@@ -129,6 +136,16 @@ func (h heading) problem(s *check.Session, group func(name string) string, said 
 	}
 	setSvelteCode(&p, said)
 	return p, true
+}
+
+// findFromAbove is Find for tools that may name a file from the root of its workspace, as Turbopack does.
+func findFromAbove(s *check.Session, name string) (string, bool) {
+	for _, dir := range toolchain.Upwards(s.Path(s.Check.Dir)) {
+		if file, ok := s.Resolve(toolchain.Absolute(dir, name)); ok {
+			return file, true
+		}
+	}
+	return s.Find(name)
 }
 
 var argumentCount = regexp.MustCompile(`^Expected .*arguments?, but got`)

@@ -177,11 +177,17 @@ func (p pkg) script(ctx context.Context, s *check.Session, st step) (check.Findi
 	}
 	switch cause := buildError.FindStringSubmatch(found.Log); {
 	case len(found.Problems) > 0:
-	case found.Lacking(problem.NoNetwork, offline, "the build needs the network for next/font/google"):
+	case offline.MatchString(found.Log):
+		// That says nothing of the source, so the other checks go on.
+		return found, &check.NotInstalled{Message: offline.FindString(found.Log) + "; connect to the network, or use next/font/local"}
 	case missingImport.MatchString(found.Log):
 		found.Add(crash(s, "", found.Log))
 	case cause != nil:
-		found.Add(problem.Problem{Code: check.CodeLog, Message: cause[1], Detail: found.Log})
+		one := problem.Problem{Code: check.CodeLog, Message: cause[1], Detail: found.Log}
+		if strings.Contains(one.Message, "[lightningcss") && placeInStyles(s, &one, marksIn(found.Log)) {
+			setUnparsed(&one)
+		}
+		found.Add(one)
 	}
 	return found, err
 }

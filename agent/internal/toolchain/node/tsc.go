@@ -4,7 +4,6 @@ import (
 	"context"
 	"crypto/sha256"
 	"fmt"
-	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -41,7 +40,7 @@ func (p pkg) typeErrors(ctx context.Context, s *check.Session, st step) (check.F
 	cmd.Lines = reader.read
 	exit, err := s.Exec(ctx, cmd)
 	found := exit.Findings()
-	found.Problems = reader.problems
+	found.Problems = append(reader.problems, unparsedTemplates(ctx, s, reader.problems)...)
 	recordTypes(s, &found)
 	return found, err
 }
@@ -50,7 +49,7 @@ func (p pkg) typeErrors(ctx context.Context, s *check.Session, st step) (check.F
 // The checkers of components go on, but what they find then mostly follows from that file.
 func recordTypes(s *check.Session, found *check.Findings) {
 	for _, file := range s.Files() {
-		if f, _ := s.Tree.Stat(file); !f.Ignored && slices.Contains(s.Check.Reads, path.Ext(file)) {
+		if f, _ := s.Tree.Stat(file); !f.Ignored && isComponent(file) {
 			found.Record(problem.Syntax, file, "", problem.Passed)
 		}
 	}

@@ -74,16 +74,7 @@ func (p pkg) typeCheck() []string {
 	if settings == "" || p.hasMembers || needs["typescript"] == "" && !p.installed("typescript") {
 		return nil
 	}
-	kinds := map[string]bool{}
-	ignore.Walk(p.dir, ignore.At(p.dir, p.dir), func(dir string, files []string) bool {
-		if dir != p.dir && slices.Contains(files, "package.json") {
-			return false
-		}
-		for _, file := range files {
-			kinds[path.Ext(file)] = true
-		}
-		return true
-	})
+	kinds := p.kinds()
 	words := []string{"tsc"}
 	for _, framework := range frameworks {
 		if !kinds["."+framework.name] || needs[framework.name] == "" {
@@ -100,12 +91,33 @@ func (p pkg) typeCheck() []string {
 	switch {
 	case needs["typescript"] == "" && !kinds[".ts"] && !kinds[".tsx"] && !kinds[".mts"] && !kinds[".cts"] && words[0] == "tsc":
 		return nil // the settings are there for an editor, or for other packages
-	case needs["next"] != "" && strings.Contains(p.Scripts["build"], "next build") && (!p.generatesRoutes() || p.nextIgnoresTypes()):
-		return nil
+	case needs["next"] != "" && strings.Contains(p.Scripts["build"], "next build") && (!p.generatesRoutes() || kinds[aTest] || p.nextIgnoresTypes()):
+		return nil // tsc would find what that build lets pass
 	case strings.Contains(settings, `"references"`):
 		return slices.Concat(words, []string{"-b"})
 	}
 	return slices.Concat(words, []string{"--noEmit"})
+}
+
+// aTest is the kind of a file whose type errors Next's build may pass over.
+const aTest = "test"
+
+var testPath = regexp.MustCompile(`__(tests|mocks)__|\.(spec|test)\.[cm]?tsx?$`)
+
+// kinds returns the extensions of the package's own files.
+func (p pkg) kinds() map[string]bool {
+	kinds := map[string]bool{}
+	ignore.Walk(p.dir, ignore.At(p.dir, p.dir), func(dir string, files []string) bool {
+		if dir != p.dir && slices.Contains(files, "package.json") {
+			return false
+		}
+		for _, file := range files {
+			kinds[path.Ext(file)] = true
+			kinds[aTest] = kinds[aTest] || testPath.MatchString(strings.TrimPrefix(dir, p.dir)+"/"+file)
+		}
+		return true
+	})
+	return kinds
 }
 
 func (p pkg) nextIgnoresTypes() bool {
