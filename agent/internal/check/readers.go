@@ -9,6 +9,7 @@ import (
 	"os"
 	"path"
 	"path/filepath"
+	"slices"
 	"strconv"
 	"strings"
 
@@ -29,12 +30,20 @@ var readers = map[string]func(context.Context, *Session, Cmd) (Findings, error){
 	"junit":       reportReader(ReadJUnit),
 }
 
-// ReadLines runs a command whose problems are lines of "file:line:col: message".
+// ReadLines runs a command whose problems are lines of "file:line:col: message", snippets of source or tracebacks.
 func ReadLines(ctx context.Context, s *Session, cmd Cmd) (Findings, error) {
-	reader := LineReader{Session: s}
-	exit, err := s.Exec(ctx, cmd.Also(reader.Read))
+	located, snippets, tracebacks := LineReader{Session: s}, snippetReader{session: s}, tracebackReader{session: s}
+	exit, err := s.Exec(ctx, cmd.Also(func(line string) {
+		if snippets.read(line) || tracebacks.read(line) {
+			line = ""
+		}
+		located.Read(line)
+	}))
+	snippets.flush()
 	found := exit.Findings()
-	found.Problems = reader.Problems
+	for _, p := range slices.Concat(located.Problems, snippets.found.Problems, tracebacks.found.Problems) {
+		found.Add(p)
+	}
 	return found, err
 }
 

@@ -46,5 +46,5 @@ var wordings = toolchain.Wordings{
 	toolchain.Says(problem.Unused,
 		`'{symbol}' is (?:assigned to but never used|not accessed)`,
 		`(?i:unused|never used|not accessed)`),
-	toolchain.Says(problem.BadSyntax, `\b(?:Syntax|Indentation|Tab)Error\b|(?i:^invalid[ -]syntax)`),
+	toolchain.Says(problem.BadSyntax, `\b(?:Syntax|Indentation|Tab)Error\b|(?i:^invalid[ -]syntax)|  \[syntax\]$`),
 }
