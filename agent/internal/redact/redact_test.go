@@ -101,3 +101,10 @@ func BenchmarkLearning(b *testing.B) {
 		})
 	}
 }
+
+func TestASecretThatHoldsAnotherGoesWhole(t *testing.T) {
+	s := secretsOf(treeOf(t, map[string]string{".env": "A_TOKEN=k3vq81zmx7\nB_TOKEN=k3vq81zmx7-w9\nC_TOKEN=z5-k3vq81zmx7\n"}))
+	if got := s.Redact("sent k3vq81zmx7-w9 and z5-k3vq81zmx7"); got != "sent [redacted] and [redacted]" {
+		t.Error(got)
+	}
+}
