@@ -95,6 +95,9 @@ func (p *Project) Reopen(options Options) (*Project, error) {
 	return wrap(p.inner.Reopen(options))
 }
 
+// Init writes a settings file with the detected checks, and returns its path. It overwrites nothing.
+func (p *Project) Init() (string, error) { return p.inner.Init() }
+
 // A Keeper opens projects for a server that outlives edits to their settings. The zero Keeper is ready.
 type Keeper struct{ inner project.Keeper }
 

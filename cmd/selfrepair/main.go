@@ -63,7 +63,8 @@ func rootCommand() *cobra.Command {
 	root.SetFlagErrorFunc(func(cmd *cobra.Command, err error) error {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
-	root.AddCommand(fixCommand(), checkCommand(), generateCommand(), runsCommand(), doctorCommand(), trustCommand(), lspCommand(), serveCommand(), mcpCommand())
+	root.AddCommand(fixCommand(), checkCommand(), generateCommand(), runsCommand(),
+		initCommand(), doctorCommand(), trustCommand(), lspCommand(), serveCommand(), mcpCommand())
 	complete(root)
 	return root
 }

@@ -136,3 +136,12 @@ func TestMCPResultsHoldNoSecret(t *testing.T) {
 		t.Error(got)
 	}
 }
+
+func TestAnAgentIsToldWhatNoCheckReads(t *testing.T) {
+	t.Parallel()
+	root := testkit.Folder(t, map[string]string{"go.mod": "module p\n\ngo 1.22\n", "a.go": "package p\n", "a.rb": "def"})
+	d := startMCP(t, scripted(t), root)
+	for _, tool := range []string{"check", "repair"} {
+		d.expect(tool, `{}`, `"unchecked":[".rb"]`, `Warning: no check is known to read the source in Ruby`)
+	}
+}

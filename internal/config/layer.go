@@ -10,8 +10,6 @@ import (
 	"slices"
 	"strings"
 
-	"github.com/pelletier/go-toml/v2"
-
 	"selfrepair/internal/lines"
 	"selfrepair/internal/safefile"
 	"selfrepair/internal/spell"
@@ -57,11 +55,9 @@ func fileLayer(path string, repository bool) (Layer, error) {
 		return layer, err
 	}
 	layer.text = strings.TrimPrefix(string(data), lines.BOM)
-	if strings.Contains(layer.text, "\x00") {
-		return layer, fmt.Errorf("%s:1: the file looks like UTF-16; save it as UTF-8", path)
-	}
-	if err := toml.Unmarshal([]byte(layer.text), &layer.Values); err != nil {
-		return layer, layer.syntaxError(err)
+	var fault *SyntaxError
+	if layer.Values, fault = ParseTOML(layer.text); fault != nil {
+		return layer, fmt.Errorf("%s:%d: %s", path, fault.Line, fault.Message)
 	}
 	return layer, nil
 }

@@ -69,6 +69,8 @@ type Report struct {
 	Checks   []CheckResult `json:"checks"`
 	Problems []Problem     `json:"problems"`
 	Units    Units         `json:"-"`
+	// Unchecked are the extensions of the source files that no check reads, where those are a real share of them all.
+	Unchecked []string `json:"unchecked,omitempty"`
 	// Warnings are about the pass itself, such as files left out of the copy.
 	Warnings []string `json:"warnings,omitempty"`
 }

@@ -5,6 +5,7 @@ import (
 	"slices"
 	"strings"
 
+	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
 	"selfrepair/internal/problem"
 )
@@ -76,6 +77,8 @@ type Result struct {
 	Doubts     []string              `json:"doubts"`
 	Remaining  []problem.Problem     `json:"remaining"`
 	Warnings   []string              `json:"warnings,omitempty"`
+	// Unchecked is that of a problem.Report.
+	Unchecked []string `json:"unchecked,omitempty"`
 	// Baseline is what the user's change was measured from. A run that starts green has none.
 	Baseline *Baseline `json:"baseline,omitempty"`
 	// Artifacts are the build outputs that were copied into the project.
@@ -115,6 +118,9 @@ func (r *Result) Line() string {
 	parts := []string{r.Headline()}
 	if passed := problem.Names(r.Checks, problem.Passed); passed != "" && len(r.Patch) > 0 {
 		parts = append(parts, "passed "+passed)
+	}
+	if len(r.Unchecked) > 0 {
+		parts = append(parts, "not checked: "+lines.Some(r.Unchecked, ", ")+" files")
 	}
 	if r.ModelCalls > 0 {
 		parts = append(parts, fmt.Sprintf("%d tokens", r.Tokens.Total()))

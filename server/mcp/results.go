@@ -94,6 +94,7 @@ func (redact redactor) resultOf(r run.Result) (*sdk.CallToolResult, run.Done) {
 
 func (redact redactor) reportOf(r *problem.Report) (*sdk.CallToolResult, checked) {
 	out := checked{Report: problem.Report{Checks: fewChecks(r.Checks), Warnings: redact.briefs(r.Warnings)}, Success: r.Green()}
+	out.Unchecked = r.Unchecked
 	out.Problems = redact.few(r.Problems, maxProblems, &out.Warnings)
 	var text strings.Builder
 	for _, c := range out.Checks {

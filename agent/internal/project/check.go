@@ -116,11 +116,12 @@ func (p *Project) Pass(
 		if report, err = p.install(ctx, &s); report != nil || err != nil {
 			return err
 		}
-		report, err = check.Pass(ctx, p.checks, s)
+		report, err = p.runChecks(ctx, s)
 		if err != nil || !s.Copy.Sound() {
 			return err
 		}
 		report.Warnings = slices.Concat(p.settings.Warnings, tree.Snapshot.Warnings)
+		p.noteUnchecked(tree, report)
 		if len(tree.Patch) == 0 && !s.Copy.Lost() {
 			p.learn(s.Copy, report, scope)
 			p.remember(tree.Snapshot, report, scope)

@@ -18,6 +18,8 @@ import (
 func (f Finder) detect(root string) []check.Check {
 	var checks []check.Check
 	var loose toolchain.Set
+	// unknown are the folders, outside those projects, with source in a language that has no toolchain.
+	var unknown []string
 	ignore.Walk(root, ignore.At(root, root), func(dir string, files []string) bool {
 		if notProjects(root, dir) {
 			return false
@@ -30,12 +32,38 @@ func (f Finder) detect(root string) []check.Check {
 				loose = append(loose, t)
 			}
 		}
+		isUnknown := func(name string) bool { return toolchain.LanguageName(name) != "" && !f.Toolchains.IsSource(name) }
+		if len(found) == 0 && slices.ContainsFunc(files, isUnknown) {
+			unknown = append(unknown, dir)
+		}
 		return len(found) == 0
 	})
 	if len(checks) == 0 {
-		return checksOf(loose, root, root)
+		checks, unknown = checksOf(loose, root, root), append(unknown, root)
+	}
+	return append(checks, f.lastResorts(root, unknown)...)
+}
+
+// lastResorts returns, for each of some folders under root, the checks of the outermost Makefile or the like around it.
+func (f Finder) lastResorts(root string, dirs []string) (checks []check.Check) {
+	has := map[string]bool{}
+	for _, dir := range dirs {
+		for _, above := range slices.Backward(toolchain.Upwards(dir)) {
+			if _, asked := has[above]; !asked && config.Within(root, above) {
+				found := f.lastResortIn(root, above)
+				checks, has[above] = append(checks, found...), found != nil
+			}
+			if has[above] {
+				break
+			}
+		}
 	}
 	return checks
+}
+
+func (f Finder) lastResortIn(root, dir string) []check.Check {
+	last := slices.DeleteFunc(slices.Clone(f.Toolchains), func(t *toolchain.Toolchain) bool { return !t.LastResort })
+	return checksOf(last, root, dir)
 }
 
 func checksOf(toolchains toolchain.Set, root, dir string) (checks []check.Check) {
@@ -62,7 +90,7 @@ func groupOf(t *toolchain.Toolchain, dir string) string { return t.Name + " " + 
 func (f Finder) toolchainsIn(dir string) toolchain.Set {
 	found := slices.DeleteFunc(slices.Clone(f.Toolchains), func(t *toolchain.Toolchain) bool {
 		isHere := func(name string) bool { return exists(filepath.Join(dir, name)) }
-		return !slices.ContainsFunc(t.Manifests, isHere) || t.Accepts != nil && !t.Accepts(dir)
+		return t.LastResort || !slices.ContainsFunc(t.Manifests, isHere) || t.Accepts != nil && !t.Accepts(dir)
 	})
 	firm := slices.DeleteFunc(slices.Clone(found), func(t *toolchain.Toolchain) bool { return t.Yields })
 	if len(firm) > 0 {

@@ -5,6 +5,7 @@ import (
 	"path/filepath"
 	"slices"
 
+	"selfrepair/agent/internal/check"
 	"selfrepair/agent/internal/toolchain"
 	"selfrepair/internal/config"
 	"selfrepair/internal/ignore"
@@ -34,10 +35,23 @@ func (f Finder) Locate(path, folder string) (root string, ok bool) {
 		}
 	}
 	// A script in the home folder must not make all of that a project.
-	if home, _ := os.UserHomeDir(); len(own) > 0 && own[0].Loose && !config.Within(dir, config.Canonical(home)) {
+	home, _ := os.UserHomeDir()
+	home = config.Canonical(home)
+	if len(own) > 0 && own[0].Loose && !config.Within(dir, home) {
 		return dir, true
 	}
+	for _, above := range toolchain.InRepository(dir) {
+		if !config.Within(above, home) && f.isLastResort(above) {
+			return above, true
+		}
+	}
 	return "", false
+}
+
+// isLastResort reports whether a folder is checked by its own Makefile or the like, and not only as the projects under it.
+func (f Finder) isLastResort(dir string) bool {
+	own := f.lastResortIn(dir, dir)
+	return own != nil && slices.ContainsFunc(f.detect(dir), func(c check.Check) bool { return c.Group == own[0].Group })
 }
 
 // RootFor returns the root to open for a folder that a person named: that of the

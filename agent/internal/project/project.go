@@ -70,11 +70,22 @@ func (f Finder) Open(root string, options Options) (*Project, error) {
 	}
 	if len(p.checks) == 0 && !options.Empty {
 		return nil, fmt.Errorf("%w in %s: it has no %s; name a command with --check, or add a [[check]] to %s",
-			ErrNoProject, p.root, strings.Join(p.manifests(), ", "), config.ProjectFile)
+			ErrNoProject, p.root, p.wanted(), config.ProjectFile)
 	}
 	p.openShadow()
 	_, err = p.Disk().Recover()
 	return p, err
+}
+
+// wanted lists what would make a folder a project.
+func (f Finder) wanted() string {
+	var names []string
+	for _, t := range f.Toolchains {
+		if !t.LastResort {
+			names = append(names, t.Manifests...)
+		}
+	}
+	return strings.Join(names, ", ") + ", nor a build, check or test target for make or just"
 }
 
 func (p *Project) openShadow() {

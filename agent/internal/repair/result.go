@@ -41,7 +41,7 @@ func (r *Run) conclude(ctx context.Context, end error) {
 			s.describePatch(res)
 		}
 		if shown != nil {
-			res.Checks = shown.Fullest.Checks
+			res.Checks, res.Unchecked = shown.Fullest.Checks, shown.Report.Unchecked
 			res.Remaining = append(append(res.Remaining, shown.Fullest.Problems...), shown.Unseen...)
 		}
 		for i, p := range res.Remaining {

@@ -6,15 +6,20 @@ import (
 	"slices"
 	"strings"
 
-	"selfrepair/internal/lines"
+	"golang.org/x/text/encoding/unicode"
+	"golang.org/x/text/transform"
+
 	"selfrepair/internal/safefile"
 )
 
-// Read returns a manifest or a settings file without its BOM, or "" if it cannot be read.
+// Read returns a manifest or a settings file as UTF-8 with LF line ends, or "" if it cannot be read.
 func Read(parts ...string) string {
 	data, _ := safefile.Read(filepath.Join(parts...))
-	return strings.TrimPrefix(string(data), lines.BOM)
+	text, _, _ := transform.String(unicode.BOMOverride(transform.Nop), string(data))
+	return withLF(text)
 }
+
+var withLF = strings.NewReplacer("\r\n", "\n", "\r", "\n").Replace
 
 // Exists reports whether there is a file or a folder at a path.
 func Exists(parts ...string) bool {

@@ -25,6 +25,8 @@ type Toolchain struct {
 	Accepts func(dir string) bool
 	// Yields is set when the manifest means nothing beside another toolchain's, as a Makefile beside a go.mod.
 	Yields bool
+	// LastResort is set when the manifest counts only where nothing else is detected, or for source that no toolchain knows.
+	LastResort bool
 	// Loose is set when source files with no manifest anywhere above them are a project too.
 	Loose bool
 	// Workspace returns the folder from which the project in dir is built, when
@@ -127,6 +129,11 @@ func (s Set) IsSource(file string) bool {
 // IsManifest reports whether a file makes its folder a project.
 func (s Set) IsManifest(file string) bool {
 	return slices.ContainsFunc(s, func(t *Toolchain) bool { return slices.Contains(t.Manifests, path.Base(file)) })
+}
+
+// IsSettings reports whether some toolchain takes a file for settings of its build or its checks.
+func (s Set) IsSettings(file string) bool {
+	return slices.ContainsFunc(s, func(t *Toolchain) bool { return Matches(t.Settings, file) })
 }
 
 var vendored = regexp.MustCompile(`(^|/)(vendor|third[_-]party|node_modules|site-packages|\.venv)/`)

@@ -9,6 +9,7 @@ import (
 	"selfrepair/agent/internal/check"
 	"selfrepair/agent/internal/propose"
 	"selfrepair/agent/internal/shadow"
+	"selfrepair/agent/internal/toolchain"
 	"selfrepair/agent/internal/verify"
 	"selfrepair/internal/problem"
 	"selfrepair/internal/run"
@@ -65,6 +66,9 @@ func (t *Triage) hopeless(tree *shadow.Tree, p problem.Problem) *run.Stop {
 	if p.Category.Outside() && !slices.ContainsFunc(drafted, p.Under) && !t.ownWords(tree, p) {
 		return notRepairable(run.Environment, Environment(p)+t.Checker.Project.SandboxAdvice(p.Category))
 	}
+	if cure := unstarted(t.Checker.Project, tree, p); cure != "" {
+		return notRepairable(run.Environment, cure)
+	}
 	if t.Withheld != nil && p.Path != "" {
 		if why := t.Withheld(tree, p.Path); why != "" {
 			return run.GiveUp(run.NoModel, fmt.Sprintf("No rule fixes %s, and %s %s.", p.Where(), p.Path, why))
@@ -72,6 +76,12 @@ func (t *Triage) hopeless(tree *shadow.Tree, p problem.Problem) *run.Stop {
 	}
 	if cure := Misencoded(tree, p); cure != "" {
 		return notRepairable(run.Environment, cure)
+	}
+	// No patch may edit such a file, unless its toolchain can review the edit.
+	unparsed := p.Category == problem.BadSyntax && toolchain.DecidesChecks(p.Path)
+	if unparsed && t.Checker.Project.Toolchains.Language(p.Path).Review == nil && !slices.Contains(drafted, p.Path) {
+		return notRepairable(run.Environment, p.Path+" does not parse, and it decides which checks there are. "+
+			"Mend it by hand, then run selfrepair again.")
 	}
 	return nil
 }

@@ -9,6 +9,7 @@ import (
 	"selfrepair/agent/internal/toolchain/node"
 	"selfrepair/agent/internal/toolchain/python"
 	"selfrepair/agent/internal/toolchain/rust"
+	"selfrepair/agent/internal/toolchain/tasks"
 )
 
 // Toolchains is every ecosystem that selfrepair detects.
@@ -20,4 +21,5 @@ var Toolchains = toolchain.Set{
 	c.Make,
 	node.Toolchain,
 	python.Toolchain,
+	tasks.Toolchain,
 }

@@ -8,14 +8,13 @@ import (
 
 	"selfrepair/agent/internal/toolchain"
 	"selfrepair/internal/ignore"
-	"selfrepair/internal/safefile"
 )
 
 // first returns the name and the text of the first of some files that dir has.
 func first(dir string, names ...string) (name, text string) {
 	for _, name := range names {
-		if data, err := safefile.Read(filepath.Join(dir, name)); err == nil {
-			return name, string(data)
+		if toolchain.Exists(dir, name) {
+			return name, toolchain.Read(dir, name)
 		}
 	}
 	return "", ""

@@ -9,6 +9,7 @@ import (
 	"strings"
 
 	"selfrepair/agent/internal/check"
+	"selfrepair/agent/internal/toolchain"
 	"selfrepair/internal/problem"
 )
 
@@ -19,7 +20,7 @@ func makeChecks(root, dir string) []check.Check {
 	}
 	all := []check.Check{{Name: "make", Stage: problem.Build, Command: "make", Dir: dir, Run: target("").run}}
 	for _, name := range []string{"test", "check", "tests"} {
-		if regexp.MustCompile(`(?m)^([\w-]+ +)*` + name + `( +[\w-]+)* *::?([^=]|$)`).MatchString(text) {
+		if toolchain.HasTarget(text, name) {
 			return append(all, check.Check{Name: "make " + name, Stage: problem.Test, Command: "make " + name, Dir: dir, OnDemand: true, Run: target(name).run})
 		}
 	}
@@ -37,8 +38,7 @@ func (t target) run(ctx context.Context, s *check.Session) (check.Findings, erro
 	c, tests := compiler{session: s}, testReader{unit: s.Check.Name}
 	var exit check.Exit
 	err := withOwnObjects(ctx, s, func() (err error) {
-		// The flags of a make that started selfrepair, such as -n or -i, are not for this one.
-		exit, err = c.exec(ctx, check.Cmd{Args: args, Env: []string{"MAKEFLAGS=", "MAKELEVEL="}, Lines: tests.read})
+		exit, err = c.exec(ctx, check.Cmd{Args: args, Env: toolchain.FreshMake, Lines: tests.read})
 		return err
 	})
 	found := c.findings(exit)

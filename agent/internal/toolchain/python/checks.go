@@ -1,6 +1,7 @@
 package python
 
 import (
+	"io/fs"
 	"os"
 	"path/filepath"
 	"regexp"
@@ -15,6 +16,7 @@ import (
 
 var (
 	mypyTargets   = regexp.MustCompile(`(?m)^(files|packages|modules)\s*=`)
+	showcase      = regexp.MustCompile(`^(\.|example|demo|sample|sandbox)`)
 	unittestStyle = regexp.MustCompile(`\bTestCase\b|\bunittest\b`)
 	pytestStyle   = regexp.MustCompile(`(?m)^(import|from) pytest\b|^(async )?def test`)
 )
@@ -77,8 +79,12 @@ func usesRuff(dir string) bool {
 
 // check returns the check that shows as r and runs as actual.
 func (r runner) check(actual runner) check.Check {
-	return check.Check{Name: r[0], Stage: problem.Test, Command: "python -m " + strings.Join(r, " "),
+	c := check.Check{Name: r[0], Stage: problem.Test, Command: "python -m " + strings.Join(r, " "),
 		OnDemand: true, Selective: true, Run: actual.run}
+	if r[0] == "django" {
+		c.Name, c.Command = "django test", "python "+r[1]+" test --noinput"
+	}
+	return c
 }
 
 // ignoring keeps the runner in top out of some folders. unittest enters none that is no package anyway.
@@ -91,23 +97,29 @@ func ignoring(r runner, top string, dirs []string) runner {
 	return r
 }
 
-// runnerOf picks pytest where the project names it or its tests need it, and otherwise unittest.
+// runnerOf picks pytest where it has settings or the tests need it, and otherwise Django's runner or unittest.
 func runnerOf(dir string) (runner, bool) {
 	_, configured := section(dir, "pytest")
 	if configured || hasAny(dir, "pytest.ini", "pytest.toml", "conftest.py", "tests/conftest.py") {
 		return runner{"pytest"}, true
 	}
+	script := djangoScript(dir)
 	// Loose scripts own no folders: whatever lies under them may be anybody's.
-	if !hasAny(dir, manifests...) && !hasAny(dir, "tests", "test") {
+	if script == "" && !hasAny(dir, manifests...) && !hasAny(dir, "tests", "test") {
 		if beside, _ := filepath.Glob(filepath.Join(dir, "*test*.py")); len(beside) == 0 {
 			return nil, false
 		}
 	}
 	first := findFile(dir, testName.MatchString)
+	text := toolchain.Read(first)
+	// Django runs none of pytest's tests, nor any outside the folder of its script.
+	within := first == "" || config.Within(filepath.Join(dir, script, ".."), first)
+	if script != "" && within && !pytestStyle.MatchString(text) {
+		return runner{"django", script}, true
+	}
 	if first == "" {
 		return nil, false
 	}
-	text := toolchain.Read(first)
 	declared := strings.Contains(toolchain.Read(dir, "pyproject.toml")+toolchain.Read(dir, "requirements.txt")+toolchain.Read(dir, "requirements-dev.txt"), "pytest")
 	if declared || pytestStyle.MatchString(text) || !unittestStyle.MatchString(text) {
 		return runner{"pytest"}, true
@@ -117,6 +129,19 @@ func runnerOf(dir string) (runner, bool) {
 		return runner{"unittest", "discover", "-s", filepath.ToSlash(start)}, true
 	}
 	return runner{"unittest", "discover"}, true
+}
+
+// djangoScript returns the manage.py of the Django project in dir, which may lie one folder down, or "".
+func djangoScript(dir string) string {
+	below, _ := fs.Glob(os.DirFS(dir), "*/manage.py")
+	// A library keeps one to show how it is used.
+	below = slices.DeleteFunc(below, showcase.MatchString)
+	for _, script := range append([]string{"manage.py"}, below...) {
+		if strings.Contains(toolchain.Read(dir, script), "django") {
+			return script
+		}
+	}
+	return ""
 }
 
 // loneScript names the only Python file of a folder that has no manifest.

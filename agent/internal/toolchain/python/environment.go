@@ -33,17 +33,18 @@ func interpreter(dir string) string {
 	if chosen := os.Getenv("SELFREPAIR_PYTHON"); chosen != "" {
 		return chosen
 	}
-	var candidates []string
+	var candidates, managed []string
 	for _, above := range upwards(dir) {
 		if above == dir || hasAny(above, manifests...) || toolchain.Exists(above, ".git") {
 			candidates = append(candidates, filepath.Join(above, ".venv"), filepath.Join(above, "venv"))
+			managed = append(managed, managedEnvironment(above))
 		}
 	}
 	program, fallback := "bin/python", "python3"
 	if runtime.GOOS == "windows" {
 		program, fallback = "Scripts/python.exe", "python"
 	}
-	for _, venv := range append(candidates, os.Getenv("VIRTUAL_ENV")) {
+	for _, venv := range slices.Concat(candidates, []string{os.Getenv("VIRTUAL_ENV")}, managed) {
 		if venv != "" && toolchain.Exists(venv, "pyvenv.cfg") {
 			return filepath.Join(venv, program)
 		}
@@ -98,7 +99,7 @@ func tool(ctx context.Context, s *check.Session, name string, args ...string) (s
 	}
 	out, exit, err := s.Capture(ctx, cmd)
 	if strings.HasSuffix(strings.TrimSpace(exit.Log), "No module named "+name) {
-		if !slices.ContainsFunc(filepath.SplitList(os.Getenv("PATH")), func(dir string) bool { return hasAny(dir, name, name+".exe", name+".cmd") }) {
+		if onPath(name) == "" {
 			return "", check.Findings{}, notInstalled(s, name)
 		}
 		cmd.Args, cmd.Probe = slices.Concat([]string{name}, args, s.Check.Settings.Flags), false
@@ -107,6 +108,18 @@ func tool(ctx context.Context, s *check.Session, name string, args ...string) (s
 		}
 	}
 	return out, exit.Findings(), err
+}
+
+// onPath returns the file that the name of a program stands for, or "".
+func onPath(name string) string {
+	for _, dir := range filepath.SplitList(os.Getenv("PATH")) {
+		for _, file := range []string{name, name + ".exe", name + ".cmd"} {
+			if filepath.IsAbs(dir) && toolchain.Exists(dir, file) {
+				return filepath.Join(dir, file)
+			}
+		}
+	}
+	return ""
 }
 
 // probe fails as running a module would if it is not installed, and runs nothing of it.

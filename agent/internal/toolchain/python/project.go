@@ -7,7 +7,10 @@ import (
 	"slices"
 	"strings"
 
+	"github.com/pelletier/go-toml/v2"
+
 	"selfrepair/agent/internal/toolchain"
+	"selfrepair/internal/config"
 	"selfrepair/internal/ignore"
 )
 
@@ -48,8 +51,10 @@ func workspace(dir string) string {
 			return above
 		}
 		rel, _ := filepath.Rel(above, dir)
-		// The requirements of a project's tests or docs do not make them a project.
-		if !hasAny(dir, "pyproject.toml", "setup.py", "setup.cfg") && hasAny(above, manifests...) && slices.Contains([]string{"tests", "test", "docs"}, rel) {
+		// The requirements of a project's tests or docs do not make them a project, nor does its manage.py.
+		part := slices.Contains([]string{"tests", "test", "docs"}, rel) ||
+			djangoScript(above) == rel+"/manage.py" && !hasAny(dir, "requirements.txt", "Pipfile")
+		if part && !hasAny(dir, "pyproject.toml", "setup.py", "setup.cfg") && hasAny(above, manifests...) {
 			return above
 		}
 	}
@@ -74,5 +79,10 @@ func section(dir, tool string) (text string, ok bool) {
 			return m[1], true
 		}
 	}
-	return "", false
+	// TOML has other ways to write a table than under a heading of its own.
+	all, _ := config.ParseTOML(toolchain.Read(dir, "pyproject.toml"))
+	tools, _ := all["tool"].(map[string]any)
+	settings, ok := tools[tool].(map[string]any)
+	written, _ := toml.Marshal(settings)
+	return string(written), ok
 }

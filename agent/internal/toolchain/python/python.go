@@ -10,7 +10,7 @@ import (
 )
 
 var (
-	manifests = []string{"pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "Pipfile", "pytest.ini", "tox.ini"}
+	manifests = []string{"pyproject.toml", "setup.py", "setup.cfg", "requirements.txt", "Pipfile", "pytest.ini", "tox.ini", "manage.py"}
 	syntax    = lex.Syntax{LineComment: "#", Quotes: `"'`, LongQuotes: []string{`"""`, `'''`}, Indented: true}
 	testName  = regexp.MustCompile(`(^|/)(test_[^/]*|[^/]*_test|tests?)\.py$`)
 )

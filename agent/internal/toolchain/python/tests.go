@@ -6,6 +6,7 @@ import (
 	"encoding/json"
 	"errors"
 	"os"
+	"path"
 	"path/filepath"
 	"regexp"
 	"slices"
@@ -17,7 +18,7 @@ import (
 	"selfrepair/internal/problem"
 )
 
-// A runner is pytest or unittest, with its arguments.
+// A runner is pytest or unittest with its arguments, or django with the path of its manage.py.
 type runner []string
 
 // noTests is the status with which both runners say that they found nothing.
@@ -53,12 +54,15 @@ func (r runner) run(ctx context.Context, s *check.Session) (check.Findings, erro
 		args = append(args, "--tb=short", "--color=no", "--maxfail=0", "--continue-on-collection-errors")
 	}
 	cmd := check.Cmd{Args: append(args, s.Check.Settings.Flags...)}
+	if r[0] == "django" {
+		cmd.Dir = path.Join(s.Check.Dir, path.Dir(r[1]))
+	}
 	if s.Probing {
 		cmd = probe(s, r[0])
 	}
 	exit, err := s.Exec(ctx, cmd)
-	if strings.HasSuffix(strings.TrimSpace(exit.Log), "No module named 'pytest'") || s.Probing && exit.Code == 1 {
-		return check.Findings{}, notInstalled(s, "pytest")
+	if strings.HasSuffix(strings.TrimSpace(exit.Log), "No module named "+r[0]) {
+		return check.Findings{}, notInstalled(s, r[0])
 	}
 	found := check.Findings{Failed: exit.Code != 0 && exit.Code != noTests, Log: exit.Log, Tests: &problem.TestCounts{}}
 	text, _ := check.ReadReport(report) // there is none if Python did not start

@@ -1,8 +1,10 @@
 package python
 
 import (
+	"cmp"
 	"context"
 	"encoding/json"
+	"path/filepath"
 	"regexp"
 	"strconv"
 	"strings"
@@ -77,7 +79,12 @@ func number(digits string) int {
 }
 
 func pyright(ctx context.Context, s *check.Session) (check.Findings, error) {
-	out, found, err := tool(ctx, s, "pyright", "--outputjson", "--pythonpath", python(s))
+	// pyright takes a bare name for a file of the project.
+	program := python(s)
+	if filepath.Base(program) == program {
+		program = cmp.Or(onPath(program), program)
+	}
+	out, found, err := tool(ctx, s, "pyright", "--outputjson", "--pythonpath", program)
 	type position struct{ Line, Character int }
 	var report struct {
 		GeneralDiagnostics []struct {

@@ -1,12 +1,14 @@
-"""Runs pytest or unittest, and writes each result as a line of JSON.
+"""Runs pytest, unittest or Django's tests, and writes each result as a line of JSON.
 
 The arguments are the report, a file that lists the tests to keep to, the runner and the runner's own.
 """
 
 from __future__ import annotations
 
+import importlib.util
 import json
 import os
+import runpy
 import sys
 import unittest
 from collections.abc import Iterator
@@ -89,6 +91,14 @@ if __name__ == "__main__":
         SELECTED: list[list[str]] = json.load(listing)
     del sys.argv[:3]
     sys.path[0] = os.getcwd()  # as with python -m
+    if not importlib.util.find_spec(sys.argv[0]):
+        sys.exit("No module named " + sys.argv[0])
+    if sys.argv[0] == "django":
+        # Django's runner takes this one, and so does a project's own that builds on it.
+        unittest.TextTestRunner = Runner  # type: ignore[misc]
+        sys.argv[:2] = ["manage.py", "test", "--noinput"]
+        runpy.run_path("manage.py", run_name="__main__")
+        sys.exit()
     if sys.argv[0] == "unittest":
         unittest.main(module=None, testRunner=Runner)
     import pytest
