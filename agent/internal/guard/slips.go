@@ -16,13 +16,17 @@ import (
 )
 
 // mendsSlip reports whether an edit of whole lines has no effect but to make them say what they were meant to:
-// it respells, sees to imports, or puts punctuation right in a file that does not parse.
+// it respells, sees to imports, takes off a fence, or puts punctuation right in a file that does not parse.
 func (r *review) mendsSlip(e patch.Edit) bool {
 	old := r.Before[e.Start:e.End]
 	was, now := r.language.Syntax.Code(old), r.language.Syntax.Code(e.New)
 	switch {
 	case r.Created || r.Deleted:
 		return false
+	case strings.TrimSpace(e.New) == "" && slices.ContainsFunc(rules.Fences(r.Before), func(fence patch.Edit) bool {
+		return strings.TrimSpace(r.Before[fence.Start:fence.End]) == strings.TrimSpace(old)
+	}):
+		return true
 	case r.onlyImports(old) && r.onlyImports(e.New):
 		return !slices.Contains(surplus(lex.Texts(now), lex.Texts(was)), "as")
 	case r.unparsed():

@@ -1,42 +1,20 @@
 package typo
 
 import (
-	"maps"
-	"regexp"
 	"slices"
-	"strings"
 
+	"selfrepair/agent/internal/propose"
 	"selfrepair/agent/internal/rules"
-	"selfrepair/internal/patch"
 )
 
-var (
-	openingFence = regexp.MustCompile("^\ufeff?(\\s*```+[^`\n]*\n)")
-	closingFence = regexp.MustCompile("\n(```+\\s*)$")
-)
-
-// unfence takes away the Markdown fence that a generator has left round a file. It is the cause of
-// whatever a tool says of that file, which JavaScript even reads as a template.
-func unfence(sites []*site) (rules.Move, bool) {
-	edits := patch.Edits{}
-	for _, s := range sites {
-		if _, seen := edits[s.Path]; seen {
-			continue
-		}
-		edits[s.Path] = nil
-		for _, fence := range []*regexp.Regexp{openingFence, closingFence} {
-			if at := fence.FindStringSubmatchIndex(s.Text); at != nil {
-				edits[s.Path] = append(edits[s.Path], patch.Edit{Start: at[2], End: at[3]})
-			}
-		}
-		if own := edits[s.Path]; len(own) == 2 && own[0].End > own[1].Start {
-			edits[s.Path] = nil
+// unfence takes the Markdown fences off the sites' files. A fence is the cause of all that
+// a tool says of its file, and need be no syntax error: JavaScript reads it as a template.
+func (j *job) unfence(sites []*site) (choices []propose.Choice) {
+	for _, f := range j.files {
+		if edits := rules.Fences(f.Text); edits != nil {
+			own := slices.DeleteFunc(slices.Clone(sites), func(s *site) bool { return s.File != f })
+			choices = append(choices, clauseChoice(own, []rules.Move{f.Move("remove the Markdown fence", edits...)}))
 		}
 	}
-	maps.DeleteFunc(edits, func(_ string, own []patch.Edit) bool { return own == nil })
-	var titles []string
-	for _, file := range slices.Sorted(maps.Keys(edits)) {
-		titles = append(titles, "remove the Markdown fence round "+file)
-	}
-	return rules.Move{Title: strings.Join(titles, "\n"), Edits: edits}, len(edits) > 0
+	return choices
 }

@@ -95,8 +95,8 @@ func (j *job) choices() []propose.Choice {
 	if len(sites) == 0 {
 		return nil
 	}
-	if move, ok := unfence(sites); ok {
-		return []propose.Choice{clauseChoice(sites, []rules.Move{move})}
+	if choices := j.unfence(sites); choices != nil {
+		return choices
 	}
 	var all []*rules.Site
 	var unparsed, parsed []*site

@@ -1,6 +1,7 @@
 package node
 
 import (
+	"cmp"
 	"context"
 	"path"
 	"slices"
@@ -27,10 +28,17 @@ var honestFixes = []string{"import", "spelling", "addMissingAwaitToInitializer",
 
 type codeFix struct {
 	Kind, Title string
-	Edits       []struct {
-		File, Text string
-		Start, End position
-	}
+	Edits       []textEdit
+}
+
+type textEdit struct {
+	File, Text string
+	Start, End position
+}
+
+func (e textEdit) of(text string) patch.Edit {
+	at := func(p position) int { return lines.Offset(text, p.Line+1, p.Character+1, lines.UTF16) }
+	return patch.Edit{Start: at(e.Start), End: at(e.End), New: e.Text}
 }
 
 // A question is a problem as TypeScript is asked about it. For a component, it is in a script made for the purpose.
@@ -95,7 +103,7 @@ func codeFixes(ctx context.Context, project *rules.Project, sites []*rules.Site)
 		_, err := ask(ctx, s, "fixes.cjs", questions, &answers)
 		for i, fixes := range answers[:min(len(answers), len(asked))] {
 			for _, fix := range fixes {
-				if move, ok := fix.move(s, asked[i][0]); ok {
+				if move, ok := fix.move(s, asked[i][0], questions[i].Probe); ok {
 					for _, site := range asked[i] {
 						site.Moves = append(site.Moves, move)
 					}
@@ -124,18 +132,18 @@ func probe(site *rules.Site, file string) question {
 }
 
 // move fails for a fix that is not honest, or reaches outside the project's files.
-func (fix codeFix) move(s *check.Session, site *rules.Site) (rules.Move, bool) {
+func (fix codeFix) move(s *check.Session, site *rules.Site, probe string) (rules.Move, bool) {
 	rank := slices.Index(honestFixes, fix.Kind)
 	if rank < 0 || len(fix.Edits) == 0 {
 		return rules.Move{}, false
 	}
-	// A new statement is written as the project writes them. TypeScript knows neither its aliases nor a component.
-	if m := importStatement.FindStringSubmatch(fix.Edits[0].Text); m != nil && fix.Kind == "import" {
-		l, from := layoutOf(site), m[4]
+	// An import is written as the project writes them. TypeScript knows neither its aliases nor a component.
+	if b, ok := fix.imported(site.Name.Text, cmp.Or(probe, site.Text)); ok && site.Problem.Category == problem.UndefinedName {
+		l, from := layoutOf(site), b.Module
 		if target, own := l.target(site.Path, from); own && len(l.aliases) > 0 {
 			from = l.specifier(site.Path, target)
 		}
-		if move, ok := addImport(site, m[1]+m[2], from); ok {
+		if move, ok := addImport(site, b.Item, from); ok {
 			move.Cost, move.FromTool = rules.ToolCost-evidence(site, from), true
 			return move, true
 		}
@@ -146,31 +154,28 @@ func (fix codeFix) move(s *check.Session, site *rules.Site) (rules.Move, bool) {
 		if !ok {
 			return rules.Move{}, false
 		}
-		at := func(p position) int { return lines.Offset(s.Text(file), p.Line+1, p.Character+1, lines.UTF16) }
-		edits[file] = append(edits[file], patch.Edit{Start: at(e.Start), End: at(e.End), New: e.Text})
+		edits[file] = append(edits[file], e.of(s.Text(file)))
 	}
-	// Fixes of one kind are equally good, unless the project shows where it imports a name from.
 	move, ok := rules.ToolMove(site.Problem, problem.Fix{Title: fix.Title, Edits: edits}, rank, s.Text)
-	if own := edits[site.Path]; fix.Kind == "import" && len(own) > 0 {
-		move.Module = importedFrom(site, own[len(own)-1])
-		move.Cost -= evidence(site, move.Module)
-	} else if strings.HasPrefix(fix.Kind, "addMissingAwait") {
-		move.Concern = awaitDoubt(site.File, own)
+	if strings.HasPrefix(fix.Kind, "addMissingAwait") {
+		move.Concern = awaitDoubt(site.File, edits[site.Path])
 	}
 	return move, ok
 }
 
-// importedFrom returns the module of the statement that an edit writes, or adds to.
-func importedFrom(site *rules.Site, e patch.Edit) string {
-	if m := importStatement.FindStringSubmatch(e.New); m != nil {
-		return m[4]
+// imported returns how a script imports a name once a fix is made.
+func (fix codeFix) imported(name, script string) (rules.Binding, bool) {
+	var edits []patch.Edit
+	for _, e := range fix.Edits {
+		edits = append(edits, e.of(script))
 	}
-	for _, b := range site.Corpus().Bindings(site.File) {
-		if b.Start <= e.Start && e.Start < b.End {
-			return b.Module
+	after, _ := patch.Apply(script, edits) // edits that overlap import nothing
+	for _, b := range bindings(&rules.File{Text: after}) {
+		if b.Name == name && b.Module != "" && fix.Kind == "import" {
+			return b, true
 		}
 	}
-	return ""
+	return rules.Binding{}, false
 }
 
 // units measures text as TypeScript does.

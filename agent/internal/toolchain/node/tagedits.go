@@ -46,35 +46,33 @@ func (m tagMender) renames(opener, closer lex.Tag) []rules.Move {
 		return nil
 	}
 	known := func(name string) bool {
-		parts := strings.FieldsFunc(name, func(r rune) bool { return !lex.IsName(r) })
-		return lex.IsElement(name) || slices.Contains(blocks, name) ||
-			!slices.ContainsFunc(parts, func(part string) bool { return m.site.Corpus().Count(part) < 2 })
+		return lex.IsElement(name) || slices.Contains(blocks, name) || m.uses(name) > 1
 	}
-	near := strings.EqualFold(opener.Name, closer.Name) || len(rules.Likes(opener.Name, []string{closer.Name})) > 0
 	at, typed, meant := opener.Start+1, opener.Name, closer.Name
-	if !known(opener.Name) && known(closer.Name) || near && !lex.IsElement(typed) && m.uses(typed) < m.uses(meant)-1 {
-		return []rules.Move{m.site.Replace(typed+" → "+meant, at, at+len(typed), meant)}
-	}
+	ofOpener := m.site.Replace(typed+" → "+meant, at, at+len(typed), meant)
 	title := m.text[closer.Start:closer.End] + " → " + closingTag(opener)
-	move := m.site.Replace(title, closer.Start, closer.End, closingTag(opener))
-	if !known(opener.Name) {
-		move = doubted(move, "The slip may be in <%s> just as well as in its closing tag.", opener.Name)
+	ofCloser := m.site.Replace(title, closer.Start, closer.End, closingTag(opener))
+	switch near := strings.EqualFold(typed, meant) || len(rules.Likes(typed, []string{meant})) > 0; {
+	case !known(typed) && known(meant):
+		return []rules.Move{ofOpener}
+	case near && known(meant) && lex.IsElement(typed) != lex.IsElement(meant):
+		return []rules.Move{ofCloser, ofOpener} // the types may tell a component from an element
+	case !known(typed):
+		ofCloser = doubted(ofCloser, "The slip may be in <%s> just as well as in its closing tag.", typed)
 	}
-	return []rules.Move{move}
+	return []rules.Move{ofCloser}
 }
 
 var blocks = []string{"#if", "#each", "#await", "#key", "#snippet"}
 
-// uses counts a name in the project's text, and one of HTML's as used.
+// uses counts a name in the project's code.
 func (m tagMender) uses(name string) (n int) {
-	if lex.IsElement(name) {
-		n = 2
+	if !strings.ContainsAny(name, ".:-") {
+		return m.site.Corpus().Count(name)
 	}
 	word := regexp.MustCompile(`[^\w-]` + regexp.QuoteMeta(name) + `[^\w-]`)
 	for _, f := range m.site.Corpus().Files {
-		if strings.Contains(f.Text, name) {
-			n += len(word.FindAllStringIndex(f.Text, -1))
-		}
+		n += len(word.FindAllStringIndex(f.Text, -1))
 	}
 	return n
 }
