@@ -81,7 +81,7 @@ func importMoves(site *rules.Site, b rules.Binding) (moves []rules.Move) {
 	}
 	if b.Module != "" {
 		from := b.Module
-		if target, own := l.target(b.File.Path, from); own {
+		if target, own := l.target(b.File.Path, from); own && (strings.HasPrefix(from, ".") || under(site.Path, target)) {
 			from = l.specifier(site.Path, target)
 		}
 		cost := importCost

@@ -134,7 +134,7 @@ func (p strayPath) starts() (moves []rules.Move) {
 			if !ends || file == p.site.Path {
 				continue
 			}
-			meant := p.specifier(p.site.Path, path.Join(dir, tail))
+			meant := p.byAlias(p.site.Path, path.Join(dir, tail))
 			if strings.HasPrefix(p.head, ".") {
 				meant = relative(p.site.Path, path.Join(dir, tail))
 			}

@@ -137,11 +137,15 @@ func (l *layout) resolve(from, specifier string) string {
 
 // specifier names a path of the project as its imports usually do.
 func (l *layout) specifier(from, target string) string {
-	best := relative(from, target)
-	if l.aliased[under(from, target)] <= 0 {
-		return best
+	if l.aliased[true] > 0 || l.aliased[under(from, target)] > 0 {
+		return l.byAlias(from, target)
 	}
-	deepest := -1
+	return relative(from, target)
+}
+
+// byAlias names a path by the nearest alias, if one leads there.
+func (l *layout) byAlias(from, target string) string {
+	best, deepest := relative(from, target), -1
 	for _, head := range slices.Sorted(maps.Keys(l.aliases)) {
 		dir := l.aliases[head]
 		if rest := relative(path.Join(dir, "_"), target); strings.HasPrefix(rest, "./") && len(dir) > deepest {
