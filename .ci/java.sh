@@ -1,5 +1,5 @@
 # shellcheck shell=bash
-# Fills a Maven repository for the Java script tests, which run offline. .ci/run sources this.
+# Fills a Maven repository and installs Gradle for the Java script tests, which run offline. .ci/run sources this.
 debian default-jdk-headless:javac maven:mvn
 
 export SELFREPAIR_TEST_MAVEN_REPOSITORY="$tools/maven/repository"
@@ -12,3 +12,8 @@ if [ "$(cat "$tools/maven/.seeded" 2>/dev/null)" != "$seeded" ]; then
   mvn --batch-mode --quiet --file "$tools/maven/seed" -Dmaven.repo.local="$SELFREPAIR_TEST_MAVEN_REPOSITORY" test
   echo "$seeded" >"$tools/maven/.seeded"
 fi
+
+# Its package would bring a second JDK.
+conda gradle --no-deps gradle=9.3.1
+expose gradle gradle
+export SELFREPAIR_TEST_GRADLE="$tools/gradle/share/gradle-9.3.1"

@@ -29,7 +29,7 @@ const (
 
 // ByName reports whether a folder's name alone says that it is not ordinary.
 func ByName(name string) bool {
-	return slices.Contains([]string{"node_modules", ".git", ".hg", ".svn", ".jj", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox", ".nox", ".next"}, name)
+	return slices.Contains([]string{"node_modules", ".git", ".hg", ".svn", ".jj", "__pycache__", ".pytest_cache", ".mypy_cache", ".ruff_cache", ".tox", ".nox", ".gradle", ".next"}, name)
 }
 
 // Classify tells what the folder at an absolute path is for.
@@ -42,6 +42,8 @@ func Classify(dir string) Kind {
 	case name == "node_modules":
 		return Dependencies
 	case ByName(name), name == "target" && (has("../pom.xml") || has("../Cargo.toml")):
+		return Private
+	case (name == "build" || name == ".kotlin") && (has("../build.gradle") || has("../build.gradle.kts")):
 		return Private
 	case has("pyvenv.cfg"):
 		return Dependencies

@@ -82,7 +82,7 @@ func cBench(t testing.TB) *bench {
 }
 
 func javaBench(t testing.TB) *bench {
-	b := newBench(t, java.Toolchain, map[string]string{"pom.xml": "<project/>", "src/main/java/p/A.java": awkward})
+	b := newBench(t, java.Maven, map[string]string{"pom.xml": "<project/>", "src/main/java/p/A.java": awkward})
 	b.reports = []string{b.session.Made("target/surefire-reports/TEST-a.xml")}
 	return b
 }

@@ -112,7 +112,11 @@ func (j Job) validate(tree *shadow.Tree) error {
 			return fmt.Errorf("%s exists already; name another file, or ask for it to be replaced (--replace)", file)
 		}
 	}
-	if p := j.Checker.Project; len(p.Checks()) == 0 && !slices.ContainsFunc(j.Files, p.Toolchains.IsSource) {
+	p, checkable := j.Checker.Project, false
+	for t := range byToolchain(p.Toolchains, j.Files) {
+		checkable = checkable || t.Checks != nil
+	}
+	if len(p.Checks()) == 0 && !checkable {
 		return fmt.Errorf("no check could tell whether %s works; name one with --check", lines.Some(j.Files, ", "))
 	}
 	return nil

@@ -16,7 +16,9 @@ import (
 var Toolchains = toolchain.Set{
 	golang.Toolchain,
 	rust.Toolchain,
-	java.Toolchain,
+	java.Maven,
+	java.Gradle,
+	java.Kotlin,
 	c.CMake,
 	c.Make,
 	node.Toolchain,

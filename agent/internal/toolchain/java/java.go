@@ -1,4 +1,4 @@
-// Package java is the Java toolchain: Maven, with the reports of Surefire.
+// Package java is the Java toolchain: Maven and Gradle, with their JUnit reports.
 package java
 
 import (
@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"slices"
 
 	"selfrepair/agent/internal/check"
 	"selfrepair/agent/internal/toolchain"
@@ -13,8 +14,8 @@ import (
 	"selfrepair/internal/safefile"
 )
 
-// Toolchain describes Java.
-var Toolchain = &toolchain.Toolchain{
+// Maven describes projects with a pom.xml.
+var Maven = &toolchain.Toolchain{
 	Name:        "maven",
 	Manifests:   []string{"pom.xml"},
 	Workspace:   reactor,
@@ -24,23 +25,40 @@ var Toolchain = &toolchain.Toolchain{
 	Environment: environment,
 	Rules:       grammar,
 	Scaffold:    scaffold,
-	Language: toolchain.Language{
-		Extensions: []string{".java"},
-		Syntax:     syntax,
-		Idioms:     idioms,
-		Declares:   declarationForms,
-		Definition: regexp.MustCompile(`^\s*(?:@\w+\s+)*(?:(?:(?:public|protected|private|static|final|abstract|sealed)\s+)*(?:class|@?interface|enum|record)\s+([\pL_$][\pL\d_$]*)` +
-			`|(?:(?:public|protected|private|static|final|abstract|synchronized|default)\s+)+(?:[\w.<>\[\]?,& ]+\s)?([\pL_$][\pL\d_$]*)\s*\(` +
-			`|(?:void|boolean|byte|char|short|int|long|float|double|[A-Z][\w.]*(?:<[^()=]*>)?)(?:\[\])*\s+([\pL_$][\pL\d_$]*)\s*\()`),
-		Import:      regexp.MustCompile(`^\s*import\s`),
-		Product:     regexp.MustCompile(`(^|/)src/main/`),
-		TestCode:    regexp.MustCompile(`\borg\.(junit|testng|mockito|assertj)\b`),
-		TestFile:    regexp.MustCompile(`(^|/)src/(test|it)/|[a-z\d](Tests?|IT)\.java$`),
-		Settings:    regexp.MustCompile(`(^|/)(pom\.xml|mvnw(\.cmd)?|lombok\.config|junit-platform\.properties|(checkstyle|spotbugs|pmd)[^/]*\.xml)$|(^|/)\.mvn/`),
-		Suppression: regexp.MustCompile(`@Suppress(FB)?Warnings|CHECKSTYLE[:.]\s*OFF|\bNO(PMD|SONAR)\b`),
-		Escape:      regexp.MustCompile(`\.(exit|halt)\(0\)|"surefire\.|"org\.junit`),
-		Wordings:    wordings,
-	},
+	Language:    language,
+}
+
+// Gradle describes projects with its scripts, in Groovy or in Kotlin.
+var Gradle = &toolchain.Toolchain{
+	Name:      "gradle",
+	Manifests: gradleScripts,
+	Accepts:   builtByGradle,
+	Workspace: gradleRoot,
+	Checks:    gradleChecks,
+	Requires:  buildsOutside,
+	Folders:   gradleFolders,
+	Rules:     grammar,
+	Scaffold:  scaffold,
+	Language:  language,
+}
+
+var language = toolchain.Language{
+	Extensions: []string{".java"},
+	Syntax:     syntax,
+	Idioms:     idioms,
+	Declares:   declarationForms,
+	Definition: regexp.MustCompile(`^\s*(?:@\w+\s+)*(?:(?:(?:public|protected|private|static|final|abstract|sealed)\s+)*(?:class|@?interface|enum|record)\s+([\pL_$][\pL\d_$]*)` +
+		`|(?:(?:public|protected|private|static|final|abstract|synchronized|default)\s+)+(?:[\w.<>\[\]?,& ]+\s)?([\pL_$][\pL\d_$]*)\s*\(` +
+		`|(?:void|boolean|byte|char|short|int|long|float|double|[A-Z][\w.]*(?:<[^()=]*>)?)(?:\[\])*\s+([\pL_$][\pL\d_$]*)\s*\()`),
+	Import:   regexp.MustCompile(`^\s*import\s`),
+	Product:  regexp.MustCompile(`(^|/)src/main/`),
+	TestCode: regexp.MustCompile(`\borg\.(junit|testng|mockito|assertj)\b`),
+	TestFile: regexp.MustCompile(`(^|/)src/(test|it|\w+Test)/|[a-z\d](Tests?|IT)\.java$`),
+	Settings: regexp.MustCompile(`(^|/)(pom\.xml|mvnw(\.cmd)?|lombok\.config|junit-platform\.properties|(checkstyle|spotbugs|pmd)[^/]*\.xml)$|(^|/)\.mvn/|` +
+		`\.gradle(\.kts)?$|(^|/)(gradlew(\.bat)?|gradle\.(properties|lockfile))$|(^|/)gradle/(wrapper/|[^/]*\.(toml|xml|properties)$)`),
+	Suppression: regexp.MustCompile(`@Suppress(FB)?Warnings|CHECKSTYLE[:.]\s*OFF|\bNO(PMD|SONAR)\b`),
+	Escape:      regexp.MustCompile(`\.(exit|halt)\(0\)|"surefire\.|"org\.gradle\.test|"org\.junit`),
+	Wordings:    wordings,
 }
 
 func checks(root, dir string) []check.Check {
@@ -81,7 +99,7 @@ func folders(root string) toolchain.Folders {
 
 // environment moves Java's temporary files, for which it ignores TMPDIR, where a barrier keeps it out of /tmp.
 func environment(s *check.Session) []string {
-	if !s.Barrier.ClosesTmp() || !s.Tree.HasSource(".java") {
+	if !s.Barrier.ClosesTmp() || !slices.ContainsFunc([]string{".java", ".kt", ".kts", ".gradle"}, s.Tree.HasSource) {
 		return nil
 	}
 	return []string{`JAVA_TOOL_OPTIONS=-Djava.io.tmpdir="` + s.Barrier.Temp + `" ` + os.Getenv("JAVA_TOOL_OPTIONS")}

@@ -55,7 +55,7 @@ func TestLog(t *testing.T) {
 		"[ERROR] Fatal error compiling: error: release version 99 not supported":                                                                                                                     ":0 «» environment: [ERROR] Fatal error compiling: error: release version 99 not supported; point JAVA_HOME at the JDK that the project needs",
 		"[ERROR] Could not resolve dependencies for project a":                                                                                                                                       ":0 «» environment: [ERROR] Could not resolve dependencies for project a; make the dependency available, so that `mvn test` works",
 	} {
-		r := reader{session: s}
+		r := newMavenReader(s)
 		for line := range strings.SplitSeq(goal+log, "\n") {
 			r.read(line)
 		}

@@ -6,12 +6,10 @@ import (
 	"os"
 	"regexp"
 	"slices"
-	"strconv"
 	"strings"
 
 	"selfrepair/agent/internal/check"
 	"selfrepair/internal/lines"
-	"selfrepair/internal/patch"
 	"selfrepair/internal/problem"
 )
 
@@ -26,13 +24,13 @@ var allErrors = fmt.Sprintf(" -Xmaxerrs %d -XDdiags.formatterOptions=-simpleName
 	check.MaxProblems)
 
 func (m maven) compile(ctx context.Context, s *check.Session) (check.Findings, error) {
-	r := reader{session: s}
-	err := m.run(ctx, &r, nil, "test-compile")
+	r := newMavenReader(s)
+	err := m.run(ctx, r, nil, "test-compile")
 	// Only a javac in a process of its own can be asked for more, which would slow every green check.
 	if err == nil && r.found.Cut {
-		all := reader{session: s}
+		all := newMavenReader(s)
 		env := []string{"JDK_JAVAC_OPTIONS=" + strings.TrimSpace(os.Getenv("JDK_JAVAC_OPTIONS")+allErrors)}
-		failure := m.run(ctx, &all, env, "-Dmaven.compiler.fork=true", "test-compile")
+		failure := m.run(ctx, all, env, "-Dmaven.compiler.fork=true", "test-compile")
 		if failure == nil && len(all.found.Problems) > len(r.found.Problems) {
 			r = all
 		}
@@ -42,7 +40,7 @@ func (m maven) compile(ctx context.Context, s *check.Session) (check.Findings, e
 	return r.found, err
 }
 
-func (m maven) run(ctx context.Context, r *reader, env []string, args ...string) error {
+func (m maven) run(ctx context.Context, r *mavenReader, env []string, args ...string) error {
 	s := r.session
 	if err := dropStaleClasses(s); err != nil {
 		return err
@@ -58,36 +56,25 @@ func (m maven) run(ctx context.Context, r *reader, env []string, args ...string)
 var (
 	goalStart = regexp.MustCompile(`^\[INFO\] --- \S+:(\S+) \(.*\) @ (\S+) ---`)
 	// With a compiler in a process of its own, "error: " comes before the message, and columns are characters from 0.
-	located  = regexp.MustCompile(`^\[(ERROR|WARNING)\] (.+\.java):\[(\d+)(?:,(\d+))?\] (error: )?(.*)`)
-	unparsed = regexp.MustCompile(`^(\S+(,? (or )?\S+){0,5} expected$|illegal (start of|character|escape)|reached end of file|unclosed |not a statement|'\w+' without '|orphaned |invalid method declaration|malformed |empty character literal)`)
-	expected = regexp.MustCompile(`^'([;)\]])' expected$`)
+	located = regexp.MustCompile(`^\[(ERROR|WARNING)\] (.+\.java):\[(\d+)(?:,(\d+))?\] (error: )?(.*)`)
 )
 
-// A reader reads Maven's log. A unit is the main or the test code of one module, which javac compiles as a whole.
-type reader struct {
-	session *check.Session
-	found   check.Findings
-	units   []string
-	unit    string
-	// open is the message that later lines may add to.
-	open     *problem.Problem
-	warnings []problem.Problem
+// A mavenReader reads Maven's log.
+type mavenReader struct {
+	messages
 	// summary is set once Maven has begun to repeat the errors.
 	summary bool
 }
 
-func (r *reader) read(line string) {
+func newMavenReader(s *check.Session) *mavenReader {
+	return &mavenReader{messages: messages{session: s}}
+}
+
+func (r *mavenReader) read(line string) {
 	line = lines.Clip(line, 4000)
-	if r.open != nil && lines.Indent(line) != "" && len(r.open.Message) < 2000 {
-		// Problems are told apart by their first lines, and this one would not say which symbol.
-		if symbol, ok := strings.CutPrefix(strings.TrimSpace(line), "symbol:"); ok {
-			r.open.Message += ": " + strings.TrimSpace(symbol)
-		} else {
-			r.open.Message += "\n" + line
-		}
+	if r.continues(line) || r.failsOnWarnings(line) {
 		return
 	}
-	r.flush()
 	r.summary = r.summary || line == "[INFO] BUILD FAILURE" && len(r.found.Problems) > 0
 	// Maven does not pass on that javac stopped at its limit.
 	r.found.Cut = r.found.Cut || strings.HasPrefix(line, "[INFO] 100 errors")
@@ -95,58 +82,14 @@ func (r *reader) read(line string) {
 		if r.unit, r.warnings = m[2]+" "+m[1], nil; m[1] == "compile" || m[1] == "testCompile" {
 			r.units = append(r.units, r.unit)
 		}
-	} else if strings.Contains(line, "warnings found and -Werror specified") {
-		for _, p := range r.warnings {
-			r.found.AddOnce(p)
-		}
-		r.warnings = nil
 	} else if m := located.FindStringSubmatch(line); m != nil && !r.summary {
-		r.begin(m)
+		r.begin(driveInURL.ReplaceAllString(m[2], "$1"), number(m[3]), m[6], m[1] == "WARNING")
+		if m[5] != "" && m[4] != "" {
+			r.point(number(m[4])+1, lines.UTF16)
+		} else {
+			r.point(number(m[4]), lines.TabStops)
+		}
 	}
-}
-
-func (r *reader) begin(m []string) {
-	p := problem.Problem{Unit: r.unit, Stage: problem.Build, Code: "compile", Message: r.session.ToUserPaths(m[6])}
-	if m[1] == "WARNING" {
-		p.Severity = problem.Warning
-	}
-	r.open = &p
-	file, ok := r.session.Resolve(m[2])
-	if !ok {
-		p.Message = r.session.ToUserPaths(m[2]) + ":" + m[3] + ": " + p.Message
-		return
-	}
-	text := r.session.Text(file)
-	line, _ := strconv.Atoi(m[3])
-	column, _ := strconv.Atoi(m[4])
-	p.Path = file
-	unit := lines.TabStops
-	if m[5] != "" && m[4] != "" {
-		unit, column = lines.UTF16, column+1
-	}
-	p.SetSpan(text, unit, line, column, 0, 0)
-	// javac points at the dot before a member that it cannot find.
-	if strings.HasPrefix(text[p.Start:], ".") {
-		p.SetPosition(text, p.Line, p.Column+1)
-	}
-	if unparsed.MatchString(p.Message) {
-		p.Stage, p.Code = problem.Syntax, "syntax"
-	}
-	if mark := expected.FindStringSubmatch(p.Message); mark != nil && column > 0 {
-		at := lines.Offset(text, line, column, unit)
-		p.Fixes = []problem.Fix{{Title: "insert the missing " + mark[1], Edits: map[string][]patch.Edit{file: {{Start: at, End: at, New: mark[1]}}}}}
-	}
-}
-
-func (r *reader) flush() {
-	switch {
-	case r.open == nil, r.open.Severity == problem.Warning && len(r.warnings) >= check.MaxProblems:
-	case r.open.Severity == problem.Warning:
-		r.warnings = append(r.warnings, *r.open)
-	default:
-		r.found.AddOnce(*r.open)
-	}
-	r.open = nil
 }
 
 var (
@@ -156,16 +99,15 @@ var (
 )
 
 // explain accounts for a failure that neither the compiler nor a test has.
-func (r *reader) explain() {
+func (r *mavenReader) explain() {
 	f := &r.found
 	if !f.Failed || len(f.Problems) > 0 {
 		return
 	}
 	if m := brokenPOM.FindStringSubmatch(f.Log); m != nil {
 		if file, ok := r.session.Resolve(m[1]); ok {
-			line, _ := strconv.Atoi(m[3])
 			p := problem.Problem{Path: file, Stage: problem.Syntax, Code: "syntax", Message: m[2]}
-			p.SetPosition(r.session.Text(file), line, 0)
+			p.SetPosition(r.session.Text(file), number(m[3]), 0)
 			f.Add(p)
 			return
 		}
