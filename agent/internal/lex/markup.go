@@ -41,6 +41,9 @@ func DialectOf(text string) Dialect {
 	return Svelte
 }
 
+// InComponent reports whether a text is markup with code in it.
+func (s Syntax) InComponent(text string) bool { return s.BareText && DialectOf(text) != JSX }
+
 // Scripts returns the ranges of a text that are code alone. In JSX that is all of it.
 func Scripts(text string) (ranges [][2]int) {
 	blocks := scriptBlock

@@ -32,7 +32,7 @@ const (
 // excerptOf keeps what lies between two offsets. Of the statements
 // away from them it keeps those with an odd brace and, if wide, any other odd bracket or quote.
 func excerptOf(f *rules.File, syntax lex.Syntax, from, to int, wide bool) excerpt {
-	if syntax.BareText && lex.DialectOf(f.Text) != lex.JSX {
+	if syntax.InComponent(f.Text) {
 		return excerpt{f.Text, []part{{}}} // a part of a component would be read as something else
 	}
 	c := cutter{File: f, from: from, to: to, wide: wide}

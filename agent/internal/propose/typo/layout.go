@@ -53,6 +53,8 @@ func survey(text string, tokens []lex.Token, syntax lex.Syntax) layout {
 	lastAt := map[int]int{}
 	indent, own := 0, 0
 	var closed opener
+	// A component's script may be indented as a whole.
+	component := syntax.InComponent(text)
 	for i, t := range tokens {
 		previous := tokens[max(i-1, 0)]
 		starts := i == 0 || strings.Contains(text[previous.End():t.Start], "\n")
@@ -84,7 +86,7 @@ func survey(text string, tokens []lex.Token, syntax lex.Syntax) layout {
 		}
 		// A statement that is indented more than its block's first is in a block that was never opened.
 		if starts && previous.Text == ";" && !isCloser(t.Text) &&
-			(top == nil && own > 0 || top != nil && top.Text == "{" && top.body > 0 && own >= top.body) {
+			(top == nil && own > 0 && !component || top != nil && top.Text == "{" && top.body > 0 && own >= top.body) {
 			l.askew++
 		}
 		blame := func() {

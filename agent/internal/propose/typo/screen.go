@@ -22,7 +22,8 @@ func (j *job) admit(s *slip, guesses []guess) []guess {
 		})
 	}
 	// A component's script would parse all too well once it is no script any more.
-	if scripts := len(lex.Scripts(s.text)); j.language.Syntax.BareText && lex.DialectOf(s.text) != lex.JSX {
+	if j.language.Syntax.InComponent(s.text) {
+		scripts := len(lex.Scripts(s.text))
 		guesses = slices.DeleteFunc(guesses, func(g guess) bool {
 			text := splice(s.text, g.Edit)
 			return lex.DialectOf(text) != lex.DialectOf(s.text) || len(lex.Scripts(text)) < scripts

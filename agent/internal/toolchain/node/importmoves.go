@@ -86,7 +86,7 @@ func importMoves(site *rules.Site, b rules.Binding) (moves []rules.Move) {
 		}
 		cost := importCost
 		if slices.ContainsFunc(site.Moves, func(m rules.Move) bool { return m.FromTool && m.Module != "" }) {
-			cost = rules.ToolCost // the project's own way is as good as any that TypeScript has found
+			cost = rules.ToolCost - 1 // the project's own way is better than any that TypeScript has found
 		}
 		offer(b.Item, from, cost)
 		return moves
@@ -120,7 +120,7 @@ func addImport(site *rules.Site, clause, from string) (rules.Move, bool) {
 	if i := slices.IndexFunc(scripts, func(s [2]int) bool { return s[0] <= site.Name.Start && site.Name.Start < s[1] }); i >= 0 {
 		script = scripts[i]
 	}
-	c, text := site.Corpus(), site.Text[script[0]:script[1]]
+	c, l, text := site.Corpus(), layoutOf(site), site.Text[script[0]:script[1]]
 	quote, end := importManner(c)
 	at, indent := script[0]+len(preamble.FindString(text)), ""
 	if blank := len(text) - len(strings.TrimLeft(text, " \t\r\n")); isComponent(site.Path) {
@@ -133,7 +133,7 @@ func addImport(site *rules.Site, clause, from string) (rules.Move, bool) {
 		if own.Module == "" || own.Start < script[0] || own.Start > script[1] || lines.Indent(site.Text[own.Start:]) != indent {
 			continue
 		}
-		if at = own.End; own.Module == from && edit.New == "" {
+		if at = own.End; edit.New == "" && module(l, site.Path, own.Module) == module(l, site.Path, from) {
 			s, _ := statementAt(site.Text, own.At)
 			edit = s.adding(clause)
 		}
