@@ -89,7 +89,7 @@ func staged(steps []step) []step {
 		if s.checksTypes() {
 			stage = problem.Build
 		}
-		if s.stage == "" && s.has("prettier") {
+		if s.stage == "" && formatCommand.MatchString(s.String()) {
 			steps[i].stage = problem.Lint
 		} else if s.stage == "" {
 			steps[i].stage = stage

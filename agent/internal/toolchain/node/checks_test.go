@@ -57,6 +57,7 @@ func TestScriptsOfFrontEnds(t *testing.T) {
 		`"check": "prettier --write . && biome format --write && oxlint . --fix"`:     "lint: oxlint .",
 		`"check": "biome check --write --unsafe src", "lint": "biome ci"`:             "lint: biome ci; lint: biome lint src",
 		`"check": "npm run astro check", "astro": "astro", "build": "astro build"`:    "build: astro build .astro.svelte.vue; build: astro check .astro",
+		`"lint": "eslint --plugin prettier --fix"`:                                    "lint: eslint --plugin prettier",
 		`"check": "cd a; vue-tsc"`:                                                    "build: cd a; vue-tsc .vue",
 		`"build": "run-p a \"b {@}\" -- -x", "a": "vue-tsc -b", "b": "make"`:          "build: vue-tsc -b .vue; build: make -x",
 		`"lint": "run-s \"lint:*\"", "lint:z": "z", "lint:a": "a", "lint:a:b": "b"`:   "lint: z; lint: a",

@@ -14,7 +14,6 @@ import (
 
 	"selfrepair/agent/internal/check"
 	"selfrepair/agent/internal/toolchain"
-	"selfrepair/internal/lines"
 	"selfrepair/internal/problem"
 	"selfrepair/internal/safefile"
 )
@@ -143,60 +142,4 @@ func (p pkg) report(ctx context.Context, s *check.Session, writing func(file str
 	exit, err := s.Exec(ctx, p.cmd(s, writing(file)))
 	text, _ := check.ReadReport(file)
 	return text, exit.Findings(), err
-}
-
-// maxFramed is how much of a command's output is searched for code frames.
-const maxFramed = 4 << 20
-
-var (
-	offline = regexp.MustCompile("Failed to fetch (font )?.+ from Google Fonts")
-	// buildError is the line that says why a bundler failed, unlike its banners.
-	buildError = regexp.MustCompile(`(?s)(?:error during build:|\[ERROR\]).*?\b(\w*Error: [^\n]*)`)
-)
-
-// script runs a command as it is written, and reads what tools print for people.
-func (p pkg) script(ctx context.Context, s *check.Session, st step) (check.Findings, error) {
-	cmd, typescript := p.cmd(s, st), tscReader{s: s}
-	if st.stage == problem.Test {
-		// Runners take this for "run once". Some builds would take it for "warnings are errors".
-		cmd.Env = append(cmd.Env, "CI=true")
-	}
-	var output strings.Builder
-	found, err := check.ReadLines(ctx, s, cmd.Also(typescript.read).Also(func(line string) {
-		if output.Len() < maxFramed {
-			output.WriteString(lines.Clip(line, 16<<10) + "\n")
-		}
-	}))
-	if !found.Failed {
-		return found, err
-	}
-	if len(typescript.problems) > 0 {
-		found.Problems = typescript.problems
-	} else if framed := framedErrors(s, output.String()); len(framed) > 0 {
-		found.Problems, found.Cut = st.failing(framed), found.Cut || output.Len() >= maxFramed
-	}
-	switch cause := buildError.FindStringSubmatch(found.Log); {
-	case len(found.Problems) > 0:
-	case offline.MatchString(found.Log):
-		// That says nothing of the source, so the other checks go on.
-		return found, &check.NotInstalled{Message: offline.FindString(found.Log) + "; connect to the network, or use next/font/local"}
-	case missingImport.MatchString(found.Log):
-		found.Add(crash(s, "", found.Log))
-	case cause != nil:
-		one := problem.Problem{Code: check.CodeLog, Message: cause[1], Detail: found.Log}
-		if strings.Contains(one.Message, "[lightningcss") && placeInStyles(s, &one, marksIn(found.Log)) {
-			setUnparsed(&one)
-		}
-		found.Add(one)
-	}
-	return found, err
-}
-
-// failing leaves out warnings, unless they are what makes the step fail.
-func (s step) failing(problems []problem.Problem) []problem.Problem {
-	errors := slices.DeleteFunc(slices.Clone(problems), func(p problem.Problem) bool { return p.Severity == problem.Warning })
-	if len(errors) == 0 || s.sets("--deny-warnings --error-on-warnings --fail-on-warnings") {
-		return problems
-	}
-	return errors
 }

@@ -2,6 +2,7 @@ package node
 
 import (
 	"context"
+	"regexp"
 	"slices"
 	"strings"
 
@@ -135,9 +136,11 @@ func recognise(s step) step {
 
 const rewrites flags = "--write -w --fix --apply --apply-unsafe"
 
+var formatCommand = regexp.MustCompile(`^((npx|pnpm|yarn|exec|cross-env|\w+=\S*) )*(prettier|biome format) `)
+
 // formats reports whether a command only lays files out anew, which checks nothing.
 func (s step) formats() bool {
-	return (s.has("prettier") || s.has("biome") && s.has("format")) && s.sets(rewrites) && !s.sets("--check -c")
+	return formatCommand.MatchString(s.String()) && s.sets(rewrites) && !s.sets("--check -c")
 }
 
 // value returns what the step gives for a flag, without its quotes.
