@@ -81,7 +81,7 @@ func (f Finder) Open(root string, options Options) (*Project, error) {
 func (f Finder) wanted() string {
 	var names []string
 	for _, t := range f.Toolchains {
-		if !t.LastResort {
+		if !t.LastResort && !t.Yields {
 			names = append(names, t.Manifests...)
 		}
 	}
