@@ -89,3 +89,15 @@ func TestAFenceGoesInEveryLanguage(t *testing.T) {
 		}
 	}
 }
+
+func TestAComponentsNameIsRespeltAsAComponentsInBothTags(t *testing.T) {
+	const script = "<script>\n\timport Plate from './a'\n\tlet plate, other = plate\n</script>\n<Plate />\n"
+	p := newProject(t, map[string]string{"a.svelte": script + "<Palte>\n\tsoup\n</Palte>\n"})
+	at := len(script) + 1
+	p.report("a.svelte", at, at+len("Palte"), "Cannot find name 'Palte'. Did you mean 'plate'?")
+	for _, c := range p.candidates() {
+		if got := p.after(c, "a.svelte"); got != script+"<Plate>\n\tsoup\n</Plate>\n" {
+			t.Error(got)
+		}
+	}
+}

@@ -167,6 +167,7 @@ const weighedLead = 1000
 // settle puts a site's moves in their final order.
 func (j *job) settle(s *site) {
 	theirs := rules.Suggested(s.Problem, j.read)
+	j.asTag(s)
 	s.Moves = s.distinct(rules.Sort(s.Moves))
 	if j.Weigh != nil {
 		s.Moves = rules.Sort(j.Weigh(&s.Site, s.Moves))
