@@ -21,6 +21,16 @@ var (
 	errorLine   = regexp.MustCompile(`\b\w*Error: .*`)
 )
 
+// unfit are how the checkers of components fail on TypeScript 7, whatever the source.
+var unfit = []struct {
+	said *regexp.Regexp
+	cure string
+}{
+	{regexp.MustCompile(`Package subpath '\./lib/tsc' is not defined`), "this vue-tsc does not work with TypeScript 7; install typescript@6"},
+	{regexp.MustCompile(`SvelteCheckTs7Error: No Svelte file is part of`),
+		`with TypeScript 7, svelte-check needs @sveltejs/ts-content-mapper; install it, and list it under "contentMappers" in the tsconfig`},
+}
+
 // script runs a command as it is written, and reads what tools print for people.
 func (p pkg) script(ctx context.Context, s *check.Session, st step) (check.Findings, error) {
 	cmd, typescript := p.cmd(s, st), tscReader{s: s}
@@ -36,6 +46,11 @@ func (p pkg) script(ctx context.Context, s *check.Session, st step) (check.Findi
 	}))
 	if !found.Failed {
 		return found, err
+	}
+	for _, c := range unfit {
+		if c.said.MatchString(found.Log) {
+			return found, &check.EnvironmentError{Message: c.cure}
+		}
 	}
 	printed, banner := output.String(), buildFailed.FindStringIndex(output.String())
 	if banner != nil {
