@@ -15,7 +15,10 @@ src/a.c:1</failure></testcase><testcase name="b"><skipped/></testcase></testsuit
 
 func FuzzCustomReaders(f *testing.F) {
 	customBench(f).fuzz(f, map[string][]string{
-		"lines":       {"\x1b[31mROOT/src/a.c:1:21: error: bad\r\n  more\n", "a.c:2:14: warning: hm\n  a.c:4: failed"},
+		"lines": {"\x1b[31mROOT/src/a.c:1:21: error: bad\r\n  more\n", "a.c:2:14: warning: hm\n  a.c:4: failed",
+			"src/a.c(1,9): error TS1: bad\n[ERROR] src/a.c:[2,3] bad\n",
+			"error[E1]: bad\n --> src/a.c:2:3\n  |\n2 | x\n  | ^^^ help: use: `y`\n  |\nhelp: or\n  |\n1 + z\n  |\n2 - x\n2 + w\n",
+			"  File \"src/a.c\", line 2\n    x\n      ^\nSyntaxError: bad\nE   assert 0\na.py:1: AssertionError\n"},
 		"errorformat": {"src/a.c(2,3) e bad\n"},
 		"junit":       {junit},
 		"sarif": {`{"runs":[{"artifacts":[{"location":{"uri":"src/a.c"}}],"results":[{"ruleId":"r","level":"error","locations":[{"physicalLocation":{"artifactLocation":{"index":0},"region":{"startLine":1,"startColumn":3}}}],` +
