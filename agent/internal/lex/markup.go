@@ -185,10 +185,10 @@ func (p *page) tag(group int) Tag {
 		p.plain(angledEnd(p.rest()))
 	}
 	t.Valued = p.at
-	for t.End = p.at; t.Unended && p.more() && !p.has("<") && (!t.Closes || p.has(">")); t.End = p.at {
+	for t.End = p.at; t.Unended && p.more() && p.continues(t); t.End = p.at {
 		switch rest := p.rest(); {
 		case rest[0] == '>':
-			t.Unended, t.Empty = false, p.text[p.at-1] == '/'
+			t.Unended = false
 			p.take(Mark, 1)
 		case rest[0] == '{' || rest[0] == '"' || rest[0] == '\'':
 			valued := p.text[p.at-1] == '=' || p.has("{...")
@@ -203,8 +203,16 @@ func (p *page) tag(group int) Tag {
 			p.plain(len(name))
 		}
 	}
+	t.Empty = !t.Closes && strings.HasSuffix(strings.TrimSuffix(p.text[t.Start:t.End], ">"), "/")
 	p.tags[index] = t
 	return t
+}
+
+// continues reports whether what comes next can be a part of a tag. Otherwise its end is lost.
+func (p *page) continues(t Tag) bool {
+	slashed := p.text[t.End-1] == '/' && p.tokens[len(p.tokens)-1].Kind == Mark &&
+		(p.dialect == JSX || strings.ContainsAny(p.text[t.End-2:t.End-1], " \t\"'}"))
+	return p.has(">") || !p.has("<") && !t.Closes && !slashed
 }
 
 // nameEnd returns the length of an attribute's name.

@@ -76,8 +76,12 @@ var (
 // where that is lost, at a closing tag.
 func (p *page) code(embedded bool) {
 	for depth, operand := 0, true; p.more(); {
-		if embedded && (depth == 0 && p.has("}") || p.has("</") && startsName(p.rest()[2:])) {
+		if embedded && (depth == 0 && p.has("}") || p.has("</>") || p.has("</") && startsName(p.rest()[2:])) {
 			return
+		}
+		if p.has("</") && strayTag.MatchString(p.rest()[:min(len(p.rest()), 100)]) {
+			p.tag(p.at)
+			continue
 		}
 		if operand && p.startsElement() {
 			p.children(true)
@@ -155,6 +159,8 @@ var (
 	// typeArguments matches the start of a list of types, in a generic function or an assertion.
 	typeArguments = regexp.MustCompile(`^<\s*(const\s|[\pL_$][\pL\d_$.]*\s*([,=\[|&]|extends\s+[^=>]|<[^<>]*>+[^\s/]))`)
 	bareTag       = regexp.MustCompile(`^<([\pL_$][\pL\d_$.]*)>[^\s<]`)
+	strayTag      = regexp.MustCompile(`^</[\pL\d_$.:-]*>`)
+	closesInText  = regexp.MustCompile("^[^'\"`]*</\\w+>")
 	closingTag    = regexp.MustCompile(`</([\pL\d_$.:-]*)\s*>|/>`)
 )
 
@@ -171,10 +177,13 @@ func (p *page) startsElement() bool {
 	}
 	head := p.rest()[:min(len(p.rest()), 200)]
 	if m := bareTag.FindStringSubmatch(head); m != nil && !p.closed[m[1]] {
-		// Only markup that has lost its closing tag has a name that no type has.
-		return IsElement(m[1])
+		// Markup with a slip in its closing tag has a name that no type has, or text before another.
+		line, _, _ := strings.Cut(head, "\n")
+		return IsElement(m[1]) || closesInText.MatchString(line)
 	}
-	return !typeArguments.MatchString(head) && (len(p.closed) > 0 || IsElement(tagName.FindString(head[1:])))
+	name := tagName.FindString(head[1:])
+	return !typeArguments.MatchString(head) &&
+		(len(p.closed) > 0 || IsElement(name) || name == "" || strings.IndexAny(head[1+len(name):], " \r\n") == 0)
 }
 
 func startsName(text string) bool {

@@ -29,6 +29,13 @@ func TestATagIsMendedAsItsIndentationShows(t *testing.T) {
 	for marked, sure := range map[string]bool{
 		jsx("    <div>\n      <div>a</div>«|\n    </div>»"):                           true,
 		jsx("    <div>\n      <div>\n        a«|\n      </div>»\n    </div>"):         true,
+		jsx("    <>\n      <p>a«|</p>»\n    </>"):                                     true,
+		jsx("    <Card of={<Icon id=\"a\" /«|>»}>b</Card>"):                           true,
+		jsx("    <div>\n      <«diiv|div»>a</div>\n    </div>"):                       true,
+		"const A = () => {\n  return <div>Wrong!«|</div>»;\n};\n":                     true,
+		"{#if a}\n\t<a.b «|/»>\n{:else}\n\t<a.b />\n{/if}":                            true,
+		"<script>\nlet a«|\n</script>»\n\n<template><p /></template>":                 true,
+		"<template><p /></template>\n<«scirpt|script»>\nlet a = b<C>()\n</script>":    true,
 		jsx("    <h1>It's {a}«|</h1>»"):                                               true,
 		jsx("    <ul>{a.map((b) => <li>{b}«|</li>»)}</ul>"):                           true,
 		jsx("    <p><span>a«|</span>»</p>"):                                           true,

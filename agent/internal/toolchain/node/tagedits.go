@@ -78,15 +78,17 @@ func (m tagMender) uses(name string) (n int) {
 }
 
 // standsAlone is positive if the project's other elements of a name mostly close themselves, and negative if not.
-func (m tagMender) standsAlone(name string) (lead int) {
+// For one that is empty, only those that are empty count.
+func (m tagMender) standsAlone(name string, empty bool) (lead int) {
 	for _, f := range m.site.Corpus().Files {
 		if !strings.Contains(f.Text, "<"+name) {
 			continue
 		}
-		for _, t := range syntax.Tags(f.Text) {
+		tags := syntax.Tags(f.Text)
+		for i, t := range tags {
 			if t.Name == name && t.Empty {
 				lead++
-			} else if t.Name == name && t.Closes {
+			} else if before := tags[max(i-1, 0)]; t.Name == name && t.Closes && (!empty || before.End == t.Start && !before.Closes) {
 				lead--
 			}
 		}
@@ -116,17 +118,16 @@ func (m tagMender) closers(t lex.Tag) (moves []rules.Move) {
 		closer = m.lineFor(t, ownLine) + closer
 		return append(moves, m.add(end, closer, 0))
 	}
-	slash, alone := m.add(t.End-1, "/", unlikely), m.standsAlone(t.Name)
-	if m.text[t.End-2] != ' ' && !m.startsLine(t.End-1) {
+	slash, spaced := m.add(t.End-1, "/", unlikely), m.text[t.End-2] == ' ' && !m.startsLine(t.End-1)
+	if !spaced && !m.startsLine(t.End-1) {
 		slash = m.add(t.End-1, " /", unlikely)
 	}
-	switch component := !lex.IsElement(t.Name); {
+	switch component, alone := !lex.IsElement(t.Name), m.standsAlone(t.Name, content == ""); {
 	case lex.IsVoid(t.Name):
 		return append(moves, slash)
-	case content == "" && (alone > 0 || component && alone == 0 || m.text[t.End-2] == ' ' && !m.startsLine(t.End-1)),
-		!ownLine && alone > 0 && component:
+	case spaced, alone > 0 && (component || content == ""), alone == 0 && (component || m.jsx) && content == "":
 		slash.Cost = preferred
-	case !ownLine && alone == 0 && component:
+	case alone == 0 && component:
 		slash.Cost = 0
 	}
 	move := m.closeAt(end, t, ownLine)
@@ -136,10 +137,15 @@ func (m tagMender) closers(t lex.Tag) (moves []rules.Move) {
 		slices.Contains(inline, t.Name) && (mixed || pieces == 1 && !m.startsLine(t.Start) && strings.Contains(content, " "))) {
 		move = doubted(move, "Nothing shows where in its line <%s> ends.", t.Name)
 	}
-	if ownLine {
-		return append(moves, move)
+	if moves = append(moves, move); !ownLine {
+		moves = append(moves, slash)
 	}
-	return append(moves, move, slash)
+	if !lex.IsElement(t.Name) && t.Name != "" && m.uses(t.Name) < 2 {
+		for i := range moves {
+			moves[i] = doubted(moves[i], "Nothing else is called %s, so the slip may be in that name.", t.Name)
+		}
+	}
+	return moves
 }
 
 // lineFor returns what starts a new line at a tag's indentation, if one is wanted.
@@ -176,7 +182,8 @@ func (m tagMender) contentEnd(t lex.Tag) (end int, ownLine bool) {
 			elements++
 		}
 		if m.startsLine(token.Start) && (brackets == 0 || elements < 0) {
-			if len(m.indent(token.Start)) <= outer && !strings.HasPrefix(m.text[token.Start:], "{:") {
+			depth := len(m.indent(token.Start))
+			if branch := isBlock(t) && strings.HasPrefix(m.text[token.Start:], "{:"); depth < outer || depth == outer && !branch {
 				break
 			}
 			ownLine = true
@@ -215,10 +222,39 @@ func (m tagMender) openers(t lex.Tag) (moves []rules.Move) {
 	return append(moves, removal)
 }
 
+var (
+	rawNames = []string{"script", "style"}
+	// nextBlock matches the start of the line with which a component goes on after its script or its style.
+	nextBlock = regexp.MustCompile(`\s*\n(<[\pL/]|\{[#@])|\s*\z`)
+)
+
+// rawTags mends the tags of a component's script or style, if the slip is there.
+// What they hold has then been read as something else, so no other tag says anything.
+func (m tagMender) rawTags() (moves []rules.Move, found bool) {
+	for i, t := range m.tags {
+		near := rules.Likes(t.Name, rawNames)
+		switch next := m.tags[min(i+1, len(m.tags)-1)]; {
+		case m.jsx || t.Closes || t.Empty:
+		case len(near) > 0 && !slices.Contains(rawNames, t.Name) && strings.Contains(m.text[t.End:], "</"+near[0]+">"):
+			return []rules.Move{m.site.Replace(t.Name+" → "+near[0], t.Start+1, t.Start+1+len(t.Name), near[0])}, true
+		case slices.Contains(rawNames, t.Name) && m.indent(t.Start) == "" && (!next.Closes || next.Name != t.Name):
+			at := nextBlock.FindStringIndex(m.text[t.End:])
+			end := t.End + at[0]
+			if rest := strings.TrimLeft(m.text[end:], " \t\r\n"); strings.HasPrefix(rest, "</") {
+				start := len(m.text) - len(rest)
+				typed := strings.TrimSpace(lines.First(rest))
+				return []rules.Move{m.site.Replace(typed+" → "+closingTag(t), start, start+len(typed), closingTag(t))}, true
+			}
+			return []rules.Move{m.add(end, m.lineFor(t, true)+closingTag(t), 0)}, true
+		}
+	}
+	return nil, false
+}
+
 // ends returns the places for a tag's lost ">". The words after it have been read as attributes.
 func (m tagMender) ends(i int) (moves []rules.Move) {
 	t, next := m.tags[i], m.tags[min(i+1, len(m.tags)-1)]
-	if t.Closes {
+	if t.Closes || m.text[t.End-1] == '/' {
 		return []rules.Move{m.add(t.End, ">", 0)}
 	}
 	if next.Closes && next.Name != t.Name && strings.HasPrefix(t.Name, next.Name) {
@@ -226,12 +262,9 @@ func (m tagMender) ends(i int) (moves []rules.Move) {
 	}
 	at, sure := t.Valued, true
 	rest := lines.Text(m.text[at:], 1)
-	switch flags := bareAttributes.FindString(rest); {
-	case strings.HasPrefix(strings.TrimSpace(strings.TrimPrefix(rest, flags)), "/"):
-		return []rules.Move{m.add(at+strings.IndexByte(rest, '/')+1, ">", 0)}
-	case strings.TrimSpace(rest) == strings.TrimSpace(flags):
+	if flags := bareAttributes.FindString(rest); strings.TrimSpace(rest) == strings.TrimSpace(flags) {
 		at += len(flags)
-	default:
+	} else {
 		sure = rest[0] != ' '
 	}
 	// Where each attribute has a line, so has the end of the tag.
@@ -240,7 +273,7 @@ func (m tagMender) ends(i int) (moves []rules.Move) {
 		for line := lines.Of(m.text, at) + 1; ; line++ {
 			start, stop := lines.Span(m.text, line)
 			text := m.text[start:stop]
-			if text != "" && text == m.indent(t.Start) || strings.TrimSpace(text) == "/" {
+			if text != "" && text == m.indent(t.Start) {
 				return []rules.Move{m.add(stop, ">", 0), m.add(stop, "/>", unlikely)}
 			} else if strings.TrimSpace(text) == "" || bareAttributes.FindString(text) != text {
 				break

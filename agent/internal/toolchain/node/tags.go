@@ -90,6 +90,9 @@ func (o outline) oddTags() (odd []oddTag) {
 			if (!o.startsLine(t.Start) || !ended) && (!outer || o.startsLine(t.Start) && o.startsLine(top().Start)) {
 				break
 			}
+			if outer {
+				odd = append(odd, oddTag{top(), t}) // or it is the inner one's, and the names differ
+			}
 			odd, stack = append(odd, oddTag{opener: top()}), stack[:len(stack)-1]
 		}
 		switch {
@@ -132,9 +135,11 @@ func tagMoves(site *rules.Site) (moves []rules.Move) {
 	if before == 0 {
 		return nil
 	}
+	seen := map[string]bool{}
 	for _, move := range m.candidates() {
 		text, _ := patch.Apply(site.Text, move.Edits[site.Path])
-		if faults, askew := outlineOf(text).measure(); faults < before {
+		if faults, askew := outlineOf(text).measure(); faults < before && !seen[text] {
+			seen[text] = true
 			move.Cost += faults*faultCost + askew*askewCost
 			move.Title += fmt.Sprint(" in line ", lines.Of(site.Text, move.Edits[site.Path][0].Start))
 			moves = append(moves, move)
@@ -151,6 +156,9 @@ func tagMoves(site *rules.Site) (moves []rules.Move) {
 func (m tagMender) candidates() (moves []rules.Move) {
 	if i := slices.IndexFunc(m.tags, func(t lex.Tag) bool { return t.Unended }); i >= 0 {
 		return m.ends(i)
+	}
+	if moves, found := m.rawTags(); found {
+		return moves
 	}
 	odd := m.oddTags()
 	distance := func(odd oddTag) int { return max(odd.start()-m.site.Problem.Start, m.site.Problem.Start-odd.start()) }
