@@ -20,7 +20,8 @@ func first(dir string, names ...string) (name, text string) {
 	return "", ""
 }
 
-var otherManifests = []string{"CMakeLists.txt", "Cargo.toml", "go.mod", "package.json", "pom.xml", "pyproject.toml", "setup.py"}
+var otherManifests = []string{"CMakeLists.txt", "Cargo.toml", "build.gradle", "build.gradle.kts", "go.mod", "package.json",
+	"pom.xml", "pyproject.toml", "setup.py"}
 
 // hasSources reports whether there is C or C++ under root that belongs to no other project.
 func hasSources(root string) (found bool) {

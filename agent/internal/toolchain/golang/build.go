@@ -108,7 +108,7 @@ func (o *compilerOutput) read(line string) {
 }
 
 var (
-	syntaxError   = regexp.MustCompile(`^syntax error|^expected |not terminated|^newline in |^invalid character|^illegal |^missing import path|^invalid UTF-8|^invalid BOM|^unexpected NUL`)
+	syntaxError   = regexp.MustCompile(`^syntax error|^expected |^missing ','|not terminated|^newline in |^invalid character|^illegal |^missing import path|^invalid UTF-8|^invalid BOM|^unexpected NUL`)
 	missingModule = regexp.MustCompile(`^(?:no required module provides|missing go.sum entry for module providing|cannot find module providing) package ([^\s;:]+)`)
 	onlyReplaced  = regexp.MustCompile(`^module (\S+) provides package \S+ and is replaced but not required`)
 	quotedCode    = regexp.MustCompile(`^(?:cannot use |cannot convert |invalid argument: )?(.+?) \((?:untyped|value|variable|constant|no value|map index|type)`)

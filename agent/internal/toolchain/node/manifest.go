@@ -29,7 +29,7 @@ type manifest struct {
 	Workspaces                             json.RawMessage
 }
 
-// readManifest returns what can be read. The syntax check reports a file that does not parse.
+// readManifest returns what can be read. A check of its own reports a file that does not parse.
 func readManifest(dir string) manifest { return parseManifest(toolchain.Read(dir, "package.json")) }
 
 // scriptNames lists the scripts of the package in dir, in the order in which they are written.

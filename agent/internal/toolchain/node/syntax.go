@@ -7,7 +7,6 @@ import (
 	"path"
 	"path/filepath"
 	"slices"
-	"strings"
 
 	"selfrepair/agent/internal/check"
 	"selfrepair/internal/lines"
@@ -72,14 +71,6 @@ func parse(ctx context.Context, s *check.Session) (check.Findings, error) {
 			p.SetSpan(s.Text(file), lines.UTF16, fault.Line, fault.Column, fault.Line, fault.Column+fault.Length)
 			found.Add(p)
 		}
-	}
-	file := path.Join(s.Check.Dir, "package.json")
-	text := strings.TrimPrefix(s.Text(file), lines.BOM)
-	if fault, ok := errors.AsType[*json.SyntaxError](json.Unmarshal([]byte(text), new(any))); ok {
-		p := problem.Problem{Path: file, Unit: file, Stage: problem.Syntax, Code: "syntax", Message: fault.Error()}
-		at := int(fault.Offset) + len(s.Text(file)) - len(text)
-		p.SetRange(s.Text(file), at-1, at)
-		found.Add(p)
 	}
 	found.Failed = !recordSyntax(s, &found) || exit.Code != 0
 	return found, err

@@ -138,7 +138,7 @@ func (v *version) pointerMoves(e fault, repeated bool) (moves []rules.Move) {
 	return moves
 }
 
-// mayBeNil reports whether a pointer is a field that the code around it neither follows nor tests for nil.
+// mayBeNil reports whether a pointer is a field that its file neither follows nor tests for nil.
 // A field is often made a pointer just so that it can be left unset.
 func (v *version) mayBeNil(expr ast.Expr) bool {
 	selector, ok := expr.(*ast.SelectorExpr)
@@ -149,7 +149,7 @@ func (v *version) mayBeNil(expr ast.Expr) bool {
 		return false
 	}
 	source := types.ExprString(expr)
-	for node := range ast.Preorder(v.declaration(v.offset(expr.Pos()))) {
+	for node := range ast.Preorder(v.file) {
 		if e, ok := node.(ast.Expr); ok && (isStar(e) || isComparison(e)) &&
 			slices.Contains([]string{"*" + source, source + " != nil", source + " == nil"}, types.ExprString(e)) {
 			return false
