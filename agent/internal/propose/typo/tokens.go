@@ -147,7 +147,7 @@ func (s *search) onLine(line int) (moves []guess) {
 	for i, t := range tokens {
 		for _, mark := range append([]string{",", ":", ";"}, missing...) {
 			add("add "+mark, t.End(), t.End(), mark)
-			if (t.Start > start || isCloser(mark)) && (i == 0 || tokens[i-1].End() < t.Start) {
+			if (t.Start > start || isCloser(mark)) && (i == 0 && mark != ";" || i > 0 && tokens[i-1].End() < t.Start) {
 				add("add "+mark, t.Start, t.Start, mark)
 			}
 			// A mark that had a space on each side leaves both.

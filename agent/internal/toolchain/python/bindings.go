@@ -136,6 +136,10 @@ func addImport(site *rules.Site, b rules.Binding) rules.Move {
 		tokens = tokens[1:]
 	}
 	at, _ := lines.Span(site.Text, lines.Of(site.Text, tokens[0].Start))
+	// Linters want two blank lines between the imports and a definition.
+	if slices.Contains([]string{"def", "async", "class", "@"}, tokens[0].Text) {
+		line += "\n"
+	}
 	return site.Replace(title, at, at, line+"\n")
 }
 
