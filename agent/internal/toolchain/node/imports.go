@@ -18,7 +18,7 @@ import (
 )
 
 var (
-	missingImport = regexp.MustCompile(`(?:Cannot find (?:module|package|type definition file for)|[Ff]ailed to resolve import|Could not resolve) ['"]([^'"\n]+)['"]`)
+	missingImport = regexp.MustCompile(`(?:Cannot find (?:module|package|type definition file for)|[Ff]ailed to resolve import|(?:Could not|Can't) resolve) ['"]([^'"\n]+)['"]`)
 	packageName   = regexp.MustCompile(`^(@[\w.-]+/)?\w[\w.-]*`)
 	builtins      = strings.Fields("assert buffer child_process crypto events fs http https module net os path process readline stream timers url util worker_threads zlib")
 )
