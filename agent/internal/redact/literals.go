@@ -24,6 +24,12 @@ type source struct {
 
 // learnLiterals learns the strings that are bound to a telling name, and the secrets inside strings and comments.
 func learnLiterals(known *secret.Known, syntax lex.Syntax, text string) {
+	// After a lost tag, code is taken for the text of markup. It is therefore read as code alone, too.
+	if syntax.BareText {
+		plain := syntax
+		plain.BareText = false
+		learnLiterals(known, plain, text)
+	}
 	s := source{text: text, known: known}
 	for _, t := range syntax.Scan(text) {
 		if t.Kind == lex.String || t.Kind == lex.Comment || t.Kind == lex.Text {
@@ -79,6 +85,9 @@ func (s source) follow(name int, hint secret.Hint) {
 	next := name + 1
 	if s.isString(name) && s.is(next, "]", ")") {
 		next++ // the name is a key that is looked up
+	}
+	if s.is(next, "=") && s.is(next+1, "{") && s.isString(next+2) && s.is(next+3, "}") {
+		next++ // an attribute of JSX
 	}
 	// A string has no type. What follows one, as in type="password" name="login", is another attribute.
 	if assigned, ok := s.assignment(next); ok && (assigned == next+1 || !s.isString(name)) {

@@ -69,18 +69,29 @@ func mendsSlip(c patch.Change, at problem.Place) bool {
 
 func notName(r rune) bool { return !lex.IsName(r) }
 
-// mendsMarks allows only the marks that close, separate or compare. Others begin a comment in some language,
-// as -- and % do, or wave an error through, as ! and @ do. So does ; unless it ends its line.
+var (
+	// unequal matches the ways in which languages spell "is not equal", between their operands.
+	unequal = regexp.MustCompile(` (!=|~=|<>|/=) `)
+	// opensBlock matches the head of a branch or a loop, which a semicolon would leave empty.
+	opensBlock = regexp.MustCompile(`\b(if|else|for|foreach|while)\b`)
+)
+
+// mendsMarks allows only adding marks that close or separate, and another spelling of the same operator. Others change
+// what the code means, begin a comment in some language, as -- and % do, or wave an error through, as ! and @ do.
 func mendsMarks(head, gone, added, tail string) bool {
 	const maxMarks = 2
-	harmless := ")]},:=~<>"
+	if gone != "" {
+		return unequal.ReplaceAllString(head+gone+tail, " != ") == unequal.ReplaceAllString(head+added+tail, " != ")
+	}
+	if added == "=" && opensBlock.MatchString(head) {
+		return strings.HasSuffix(head, " =") && strings.HasPrefix(tail, " ") // a comparison was meant
+	}
+	harmless := ")]},"
 	if strings.TrimSpace(tail) == "" {
-		harmless += ";"
+		harmless += ":"
+		if !opensBlock.MatchString(head) {
+			harmless += ";"
+		}
 	}
-	replaceable := harmless
-	if added != "" {
-		replaceable += ".!;"
-	}
-	return strings.TrimSpace(head) != "" && len(gone) <= maxMarks && len(added) <= maxMarks &&
-		strings.Trim(added, harmless) == "" && strings.Trim(gone, replaceable) == ""
+	return strings.TrimSpace(head) != "" && len(added) <= maxMarks && strings.Trim(added, harmless) == ""
 }

@@ -20,6 +20,9 @@ func TestAQuickFixIsSureOnlyWhereItHasNoRoomToHideAProblem(t *testing.T) {
 		{"", "n = lnegth(xs)", "n = length(xs)", policy.Sure},
 		{"", "button.disbale()", "button.disable()", policy.Sure},
 
+		{"reverse", "if a != b then", "if a == b then", policy.Doubted},
+		{"empty branch", "if (ok(a))", "if (ok(a));", policy.Doubted},
+		{"redirection", "cat notes.txt", "cat >notes.txt", policy.Doubted},
 		{"another name", "n = first(xs)", "n = last(xs)", policy.Doubted},
 		{"unused", "let spare = 1", "let _spare = 1", policy.Doubted},
 		{"force", "n = xs.first", "n = xs.first!", policy.Doubted},

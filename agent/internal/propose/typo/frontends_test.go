@@ -27,6 +27,8 @@ func TestAPathIsLedToTheFileThatIsThere(t *testing.T) {
 		"src/lib/sums":       "@/lib/sums",
 		"../../ui/Card.vue":  "../ui/Card.vue",
 		"./App.css":          "../App.css, doubted",
+		"./sums/index":       "../lib/sums/index, doubted",
+		"sums":               "",
 		"@/ui/Card2.vue":     "",
 		"kit/lib/sums":       "",
 		"./not/written/sums": "",
@@ -98,6 +100,27 @@ func TestAComponentsNameIsRespeltAsAComponentsInBothTags(t *testing.T) {
 	for _, c := range p.candidates() {
 		if got := p.after(c, "a.svelte"); got != script+"<Plate>\n\tsoup\n</Plate>\n" {
 			t.Error(got)
+		}
+	}
+}
+
+func TestTheCompilersAdviceIsDoubtedWhereItWouldChangeTheMeaning(t *testing.T) {
+	const async = "'await' expressions are only allowed within async functions and at the top levels of modules."
+	const constant = "Cannot assign to 'role' because it is a constant."
+	for _, c := range []struct {
+		text, word, message string
+		sure                bool
+	}{
+		{"const f = (n) => { await g(n) }\n", "await", async, true},
+		{"ns.filter((n) => { return await g(n) })\n", "await", async, false},
+		{"const role = f()\nrole = 1\n", "role", constant, true},
+		{"const role = f()\nif (role = 1) g()\n", "role", constant, false},
+		{"\ufeffimport { T } from './b'\n", "T", "'T' is a type and must be imported using a type-only import.", true},
+	} {
+		p := newProject(t, map[string]string{"a.ts": c.text})
+		p.reportLast("a.ts", c.word, c.message)
+		if first := p.candidates()[0]; first.Concern.Sure() != c.sure {
+			t.Errorf("%q: %+v", c.text, first)
 		}
 	}
 }

@@ -48,8 +48,9 @@ func checks(root, dir string) (all []check.Check) {
 		}
 	}
 	// The project's own tools know its dialect better, so the parser speaks only where there are none.
-	syntax := check.Check{Name: "node syntax", Stage: problem.Syntax, Command: "node (parses each file)", Dir: dir, Covered: len(all) > 0,
-		Reads: extensions, Run: parse}
+	covered := slices.ContainsFunc(all, func(c check.Check) bool { return len(c.Reads) > 0 })
+	syntax := check.Check{Name: "node syntax", Stage: problem.Syntax, Command: "node (parses each file)", Dir: dir,
+		Covered: covered, Reads: extensions, Run: parse}
 	return append([]check.Check{syntax}, all...)
 }
 
@@ -102,6 +103,10 @@ var bundler = regexp.MustCompile(`\b(vite|astro|nux[ti]|webpack|rollup|rsbuild|p
 
 // reads lists the extensions of the files in which a step would notice an error.
 func (p pkg) reads(s step) []string {
+	// A check script may look at anything, such as the licences.
+	if s.tool == "" && strings.HasPrefix(s.script, "check") && !s.checksTypes() && !bundler.MatchString(s.String()) {
+		return []string{}
+	}
 	all := slices.Clone(extensions)
 	for _, framework := range frameworks {
 		switch needs := p.needs(); {

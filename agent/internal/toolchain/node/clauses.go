@@ -18,7 +18,7 @@ type statement struct {
 }
 
 func statementAt(text string, offset int) (statement, bool) {
-	for _, at := range importStatement.FindAllStringSubmatchIndex(text, -1) {
+	for _, at := range importsIn(text) {
 		if at[0] <= offset && offset < at[1] {
 			return statement{text, at}, true
 		}

@@ -19,7 +19,7 @@ func entityMoves(site *rules.Site) []rules.Move {
 	spaced := strings.Contains(" "+text.Text+" ", " > ") && !strings.HasSuffix(site.Text[:p.Start], ">")
 	switch {
 	case mark == '>' && rules.Unparsed(p) && strings.HasSuffix(site.Text[:p.Start], ">"):
-		move := site.Replace("remove >", p.Start, p.Start+1, "")
+		move := doubted(site.Replace("remove >", p.Start, p.Start+1, ""), "The > may be one too many, or text to show as &gt;.")
 		move.Cost = rules.EvidentCost
 		return []rules.Move{move}
 	case strings.Contains(p.Code, "no-unescaped-entities"),

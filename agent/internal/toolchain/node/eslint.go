@@ -51,7 +51,7 @@ func (p pkg) eslint(ctx context.Context, s *check.Session, st step) (check.Findi
 func (f eslintFile) record(found *check.Findings, file, text string, warnings bool) {
 	stage, status := problem.Lint, problem.Passed
 	importsEnd := sync.OnceValue(func() (end int) {
-		for _, at := range importStatement.FindAllStringIndex(text, -1) {
+		for _, at := range importsIn(text) {
 			end = at[1]
 		}
 		return end

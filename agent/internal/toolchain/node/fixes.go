@@ -160,6 +160,7 @@ func (fix codeFix) move(s *check.Session, site *rules.Site, probe string) (rules
 	if strings.HasPrefix(fix.Kind, "addMissingAwait") {
 		move.Concern = awaitDoubt(site.File, edits[site.Path])
 	}
+	move.Concern = cmp.Or(move.Concern, keywordDoubt(site))
 	return move, ok
 }
 

@@ -25,12 +25,18 @@ var (
 	preamble = regexp.MustCompile(`^\x{feff}?(#!.*\n)?(\s*["']use \w+["'].*\n(\r?\n)?)*`)
 )
 
+// importsIn returns the matches of importStatement in a text, which may start with a BOM.
+func importsIn(text string) [][]int {
+	code := strings.TrimPrefix(text, lines.BOM)
+	return importStatement.FindAllStringSubmatchIndex(strings.Repeat("\n", len(text)-len(code))+code, -1)
+}
+
 // importCost is that of an import with no evidence for its module. It is below that of a respelling.
 const importCost = -2
 
 // bindings are what a file imports and exports. The item is the clause that imports just that name.
 func bindings(f *rules.File) (all []rules.Binding) {
-	for _, m := range importStatement.FindAllStringSubmatchIndex(f.Text, -1) {
+	for _, m := range importsIn(f.Text) {
 		clause := f.Text[m[4]:m[5]]
 		for _, part := range clausePart.FindAllStringSubmatchIndex(clause, -1) {
 			item := clause[part[0]:part[3]]

@@ -7,6 +7,7 @@ import (
 	"selfrepair/agent/internal/rewrite"
 	"selfrepair/agent/internal/rules"
 	"selfrepair/internal/patch"
+	"selfrepair/internal/policy"
 )
 
 var (
@@ -23,7 +24,7 @@ func keywordMoves(site *rules.Site) []rules.Move {
 	p := site.Problem
 	offer := func(title string, e patch.Edit) []rules.Move {
 		move := site.Move(title, e)
-		move.Cost = rules.ToolCost / 2
+		move.Cost, move.Concern = rules.ToolCost/2, keywordDoubt(site)
 		return []rules.Move{move}
 	}
 	prefix := func(word string, at int) []rules.Move {
@@ -48,6 +49,24 @@ func keywordMoves(site *rules.Site) []rules.Move {
 		}
 	}
 	return nil
+}
+
+// keywordDoubt returns what speaks against doing as the compiler says, whoever writes the edit.
+func keywordDoubt(site *rules.Site) policy.Concern {
+	bracketed := func(s *rewrite.Source, offset int) bool {
+		at := s.TokenAt(offset)
+		return at >= 0 && s.Is(s.Parent(at), "(")
+	}
+	source := func() *rewrite.Source { return rewrite.NewSource(site.Path, site.Text, syntax) }
+	switch p := site.Problem; {
+	case constant.MatchString(p.Message) && bracketed(source(), p.Start):
+		return policy.Guess.Says("The patch allows an assignment in brackets, where a comparison may have been meant.")
+	case lostAsync.MatchString(p.Message):
+		if s := source(); functionStart(s, p.Start) < 0 || bracketed(s, functionStart(s, p.Start)) {
+			return policy.Guess.Says("The patch makes a callback return a promise, which its caller may not wait for.")
+		}
+	}
+	return policy.Concern{}
 }
 
 // functionStart returns where "async" would go for the function whose block has an offset, or -1.

@@ -36,6 +36,7 @@ func TestATagIsMendedAsItsIndentationShows(t *testing.T) {
 		"{#if a}\n\t<a.b «|/»>\n{:else}\n\t<a.b />\n{/if}":                            true,
 		"<script>\nlet a«|\n</script>»\n\n<template><p /></template>":                 true,
 		"<template><p /></template>\n<«scirpt|script»>\nlet a = b<C>()\n</script>":    true,
+		jsx("    <button id={a}«| /»>\n    Delete it"):                                false,
 		jsx("    <h1>It's {a}«|</h1>»"):                                               true,
 		jsx("    <ul>{a.map((b) => <li>{b}«|</li>»)}</ul>"):                           true,
 		jsx("    <p><span>a«|</span>»</p>"):                                           true,

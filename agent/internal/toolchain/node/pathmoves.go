@@ -125,7 +125,9 @@ var pathWord = regexp.MustCompile(`[\pL\d_-]+`)
 // starts finds the files whose paths end as this one does, and names them as the project would.
 func (p strayPath) starts() (moves []rules.Move) {
 	tails := []string{p.tail}
-	if _, rest, _ := strings.Cut(p.tail, "/"); p.head == "" && rest != "" {
+	if _, rest, _ := strings.Cut(p.tail, "/"); p.head == "" && rest == "" {
+		return nil // it is the name of a package
+	} else if p.head == "" {
 		tails = append(tails, rest) // its first part may be another project's alias
 	}
 	for _, tail := range tails {
@@ -139,7 +141,7 @@ func (p strayPath) starts() (moves []rules.Move) {
 				meant = relative(p.site.Path, path.Join(dir, tail))
 			}
 			move := p.replace(meant)
-			if !strings.Contains(tail, "/") && (!isScript(file) && !isComponent(file) || strings.HasPrefix(p.head, ".")) {
+			if !p.onlyStartsWrongly(dir, tail) {
 				move = doubted(move, "%s may be meant for %s, or for a file that is not written yet.", p.head+p.tail, file)
 			}
 			if meant != p.head+p.tail {
@@ -151,4 +153,13 @@ func (p strayPath) starts() (moves []rules.Move) {
 		}
 	}
 	return moves
+}
+
+// onlyStartsWrongly reports whether a tail that leads to a file from a folder is evidence enough. It must name more
+// than the file, and the folder must be one that holds the importer, as that of an alias or of some "../" does.
+func (p strayPath) onlyStartsWrongly(dir, tail string) bool {
+	head, _, _ := strings.Cut(p.head+p.tail, "/")
+	ofPackage := p.head == "" && tail != p.tail && head != path.Base(dir)
+	return (strings.Contains(tail, "/") || !strings.HasPrefix(p.head, ".")) && !ofPackage &&
+		under(path.Join(dir, "_"), p.site.Path)
 }

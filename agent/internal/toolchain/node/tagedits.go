@@ -31,6 +31,12 @@ func doubted(move rules.Move, format string, args ...any) rules.Move {
 	return move
 }
 
+func doubtAll(moves []rules.Move, format string, args ...any) {
+	for i := range moves {
+		moves[i] = doubted(moves[i], format, args...)
+	}
+}
+
 func isBlock(t lex.Tag) bool { return strings.HasPrefix(t.Name, "#") }
 
 func closingTag(t lex.Tag) string {
@@ -118,6 +124,7 @@ func (m tagMender) closers(t lex.Tag) (moves []rules.Move) {
 		closer = m.lineFor(t, ownLine) + closer
 		return append(moves, m.add(end, closer, 0))
 	}
+	sure := len(moves)
 	slash, spaced := m.add(t.End-1, "/", unlikely), m.text[t.End-2] == ' ' && !m.startsLine(t.End-1)
 	if !spaced && !m.startsLine(t.End-1) {
 		slash = m.add(t.End-1, " /", unlikely)
@@ -140,10 +147,13 @@ func (m tagMender) closers(t lex.Tag) (moves []rules.Move) {
 	if moves = append(moves, move); !ownLine {
 		moves = append(moves, slash)
 	}
-	if !lex.IsElement(t.Name) && t.Name != "" && m.uses(t.Name) < 2 {
-		for i := range moves {
-			moves[i] = doubted(moves[i], "Nothing else is called %s, so the slip may be in that name.", t.Name)
-		}
+	next := strings.TrimLeft(m.text[end:], " \t\r\n")
+	followed := next != "" && !strings.HasPrefix(next, "</") && !strings.ContainsAny(next[:1], ")};")
+	switch {
+	case !lex.IsElement(t.Name) && t.Name != "" && m.uses(t.Name) < 2:
+		doubtAll(moves, "Nothing else is called %s, so the slip may be in that name.", t.Name)
+	case content == "" && followed && !spaced && m.standsAlone(t.Name, false) <= 0:
+		doubtAll(moves[sure:], "Nothing shows whether what follows <%s> belongs in it.", t.Name)
 	}
 	return moves
 }
@@ -286,10 +296,8 @@ func (m tagMender) ends(i int) (moves []rules.Move) {
 	if lead == "" && m.text[at-1] != ' ' {
 		moves[1] = m.add(at, " />", unlikely)
 	}
-	for i := range moves {
-		if !sure {
-			moves[i] = doubted(moves[i], "Nothing shows where the attributes of <%s> end and its text begins.", t.Name)
-		}
+	if !sure {
+		doubtAll(moves, "Nothing shows where the attributes of <%s> end and its text begins.", t.Name)
 	}
 	return moves
 }

@@ -17,13 +17,22 @@ type outline struct {
 	text string
 	tags []lex.Tag
 	jsx  bool
+	// starts are the offsets of its lines.
+	starts []int
 }
 
 func outlineOf(text string) outline {
-	return outline{text, syntax.Tags(text), lex.DialectOf(text) == lex.JSX}
+	o := outline{text, syntax.Tags(text), lex.DialectOf(text) == lex.JSX, []int{0}}
+	for line := range strings.Lines(text) {
+		o.starts = append(o.starts, o.starts[len(o.starts)-1]+len(line))
+	}
+	return o
 }
 
-func (o outline) lineStart(offset int) int { return strings.LastIndexByte(o.text[:offset], '\n') + 1 }
+func (o outline) lineStart(offset int) int {
+	next, _ := slices.BinarySearch(o.starts, offset+1)
+	return o.starts[next-1]
+}
 
 // indent is that of the line which has an offset.
 func (o outline) indent(offset int) string { return lines.Indent(o.text[o.lineStart(offset):]) }
@@ -55,6 +64,9 @@ func (o outline) measure() (faults, askew int) {
 		match := len(stack) - 1
 		for t.Closes && match >= 0 && stack[match].Name != t.Name {
 			match--
+		}
+		if faults > maxFaults {
+			return faults, askew
 		}
 		switch {
 		case o.whole(i):
@@ -120,6 +132,8 @@ func (o outline) oddTags() (odd []oddTag) {
 const (
 	// maxOddTags is how many are looked at, the nearest to the error first.
 	maxOddTags = 12
+	// maxFaults is the number of unpaired tags beyond which a text is no markup with slips in it.
+	maxFaults = 200
 	// faultCost and askewCost are for each tag that a move leaves so. Either is more than rivals may differ by.
 	faultCost, askewCost = 120, 40
 )
@@ -132,7 +146,7 @@ func tagMoves(site *rules.Site) (moves []rules.Move) {
 	}
 	m := tagMender{outlineOf(site.Text), site}
 	before, _ := m.measure()
-	if before == 0 {
+	if before == 0 || before > maxFaults {
 		return nil
 	}
 	seen := map[string]bool{}

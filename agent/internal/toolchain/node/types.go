@@ -24,7 +24,7 @@ var frameworks = []struct {
 }
 
 var (
-	typeChecker  = regexp.MustCompile(`tsc\b|\b(tsgo|svelte-check|astro[ -]check|nux[ti] typecheck)\b`)
+	typeChecker  = regexp.MustCompile(`(^|[^\w-]|vue-)tsc\b|\b(tsgo|svelte-check|astro[ -]check|nux[ti] typecheck)\b`)
 	ignoresTypes = regexp.MustCompile(`(?m)^[^/\n]*\bignoreBuildErrors["']?\s*:\s*true`)
 )
 

@@ -21,7 +21,7 @@ func unusedMoves(site *rules.Site) []rules.Move {
 	if p.Category != problem.UnusedImport && (p.Category != problem.Unused || p.Symbol == "") {
 		return nil
 	}
-	for _, m := range importStatement.FindAllStringSubmatchIndex(text, -1) {
+	for _, m := range importsIn(text) {
 		if site.Problem.Start < m[0] || site.Problem.Start >= m[1] {
 			continue
 		}

@@ -61,6 +61,9 @@ func (r runner) run(ctx context.Context, s *check.Session) (check.Findings, erro
 		cmd = probe(s, r[0])
 	}
 	exit, err := s.Exec(ctx, cmd)
+	if at := strings.LastIndex(exit.Log, "Django asks a question; "); at >= 0 {
+		return check.Findings{}, &check.EnvironmentError{Message: strings.TrimSpace(exit.Log[at:])}
+	}
 	if strings.HasSuffix(strings.TrimSpace(exit.Log), "No module named "+r[0]) {
 		return check.Findings{}, notInstalled(s, r[0])
 	}

@@ -47,7 +47,7 @@ func checks(root, dir string) []check.Check {
 		if at < 0 {
 			continue
 		}
-		if all := r.checks(dir, toolchain.Read(top, r.files[at])); all != nil {
+		if all := r.checks(dir, toolchain.ReadMakefile(top, r.files[at])); all != nil {
 			return all
 		}
 	}

@@ -5,6 +5,7 @@ The arguments are the report, a file that lists the tests to keep to, the runner
 
 from __future__ import annotations
 
+import builtins
 import importlib.util
 import json
 import os
@@ -12,7 +13,7 @@ import runpy
 import sys
 import unittest
 from collections.abc import Iterator
-from typing import Any
+from typing import Any, NoReturn
 
 
 def write(unit: str, name: str, status: str, detail: str = "", line: int = 0) -> None:
@@ -85,6 +86,11 @@ class Runner(unittest.TextTestRunner):
         return result
 
 
+def refuse_question(prompt: object = "", /) -> NoReturn:
+    """Django asks before it destroys a test database that is there, and that is for the user to answer."""
+    sys.exit(f"Django asks a question; run `manage.py test` yourself, and answer it: {prompt}")
+
+
 if __name__ == "__main__":
     REPORT = open(sys.argv[1], "w", encoding="utf-8")
     with open(sys.argv[2], encoding="utf-8") as listing:
@@ -96,7 +102,8 @@ if __name__ == "__main__":
     if sys.argv[0] == "django":
         # Django's runner takes this one, and so does a project's own that builds on it.
         unittest.TextTestRunner = Runner  # type: ignore[misc]
-        sys.argv[:2] = ["manage.py", "test", "--noinput"]
+        builtins.input = refuse_question
+        sys.argv[:2] = ["manage.py", "test"]
         runpy.run_path("manage.py", run_name="__main__")
         sys.exit()
     if sys.argv[0] == "unittest":
