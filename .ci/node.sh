@@ -28,4 +28,4 @@ export SELFREPAIR_TEST_WEB="$tools/npm-web/node_modules"
 ln -sf "$tools/nodejs/bin/node" "$SELFREPAIR_TEST_WEB/.bin/node"
 
 "$SELFREPAIR_TEST_NODE/.bin/tsc" --noEmit --allowJs --checkJs --strict --noUnusedLocals --noUnusedParameters --skipLibCheck \
-  --module nodenext --target es2022 --typeRoots "$SELFREPAIR_TEST_NODE/@types" --types node agent/internal/toolchain/node/*.cjs
+  --module nodenext --target es2022 --typeRoots "$SELFREPAIR_TEST_NODE/@types" --types node agent/internal/toolchain/node/*.cjs internal/release/*.cjs

@@ -72,9 +72,19 @@ func rootCommand() *cobra.Command {
 // surviveClosedOutput makes a write to a client that has gone fail, not kill, so that checks are stopped in order.
 func surviveClosedOutput() { signal.Notify(make(chan os.Signal, 1), syscall.SIGPIPE) }
 
+// buildVersion is that of a release or, for a build from a clone, names its commit.
 func buildVersion() string {
-	if info, ok := debug.ReadBuildInfo(); version == "" && ok && info.Main.Version != "(devel)" && info.Main.Version != "" {
-		return info.Main.Version
+	info, ok := debug.ReadBuildInfo()
+	if version != "" || !ok {
+		return cmp.Or(version, "dev")
 	}
-	return cmp.Or(version, "dev")
+	said := "dev"
+	for _, setting := range info.Settings {
+		if setting.Key == "vcs.revision" {
+			said += fmt.Sprintf("+%.12s", setting.Value)
+		} else if setting.Key == "vcs.modified" && setting.Value == "true" {
+			said += ".modified"
+		}
+	}
+	return said
 }

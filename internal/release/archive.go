@@ -7,20 +7,22 @@ import (
 	"errors"
 	"io/fs"
 	"os"
+	"path"
 	"strings"
 	"testing/fstest"
 	"time"
 )
 
-// writeArchive packs files into one folder of a .zip or a .tar.gz, with one fixed time, so that equal files give an equal archive.
-func writeArchive(path, folder string, files map[string][]byte) error {
+// writeArchive packs files into a folder of a zip file, or of a tar file if its name ends in gz.
+// They have one fixed time, so that equal files give an equal archive.
+func writeArchive(file, folder string, files map[string][]byte) error {
 	tree, when := fstest.MapFS{}, time.Date(2000, 1, 1, 0, 0, 0, 0, time.UTC)
 	for name, data := range files {
 		mode := fs.FileMode(0o644)
-		if strings.TrimSuffix(name, ".exe") == "selfrepair" {
+		if strings.TrimSuffix(path.Base(name), ".exe") == "selfrepair" {
 			mode = 0o755
 		}
-		name = folder + "/" + name
+		name = path.Join(folder, name)
 		tree[name] = &fstest.MapFile{Data: data, Mode: mode, ModTime: when}
 		for i, c := range name {
 			if c == '/' {
@@ -28,11 +30,11 @@ func writeArchive(path, folder string, files map[string][]byte) error {
 			}
 		}
 	}
-	out, err := os.Create(path)
+	out, err := os.Create(file)
 	if err != nil {
 		return err
 	}
-	if strings.HasSuffix(path, ".zip") {
+	if !strings.HasSuffix(file, "gz") {
 		archive := zip.NewWriter(out)
 		return errors.Join(archive.AddFS(tree), archive.Close(), out.Close())
 	}

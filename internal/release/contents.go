@@ -2,7 +2,6 @@ package main
 
 import (
 	"fmt"
-	"maps"
 	"os"
 	"path/filepath"
 	"slices"
@@ -12,7 +11,7 @@ import (
 // sharedFiles are the manual, the example, the Neovim plugin and the shell completions.
 func sharedFiles() (map[string][]byte, error) {
 	files := map[string][]byte{}
-	for _, pattern := range []string{"README.md", "docs/*.md", "docs/*.png", "docs/*/*.md", "examples/*/*",
+	for _, pattern := range []string{"README.md", "docs/*.md", "docs/*.png", "docs/*.svg", "docs/languages/*.md", "examples/*/*",
 		"editors/nvim/doc/*", "editors/nvim/plugin/*", "editors/nvim/lua/*/*"} {
 		names, _ := filepath.Glob(pattern) // the patterns are well formed
 		for _, name := range names {
@@ -33,11 +32,18 @@ func sharedFiles() (map[string][]byte, error) {
 	return files, nil
 }
 
-// contents adds, to the shared files, a program and the licences of what is linked into it.
-func (r *release) contents(env []string, binary string) (map[string][]byte, error) {
+const noticesFile = "THIRD-PARTY-NOTICES.txt"
+
+// A program is the one for a platform, with the licences of what is linked into it.
+type program struct {
+	name          string
+	code, notices []byte
+}
+
+func readProgram(env []string, binary string) (program, error) {
 	listed, err := output(env, "go", "list", "-deps", "-f", `{{with .Module}}{{if not .Main}}{{.Path}}={{.Dir}}{{end}}{{else}}Go={{.Root}}{{end}}`, "./cmd/selfrepair")
 	if err != nil {
-		return nil, err
+		return program{}, err
 	}
 	var notices []byte
 	for _, module := range slices.Compact(slices.Sorted(strings.Lines(string(listed)))) {
@@ -50,8 +56,6 @@ func (r *release) contents(env []string, binary string) (map[string][]byte, erro
 			}
 		}
 	}
-	files := maps.Clone(r.shared)
-	files["THIRD-PARTY-NOTICES.txt"] = notices
-	files[filepath.Base(binary)], err = os.ReadFile(binary)
-	return files, err
+	code, err := os.ReadFile(binary)
+	return program{filepath.Base(binary), code, notices}, err
 }

@@ -1,4 +1,5 @@
-// Release builds an archive and a VS Code package for each platform. Run it from the repository's root:
+// Release builds an archive, a VS Code package, an npm package and a Python wheel for each platform.
+// It publishes nothing. Run it from the repository's root:
 //
 //	go run ./internal/release
 //
@@ -8,8 +9,10 @@ package main
 import (
 	"crypto/sha256"
 	"encoding/json"
+	"errors"
 	"flag"
 	"fmt"
+	"maps"
 	"os"
 	"os/exec"
 	"path/filepath"
@@ -17,7 +20,10 @@ import (
 	"strings"
 )
 
-const extension = "editors/vscode"
+const (
+	extension = "editors/vscode"
+	summary   = "Repairs broken builds, and proves each fix with the project's own checks"
+)
 
 var allTargets = []string{"linux-amd64", "linux-arm64", "darwin-amd64", "darwin-arm64", "windows-amd64", "windows-arm64"}
 
@@ -72,31 +78,37 @@ func (r *release) build(targets []string) (err error) {
 			return fmt.Errorf("%s: %w", target, err)
 		}
 	}
+	if err := r.writeLauncher(targets); err != nil {
+		return err
+	}
 	return r.writeSums()
 }
 
 func (r *release) buildTarget(target string) error {
 	system, processor, _ := strings.Cut(target, "-")
-	program, format := "selfrepair", ".tar.gz"
+	command, format := "selfrepair", ".tar.gz"
 	if system == "windows" {
-		program, format = "selfrepair.exe", ".zip"
+		command, format = "selfrepair.exe", ".zip"
 	}
 	work, err := os.MkdirTemp("", "selfrepair-release-")
 	if err != nil {
 		return err
 	}
 	defer func() { _ = os.RemoveAll(work) }()
-	env, binary := []string{"CGO_ENABLED=0", "GOOS=" + system, "GOARCH=" + processor}, filepath.Join(work, program)
+	env, binary := []string{"CGO_ENABLED=0", "GOOS=" + system, "GOARCH=" + processor}, filepath.Join(work, command)
 	if _, err := output(env, "go", "build", "-trimpath", "-ldflags=-s -w -X main.version="+r.version, "-o", binary, "./cmd/selfrepair"); err != nil {
 		return err
 	}
 	name := fmt.Sprintf("selfrepair-%s-%s", r.version, target)
-	files, err := r.contents(env, binary)
-	if err == nil {
-		err = writeArchive(r.path(name+format), name, files)
+	p, err := readProgram(env, binary)
+	if err != nil {
+		return err
 	}
+	files := maps.Clone(r.shared)
+	files[p.name], files[noticesFile] = p.code, p.notices
+	err = errors.Join(writeArchive(r.path(name+format), name, files), r.writeCarrier(target, p), r.writeWheel(target, p))
 	if err == nil && r.vsix {
-		platform := strings.NewReplacer("windows", "win32", "amd64", "x64").Replace(target)
+		platform := nodePlatform(target)
 		_, err = output(nil, "node", extension+"/scripts/package.mjs", "--target", platform, "--server", binary,
 			"--out", r.path(fmt.Sprintf("selfrepair-%s-%s.vsix", r.version, platform)))
 	}

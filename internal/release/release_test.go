@@ -4,6 +4,7 @@ package main
 
 import (
 	"archive/zip"
+	"cmp"
 	"io"
 	"os"
 	"os/exec"
@@ -34,11 +35,11 @@ func repairsTheExample(t *testing.T, program, example string) {
 	run(t, example, "go", "test", "./...")
 }
 
-func TestAnUnpackedArchiveRepairs(t *testing.T) {
+func TestEachPackageInstallsAndRepairs(t *testing.T) {
 	out := t.TempDir()
 	names := strings.Fields(run(t, testkit.Root(), "go", "run", "./internal/release", "-out", out))
 	run(t, out, "sha256sum", "--check", "SHA256SUMS")
-	for ending, want := range map[string]int{".tar.gz": 4, ".zip": 2, ".vsix": 6} {
+	for ending, want := range map[string]int{".tar.gz": 4, ".zip": 2, ".vsix": 6, ".tgz": 7, ".whl": 6} {
 		if found, _ := filepath.Glob(filepath.Join(out, "selfrepair-*"+ending)); len(found) != want {
 			t.Errorf("want %d of %s among %v", want, ending, names)
 		}
@@ -65,6 +66,33 @@ func TestAnUnpackedArchiveRepairs(t *testing.T) {
 		t.Errorf("completion gives:\n%s", said)
 	}
 	run(t, dir, "grep", "-q", "go-openai", "THIRD-PARTY-NOTICES.txt")
+
+	t.Run("npm", func(t *testing.T) {
+		project := testkit.Folder(t, map[string]string{"package.json": "{}"})
+		launcher, _ := filepath.Glob(filepath.Join(out, "selfrepair-[0-9]*.tgz"))
+		carrier, _ := filepath.Glob(filepath.Join(out, "selfrepair-"+nodePlatform(runtime.GOOS+"-"+runtime.GOARCH)+"-*.tgz"))
+		run(t, project, "npm", "install", "--offline", "--ignore-scripts", "--no-audit", launcher[0], carrier[0])
+		program, example := filepath.Join(project, "node_modules", ".bin", "selfrepair"), brokenExample(t)
+		t.Setenv("SELFREPAIR_HOME", t.TempDir())
+		if check := exec.Command(program, "check", example); check.Run() == nil || check.ProcessState.ExitCode() != 1 {
+			t.Errorf("a red check ends with %v", check.ProcessState)
+		}
+		repairsTheExample(t, program, example)
+	})
+	t.Run("wheel", func(t *testing.T) {
+		venv := t.TempDir()
+		run(t, venv, cmp.Or(os.Getenv("SELFREPAIR_TEST_PYTHON"), "python3"), "-m", "venv", venv)
+		run(t, venv, "bin/pip", "install", "--no-index", "--find-links", out, "selfrepair")
+		repairsTheExample(t, filepath.Join(venv, "bin", "selfrepair"), brokenExample(t))
+	})
+}
+
+func brokenExample(t *testing.T) string {
+	dir := t.TempDir()
+	if err := os.CopyFS(dir, os.DirFS(filepath.Join(testkit.Root(), "examples", "cart"))); err != nil {
+		t.Fatal(err)
+	}
+	return dir
 }
 
 func programIn(t *testing.T, file string) string {
@@ -93,6 +121,10 @@ func TestACloneInstallsAndRepairs(t *testing.T) {
 	run(t, work, "git", "clone", "--quiet", "file://"+origin, "clone")
 	t.Setenv("GOBIN", work)
 	run(t, filepath.Join(work, "clone"), "go", "install", "-trimpath", "./cmd/selfrepair")
+	commit := strings.TrimSpace(run(t, filepath.Join(work, "clone"), "git", "rev-parse", "--short=12", "HEAD"))
+	if said := run(t, work, "./selfrepair", "--version"); !strings.Contains(said, commit) {
+		t.Errorf("a build of %s says %q", commit, said)
+	}
 	if err := os.Rename(filepath.Join(work, "clone/examples/cart"), filepath.Join(work, "cart")); err != nil || os.RemoveAll(filepath.Join(work, "clone")) != nil {
 		t.Fatal(err)
 	}
