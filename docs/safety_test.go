@@ -29,7 +29,7 @@ func TestEveryPromiseNamesATestThatExists(t *testing.T) {
 		}
 		return true
 	})
-	page, err := os.ReadFile("safety.md")
+	page, err := os.ReadFile("testdata/promises.md")
 	if err != nil {
 		t.Fatal(err)
 	}

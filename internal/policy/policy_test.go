@@ -30,8 +30,8 @@ func TestTheManualShowsTheTable(t *testing.T) {
 		}
 		fmt.Fprintf(&want, "| %s | %s | %s |\n", row.what, grades[row.grade], explained)
 	}
-	manual, err := os.ReadFile(filepath.Join(testkit.Root(), "docs", "safety.md"))
+	manual, err := os.ReadFile(filepath.Join(testkit.Root(), "docs", "policy.md"))
 	if err != nil || !strings.Contains(string(manual), "|---|---|---|\n"+want.String()+"\n") {
-		t.Errorf("docs/safety.md (%v) must have these rows:\n%s", err, &want)
+		t.Errorf("docs/policy.md (%v) must have these rows:\n%s", err, &want)
 	}
 }

@@ -54,7 +54,7 @@ const (
 type row struct {
 	// grade is the usual one, and explained the one where the user's change calls for it.
 	grade, explained Grade
-	// what completes "The patch", in docs/safety.md.
+	// what completes "The patch", in docs/policy.md.
 	what string
 }
 
