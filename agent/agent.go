@@ -115,13 +115,24 @@ type CheckRequest struct {
 	Background bool
 	// Reuse accepts the last background report if no file has changed since.
 	Reuse bool
+	// Early, if set, may get a failing report that rests on hints, before every file has been compared.
+	Early func(*problem.Report)
 }
 
 // Check runs the project's checks in its shadow. Failing code is a report, not an error.
 func (p *Project) Check(ctx context.Context, request CheckRequest) (*problem.Report, error) {
 	scope := check.Scope{Stage: request.Stage, Quick: request.Background, Background: request.Background}
+	if request.Early != nil {
+		return p.inner.CheckEarly(ctx, request.Buffers, scope, request.Reuse, request.Early)
+	}
 	return p.inner.Check(ctx, request.Buffers, scope, request.Reuse)
 }
+
+// Hint says which files and folders may have changed, by absolute path. Leaving one out costs only time.
+func (p *Project) Hint(paths []string) { p.inner.Hint(paths) }
+
+// Tidy uses a pause to make the next early report quick.
+func (p *Project) Tidy(ctx context.Context, buffers Buffers) { p.inner.Tidy(ctx, buffers) }
 
 // MissingTools says which checks cannot run because their tools are not installed. It runs none of them.
 func (p *Project) MissingTools(ctx context.Context) ([]string, error) {

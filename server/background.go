@@ -8,6 +8,7 @@ import (
 	"go.lsp.dev/protocol"
 
 	"selfrepair/agent"
+	"selfrepair/internal/problem"
 )
 
 // A cause is why a background check is due. A weightier one stands for the lighter ones too.
@@ -166,6 +167,7 @@ func (p *project) background(ctx context.Context, why cause) error {
 		}
 		return err
 	}
+	defer project.Tidy(ctx, s.docs.Texts)
 	select {
 	case s.turn <- struct{}{}:
 		defer func() { <-s.turn }()
@@ -175,7 +177,9 @@ func (p *project) background(ctx context.Context, why cause) error {
 	p.setState(checking)
 	defer p.setState(idle)
 	texts := s.docs.Texts()
-	report, err := project.Check(ctx, agent.CheckRequest{Buffers: func() map[string]string { return texts }, Background: true, Reuse: why != saved})
+	request := agent.CheckRequest{Buffers: func() map[string]string { return texts }, Background: true, Reuse: why != saved}
+	request.Early = func(report *problem.Report) { p.publish(report, texts, p.askedStillHold()) }
+	report, err := project.Check(ctx, request)
 	if err != nil || ctx.Err() != nil {
 		return err
 	}

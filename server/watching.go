@@ -118,6 +118,7 @@ func (s *server) changedOnDisk(f *folder, paths []string) {
 			return dir == p.root || config.Within(path, p.root) || filepath.Base(path) == config.ProjectFile && config.Within(dir, p.root)
 		}
 		if touched[p.root] || slices.ContainsFunc(paths, around) {
+			p.hint(paths)
 			p.wakeSince(changed, at)
 			delete(touched, p.root)
 		} else if slices.ContainsFunc(paths, func(path string) bool { return config.Within(filepath.Dir(path), p.root) }) {
@@ -128,6 +129,16 @@ func (s *server) changedOnDisk(f *folder, paths []string) {
 		for root := range touched {
 			s.projectAt(root, f).wake(changed)
 		}
+	}
+}
+
+// hint tells the next check where to look first.
+func (p *project) hint(paths []string) {
+	p.server.mu.Lock()
+	opened := p.agent
+	p.server.mu.Unlock()
+	if opened != nil {
+		opened.Hint(paths)
 	}
 }
 

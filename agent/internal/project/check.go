@@ -122,7 +122,7 @@ func (p *Project) Pass(
 		}
 		report.Warnings = slices.Concat(p.settings.Warnings, tree.Snapshot.Warnings)
 		p.noteUnchecked(tree, report)
-		if len(tree.Patch) == 0 && !s.Copy.Lost() {
+		if len(tree.Patch) == 0 && !s.Copy.Lost() && !tree.Snapshot.Glanced() {
 			p.learn(s.Copy, report, scope)
 			p.remember(tree.Snapshot, report, scope)
 		}

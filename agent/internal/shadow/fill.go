@@ -121,7 +121,7 @@ func (sy *syncer) write(name string, f File, texts map[string]string) (err error
 			sy.differs[path.Dir(name)] = true
 			return nil
 		}
-		sy.shadow.misread.Store(name, true)
+		sy.shadow.Hint(name)
 		return fmt.Errorf("%s: %w", name, ErrStale)
 	}
 	return err

@@ -53,9 +53,9 @@ type follower struct {
 	scanned time.Time
 }
 
-// newFollower returns nil if the allowance is used up.
+// newFollower returns nil if the allowance is used up, or the user wants what other systems have.
 func newFollower(root string) *follower {
-	if followers.Load() >= maxFollowers {
+	if followers.Load() >= maxFollowers || os.Getenv("SELFREPAIR_INOTIFY") == "off" {
 		return nil
 	}
 	queue, err := unix.InotifyInit1(unix.IN_NONBLOCK | unix.IN_CLOEXEC)
@@ -189,6 +189,9 @@ func (f *follower) settle(read map[string]bool) {
 	})
 	f.above, f.lost = map[string]bool{}, false
 }
+
+// works reports whether any folder is followed.
+func (f *follower) works() bool { return f != nil && len(f.watched) > 0 }
 
 func (f *follower) clean(dir string) bool {
 	if f == nil || f.lost || f.changed[dir] {

@@ -14,6 +14,7 @@ import (
 	"path/filepath"
 	"slices"
 	"sync"
+	"sync/atomic"
 	"time"
 
 	"selfrepair/internal/ignore"
@@ -45,15 +46,19 @@ type scanned struct {
 	follower *follower
 	// hashes has the same files as folders, for the next process.
 	hashes *ledger[map[string]File]
+	// slow is set while the project is large, and every scan has to read all of it.
+	slow atomic.Bool
 }
 
 type scanner struct {
 	*scanned
 	shadow *Shadow
 	ctx    context.Context
-	found  folders
-	count  int
-	now    time.Time
+	// witness is the follower, or for a glance the hints.
+	witness witness
+	found   folders
+	count   int
+	now     time.Time
 	// newLink is set on meeting a new hard link, whose other name may be in a folder that is taken for clean.
 	newLink bool
 	// size is that of the folders so far, and hashed counts the bytes that were read for them.
@@ -63,7 +68,7 @@ type scanner struct {
 	refusal             error
 }
 
-func (s *Shadow) scan(ctx context.Context) (folders, error) {
+func (s *Shadow) scan(ctx context.Context, glance bool) (folders, error) {
 	sc := scanner{scanned: &s.scanned, shadow: s, ctx: ctx, now: time.Now()}
 	sc.mu.Lock()
 	defer sc.mu.Unlock()
@@ -71,11 +76,17 @@ func (s *Shadow) scan(ctx context.Context) (folders, error) {
 		sc.hashes.refresh()
 	}
 	sc.follower.poll()
-	s.misread.Range(func(name, _ any) bool {
-		s.misread.Delete(name)
+	hinted := hints{}
+	s.suspects.Range(func(name, _ any) bool {
+		s.suspects.Delete(name)
+		hinted.add(name.(string))
 		sc.follower.suspect(name.(string))
 		return true
 	})
+	sc.witness = sc.follower
+	if glance && !sc.follower.works() {
+		sc.witness = hinted
+	}
 	if err := sc.visitRoot(); err != nil {
 		return nil, err
 	}
@@ -83,6 +94,7 @@ func (s *Shadow) scan(ctx context.Context) (folders, error) {
 		sc.follower.distrust()
 	}
 	sc.folders = sc.found
+	sc.slow.Store(sc.count >= glanceFrom && !sc.follower.works())
 	sc.hashes.keep(sc.found)
 	_ = sc.hashes.save() // only a cache
 	return sc.found, nil
@@ -97,7 +109,7 @@ func (sc *scanner) visitRoot() error {
 func (sc *scanner) mayHash(size int64) bool {
 	if sc.hashed += size; sc.hashed > measureFrom && !sc.measured {
 		dry := scanner{shadow: sc.shadow, ctx: sc.ctx, found: folders{}, measuring: true, measured: true}
-		dry.scanned = &scanned{hashes: &ledger[map[string]File]{}}
+		dry.scanned, dry.witness = &scanned{hashes: &ledger[map[string]File]{}}, (*follower)(nil)
 		sc.measured, sc.refusal = true, dry.visitRoot()
 	}
 	return !sc.measuring && sc.refusal == nil
@@ -106,7 +118,7 @@ func (sc *scanner) mayHash(size int64) bool {
 // visit scans a folder and those under it. at has the rules of the folder above, or for the root its own.
 func (sc *scanner) visit(dir string, at place) (err error) {
 	f := sc.folders[dir]
-	if f == nil || f.unsure || f.inherited != at.inherited || f.ignored != at.ignored || !sc.follower.clean(dir) || sc.reclassified(f) {
+	if f == nil || f.unsure || f.inherited != at.inherited || f.ignored != at.ignored || !sc.witness.clean(dir) || sc.reclassified(f) {
 		if f, err = sc.read(dir, at); err != nil {
 			return err
 		}
@@ -140,7 +152,7 @@ func (sc *scanner) tooMany() error {
 // reclassified reports whether what happened under a folder may keep one of its subfolders out from now on.
 func (sc *scanner) reclassified(f *folder) bool {
 	return slices.ContainsFunc(f.subfolders, func(sub string) bool {
-		return sc.follower.under(sub) && (sc.folders[sub].ignored || ignore.Classify(filepath.Join(sc.shadow.root, sub)) != ignore.Ordinary)
+		return sc.witness.under(sub) && (sc.folders[sub].ignored || ignore.Classify(filepath.Join(sc.shadow.root, sub)) != ignore.Ordinary)
 	})
 }
 
@@ -185,7 +197,7 @@ func (sc *scanner) entry(f *folder, dir string, e fs.DirEntry) {
 	name, was := join(dir, e.Name()), sc.folders[dir]
 	// What the folder was taken for still holds, unless it is one whose neighbours decide that.
 	settled := was != nil && was.rules.Sum() == f.rules.Sum() && was.ignored == f.ignored && e.Name() != "target"
-	if settled && e.IsDir() && sc.folders[name] != nil && sc.follower.clean(name) && !sc.follower.under(name) {
+	if settled && e.IsDir() && sc.folders[name] != nil && sc.witness.clean(name) && !sc.witness.under(name) {
 		f.subfolders = append(f.subfolders, name)
 		return
 	}

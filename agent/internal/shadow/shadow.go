@@ -3,7 +3,8 @@
 //
 // A save costs what it changed, not what the project holds. Snapshots, the copy's
 // manifest and the history are all kept by folder, and in a large project a
-// follower on each side says which folders need not be read again.
+// follower on each side says which folders need not be read again. Where none
+// works, hints give a first answer, which a full comparison then confirms.
 //
 // A shadow's folder holds:
 //
@@ -64,8 +65,8 @@ type Shadow struct {
 	synced  synced
 	history history
 	listing atomic.Pointer[listing]
-	// misread has, as keys, the files that were not as a snapshot had them. The next scan reads them, event or none.
-	misread sync.Map
+	// suspects has, as keys, the paths of the hints since the last scan.
+	suspects sync.Map
 	// sweeping is set once this process has begun a sweep, and sweeps are those under way.
 	sweeping atomic.Bool
 	sweeps   sync.WaitGroup
@@ -110,6 +111,8 @@ type Copy struct {
 	// repositories are the copied folders outside the project that have a .git.
 	repositories []string
 	audit        *audit
+	// wasTidy is set if no check has run since the copy was last compared.
+	wasTidy bool
 	// installing is set once a package manager may have run in this checkout.
 	installing bool
 
@@ -125,11 +128,8 @@ type Copy struct {
 // Checkout waits for the shadow's lock and brings the copy to tree. The caller
 // must Close the result.
 func (s *Shadow) Checkout(ctx context.Context, tree *Tree) (*Copy, error) {
-	c := &Copy{Scratch: filepath.Join(s.home, "scratch"), shadow: s, tree: tree, want: tree.folders(), lock: flock.New(filepath.Join(s.home, "lock"))}
-	if err := os.MkdirAll(s.home, 0o700); err != nil {
-		return nil, fmt.Errorf("cannot make the private copy: %w; set SELFREPAIR_HOME to a folder with room", err)
-	}
-	if _, err := c.lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
+	c, err := s.hold(ctx, tree)
+	if err != nil {
 		return nil, err
 	}
 	// The sweep also follows a sync that failed: it may have been for want of room.
@@ -142,7 +142,21 @@ func (s *Shadow) Checkout(ctx context.Context, tree *Tree) (*Copy, error) {
 	return c, nil
 }
 
-func (c *Copy) update(ctx context.Context) error {
+// hold waits for the shadow's lock.
+func (s *Shadow) hold(ctx context.Context, tree *Tree) (*Copy, error) {
+	c := &Copy{Scratch: filepath.Join(s.home, "scratch"), shadow: s, tree: tree, want: tree.folders(), lock: flock.New(filepath.Join(s.home, "lock"))}
+	if err := os.MkdirAll(s.home, 0o700); err != nil {
+		return nil, fmt.Errorf("cannot make the private copy: %w; set SELFREPAIR_HOME to a folder with room", err)
+	}
+	if _, err := c.lock.TryLockContext(ctx, 10*time.Millisecond); err != nil {
+		return nil, err
+	}
+	c.wasTidy = os.Remove(s.cache("tidy")) == nil
+	return c, nil
+}
+
+// locate works out the copy's paths, and makes its outermost folders.
+func (c *Copy) locate() error {
 	s := c.shadow
 	c.Top, c.Dir, c.reached = Top(s.root), s.inCopy(s.root), s.reached()
 	c.Visible = c.Dir
@@ -153,8 +167,13 @@ func (c *Copy) update(ctx context.Context) error {
 		c.Visible = s.root
 		err = errors.Join(err, realFolder(c.OriginalOf(c.Top)))
 	}
+	return err
+}
+
+func (c *Copy) update(ctx context.Context) error {
+	err := c.locate()
 	if err == nil {
-		err = c.sync(ctx)
+		_, err = c.sync(ctx, c.wasTidy && c.tree.Snapshot.glanced)
 	}
 	if err == nil {
 		err = c.undoInstall()

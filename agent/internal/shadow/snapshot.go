@@ -58,6 +58,7 @@ type Snapshot struct {
 	buffers map[string]string
 	taken   time.Time
 	size    int64
+	glanced bool
 	// dependencies are the folders that are made reachable instead of copied.
 	dependencies []string
 	// repositories are the folders that have a .git: the root, and submodules.
@@ -74,15 +75,19 @@ type Snapshot struct {
 // path) over it. It reads only the folders that may have changed since the last
 // one, and hashes only the files that have.
 func (s *Shadow) Snapshot(ctx context.Context, buffers map[string]string) (*Snapshot, error) {
+	return s.snapshot(ctx, buffers, false)
+}
+
+func (s *Shadow) snapshot(ctx context.Context, buffers map[string]string, glance bool) (*Snapshot, error) {
 	// The head is read first, so that files from before a pull are never taken for those after it.
 	heads := map[string]git.Head{".": git.ReadHead(s.root)}
 	taken := time.Now()
-	disk, err := s.scan(ctx)
+	disk, err := s.scan(ctx, glance)
 	if err != nil {
 		return nil, err
 	}
 	snap := &Snapshot{Root: s.root, Heads: heads, shadow: s, buffers: map[string]string{}, texts: map[string]string{}}
-	snap.taken = taken
+	snap.taken, snap.glanced = taken, glance
 	unsaved := map[string]*File{}
 	for name, text := range buffers {
 		f, onDisk := disk.file(name)
@@ -147,7 +152,7 @@ func (s *Snapshot) read(path string) (string, error) {
 	data, err := safefile.Read(filepath.Join(s.Root, path))
 	if err != nil || sha256.Sum256(data) != f.Hash {
 		if !f.Ignored {
-			s.shadow.misread.Store(path, true)
+			s.shadow.Hint(path)
 		}
 		return "", fmt.Errorf("%s: %w", path, ErrStale)
 	}

@@ -5,6 +5,7 @@ import (
 	"errors"
 	"fmt"
 	"io/fs"
+	"maps"
 	"os"
 	"path"
 	"path/filepath"
@@ -47,6 +48,8 @@ type syncer struct {
 	*Copy
 	*synced
 	ctx context.Context
+	// trusting takes the manifest's word for every folder.
+	trusting bool
 	// visited are the folders that were looked at, and count is the number of files in all so far.
 	visited map[string]bool
 	count   int
@@ -56,13 +59,14 @@ type syncer struct {
 	missing map[string]Hash
 }
 
-// sync makes the copy equal to the tree, and undoes what earlier checks did to it.
-func (c *Copy) sync(ctx context.Context) error {
+// sync makes the copy equal to the tree, and undoes what earlier checks did to it. It returns the files
+// that were not right. With trusting, it looks only at the folders in which the tree differs from the last one.
+func (c *Copy) sync(ctx context.Context, trusting bool) (wrong []string, err error) {
 	sy := syncer{Copy: c, synced: &c.shadow.synced, ctx: ctx, visited: map[string]bool{}, differs: map[string]bool{}, missing: map[string]Hash{}}
 	for _, name := range c.tree.Patch.Paths() {
 		for dir := path.Dir(name); c.tree.Snapshot.folders[dir] == nil; dir = path.Dir(dir) {
 			if f, _ := c.want.file(dir); f.Link != "" {
-				return fmt.Errorf("%s lies behind the link %s, which may lead out of the copy", name, dir)
+				return nil, fmt.Errorf("%s lies behind the link %s, which may lead out of the copy", name, dir)
 			}
 		}
 	}
@@ -71,20 +75,23 @@ func (c *Copy) sync(ctx context.Context) error {
 	sy.manifest.refresh()
 	c.shadow.history.refresh()
 	sy.follower.poll()
-	err := sy.visit(".")
+	sy.trusting = trusting && !sy.follower.works()
+	err = sy.visit(".")
+	wrong = slices.Collect(maps.Keys(sy.missing))
 	if err == nil {
 		err = sy.fill()
 	}
 	if err == nil {
 		sy.finish()
 	}
-	return errors.Join(err, sy.manifest.save())
+	return wrong, errors.Join(err, sy.manifest.save())
 }
 
 // visit prunes a folder and those under it, unless they are known to be right.
 func (sy *syncer) visit(dir string) error {
 	want := sy.want[dir]
-	if sy.count += len(want.files); !sy.follower.clean(dir) || sy.manifest.get(dir).Key != want.key {
+	sy.count += len(want.files)
+	if clean := sy.trusting || sy.follower.clean(dir); !clean || sy.manifest.get(dir).Key != want.key {
 		if err := sy.prune(dir); err != nil {
 			return err
 		}
