@@ -2,6 +2,7 @@ package deliver
 
 import (
 	"errors"
+	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
@@ -129,5 +130,19 @@ func TestRecoveryLeavesAnOutputThatWasBuiltSince(t *testing.T) {
 	_, err := killed.Recover()
 	if got, _ := testkit.Contents(killed.Root); err != nil || len(got) != 3 || !strings.HasSuffix(got["dist/page"], "mine") {
 		t.Errorf("%q, %v", got, err)
+	}
+}
+
+func TestOldHalfWrittenFilesArePruned(t *testing.T) {
+	killed, old := cutOff(t, "new a", "ned b, long"), map[string]string{}
+	for i := range maxTornFiles + 5 {
+		old[fmt.Sprintf("1000000000000000%03d-a", i)] = "torn"
+	}
+	testkit.Write(t, killed.tornFolder(), old)
+	_, err := killed.Recover()
+	kept, _ := os.ReadDir(killed.tornFolder())
+	if err != nil || len(kept) != maxTornFiles+1 || kept[0].Name() != "1000000000000000005-a" ||
+		!strings.HasSuffix(kept[maxTornFiles].Name(), "-b") {
+		t.Errorf("%v, %v", kept, err)
 	}
 }

@@ -82,12 +82,13 @@ func (t Target) recoverNote(path string) (news string, err error) {
 
 // keepTorn saves the files that look half written, and says where: a small edit of the user's can look the same.
 func (t Target) keepTorn(root *os.Root, n *note) (told string, err error) {
+	t.pruneTorn() // first, so that all of which the user is about to hear stays
 	for _, f := range n.Files {
 		if f.isOld(root) || f.isNew(root) || !f.isTorn(root) {
 			continue
 		}
 		data, err := root.ReadFile(f.Path)
-		kept := filepath.Join(t.State, "half-written", fmt.Sprintf("%d-%s", time.Now().UnixNano(), filepath.Base(f.Path)))
+		kept := filepath.Join(t.tornFolder(), fmt.Sprintf("%d-%s", time.Now().UnixNano(), filepath.Base(f.Path)))
 		if err == nil {
 			err = safefile.WriteSynced(kept, data)
 		}
@@ -97,6 +98,29 @@ func (t Target) keepTorn(root *os.Root, n *note) (told string, err error) {
 		told += fmt.Sprintf("; %s looked half written, and what it held is in %s", f.Path, kept)
 	}
 	return told, nil
+}
+
+func (t Target) tornFolder() string { return filepath.Join(t.State, "half-written") }
+
+// The most that is kept of what earlier recoveries set aside.
+const (
+	maxTornFiles = 200
+	maxTornBytes = 100 << 20
+)
+
+// pruneTorn removes the oldest of the files that were set aside. Their names sort by time.
+func (t Target) pruneTorn() {
+	entries, _ := os.ReadDir(t.tornFolder())
+	slices.Reverse(entries)
+	var size int64
+	for i, e := range entries {
+		if info, err := e.Info(); err == nil {
+			size += info.Size()
+		}
+		if i >= maxTornFiles || i > 0 && size > maxTornBytes {
+			_ = os.Remove(filepath.Join(t.tornFolder(), e.Name())) // the next recovery tries again
+		}
+	}
 }
 
 // spareRebuilt drops the outputs that the user has built anew since the delivery was cut off.
