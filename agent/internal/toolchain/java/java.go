@@ -6,6 +6,7 @@ import (
 	"os"
 	"path/filepath"
 	"regexp"
+	"runtime"
 	"slices"
 
 	"selfrepair/agent/internal/check"
@@ -62,14 +63,23 @@ var language = toolchain.Language{
 }
 
 func checks(root, dir string) []check.Check {
-	m := maven{program: "mvn"}
-	if info, err := os.Stat(filepath.Join(root, dir, "mvnw")); err == nil && info.Mode()&0o100 != 0 {
-		m.program = "./mvnw"
-	}
+	m := maven{program: mavenProgram(filepath.Join(root, dir), runtime.GOOS)}
 	return []check.Check{
 		{Name: "maven compile", Stage: problem.Build, Command: m.program + " test-compile", Dir: dir, Run: m.compile},
 		{Name: "maven test", Stage: problem.Test, Command: m.program + " test", Dir: dir, OnDemand: true, Selective: true, Run: m.test},
 	}
+}
+
+// mavenProgram returns a folder's own wrapper, if it has one that a system can run, and else mvn.
+func mavenProgram(dir, system string) string {
+	info, err := os.Stat(filepath.Join(dir, "mvnw"))
+	switch {
+	case system == "windows" && toolchain.Exists(dir, "mvnw.cmd"):
+		return `.\mvnw.cmd`
+	case system != "windows" && err == nil && info.Mode()&0o100 != 0:
+		return "./mvnw"
+	}
+	return "mvn"
 }
 
 var localRepository = regexp.MustCompile(`-Dmaven\.repo\.local=(\S+)|<localRepository>\s*([^<]*[^<\s])`)

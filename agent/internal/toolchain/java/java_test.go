@@ -1,6 +1,7 @@
 package java
 
 import (
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
@@ -102,5 +103,29 @@ func TestCharsets(t *testing.T) {
 	tests, err := check.ParseJUnit(head + "<testsuite><testcase name='caf\xe9'>\x1b[0m</testcase></testsuite>")
 	if err != nil || len(tests) != 1 || tests[0].Name != "café" {
 		t.Errorf("tests = %v, %v", tests, err)
+	}
+}
+
+func TestEachSystemHasItsOwnWrapper(t *testing.T) {
+	both := testkit.Folder(t, map[string]string{"mvnw": "", "mvnw.cmd": "", "unix/mvnw": "", "windows/mvnw.cmd": ""})
+	for _, dir := range []string{".", "unix"} {
+		if err := os.Chmod(filepath.Join(both, dir, "mvnw"), 0o755); err != nil {
+			t.Fatal(err)
+		}
+	}
+	for _, c := range [][3]string{
+		{".", "windows", `.\mvnw.cmd`}, {"unix", "windows", "mvn"}, {".", "darwin", "./mvnw"}, {"windows", "darwin", "mvn"},
+	} {
+		if got := mavenProgram(filepath.Join(both, c[0]), c[1]); got != c[2] {
+			t.Errorf("%q: got %s", c, got)
+		}
+	}
+}
+
+func TestMavensSlashBeforeADriveIsDropped(t *testing.T) {
+	r := newMavenReader(checktest.Session(t, testkit.Folder(t, shop)))
+	r.read("[ERROR] /C:/Users/me/A.java:[2,5] cannot find symbol")
+	if r.flush(); len(r.found.Problems) != 1 || !strings.HasPrefix(r.found.Problems[0].Message, "C:/Users/me/A.java:2") {
+		t.Errorf("got %+v", r.found.Problems)
 	}
 }
