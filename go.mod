@@ -2,6 +2,9 @@ module selfrepair
 
 go 1.26.0
 
+// On Windows a junction, with which pnpm links packages, is a link like any other.
+godebug winsymlink=0
+
 require (
 	github.com/aymanbagabas/go-udiff v0.4.2
 	github.com/bmatcuk/doublestar/v4 v4.10.7

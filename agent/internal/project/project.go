@@ -9,6 +9,7 @@ import (
 	"reflect"
 	"slices"
 	"strings"
+	"sync"
 	"sync/atomic"
 
 	"selfrepair/agent/internal/check"
@@ -97,6 +98,7 @@ func (p *Project) openShadow() {
 		CacheLimit:   int64(p.settings.Repair.MaxCacheMB) << 20,
 		SizeLimit:    int64(p.settings.Repair.MaxCopyMB) << 20,
 		Requires:     func() []string { return p.requirements(p.root) },
+		WholeSeconds: sync.OnceValue(p.usesOldMake),
 		CanMount:     check.CanMount,
 		Skip:         p.ownFolders(),
 	})

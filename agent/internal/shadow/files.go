@@ -51,16 +51,6 @@ func remove(path string) error {
 	return os.RemoveAll(path)
 }
 
-func relink(target, link string) error {
-	if current, err := os.Readlink(link); err == nil && current == target {
-		return nil
-	}
-	if err := remove(link); err != nil {
-		return err
-	}
-	return os.Symlink(target, link)
-}
-
 // list describes a folder's entries, in no order. What cannot be read is not there.
 func list(dir string) []fs.FileInfo {
 	f, err := os.Open(dir)

@@ -39,6 +39,10 @@ func (sy *syncer) fill() error {
 		}
 		times[name] = f.Time
 	}
+	if coarse := sy.shadow.options.WholeSeconds; len(times) > 0 && coarse != nil && coarse() {
+		// The last check may have built something within this second.
+		time.Sleep(time.Until(time.Now().Truncate(time.Second).Add(time.Second)))
+	}
 	when := time.Now()
 	for _, name := range slices.SortedFunc(maps.Keys(times), func(a, b string) int { return cmp.Compare(times[a], times[b]) }) {
 		when = when.Add(100 * time.Nanosecond)
@@ -79,7 +83,7 @@ func (sy *syncer) place(name string, texts map[string]string, when time.Time) er
 	}
 	var err error
 	if f.Link != "" {
-		err = os.Symlink(sy.linkTarget(filepath.Join(sy.shadow.root, name), f.Link, sy.shadow.root), abs)
+		err = sy.linkFor(filepath.Join(sy.shadow.root, name), f.Link, sy.shadow.root).put()
 	} else if err = sy.write(name, f, texts); err == nil {
 		err = errors.Join(os.Chmod(abs, f.Mode), os.Chtimes(abs, when, when))
 	}

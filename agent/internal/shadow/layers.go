@@ -55,7 +55,7 @@ func (c *Copy) layer(ctx context.Context) (err error) {
 	for _, name := range c.tree.Snapshot.dependencies {
 		dir := filepath.Join(s.root, name)
 		if target, notLink := os.Readlink(dir); notLink == nil {
-			err = errors.Join(err, relink(c.linkTarget(dir, target, s.root), s.inCopy(dir)))
+			err = errors.Join(err, c.linkFor(dir, target, s.root).put())
 		} else if info, gone := os.Lstat(dir); gone == nil && info.IsDir() {
 			installed = append(installed, dir)
 			err = errors.Join(err, realFolder(s.inCopy(dir)))

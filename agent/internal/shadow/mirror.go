@@ -250,11 +250,11 @@ func (m *mirror) entry(at stop, e fs.DirEntry, copied string, have fs.FileInfo) 
 		return m.visit(at)
 	case e.Type()&(fs.ModeSymlink|fs.ModeIrregular) != 0:
 		if target, err := os.Readlink(at.dir); err == nil {
-			target = m.linkTarget(at.dir, target, cmp.Or(at.within, at.dir))
-			if current, _ := os.Readlink(copied); current == target {
+			link := m.linkFor(at.dir, target, cmp.Or(at.within, at.dir))
+			if link.isThere() {
 				return nil
 			}
-			return m.change(at, func() error { return relink(target, copied) })
+			return m.change(at, link.put)
 		}
 	}
 	want, err := e.Info()

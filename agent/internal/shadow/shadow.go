@@ -51,6 +51,8 @@ type Options struct {
 	SizeLimit int64
 	// Requires lists the local projects that this one builds against. Optional.
 	Requires func() []string
+	// WholeSeconds reports whether a build tool tells the times of files apart only by the second. Optional.
+	WholeSeconds func() bool
 	// CanMount reports whether the sandbox can make some mounts. Without it, nothing is overlaid.
 	CanMount func([]sandbox.Mount) bool
 }

@@ -134,8 +134,8 @@ func TestNoLinkLeadsASyncOutOfTheCopy(t *testing.T) {
 	want := must(testkit.Contents(near))
 	c := checkout(t, s, nil, nil)
 	heads, neighbour := filepath.Join(c.Dir, ".git/refs/heads"), filepath.Join(c.Dir, "../near")
-	err := errors.Join(relink(filepath.Join(near, "keep"), filepath.Join(heads, "main")), os.Chmod(heads, 0o555),
-		relink(near, neighbour), os.Symlink(near, filepath.Join(s.root, "link")))
+	err := errors.Join(link{path: filepath.Join(heads, "main"), target: filepath.Join(near, "keep")}.put(), os.Chmod(heads, 0o555),
+		link{path: neighbour, target: near}.put(), os.Symlink(near, filepath.Join(s.root, "link")))
 	if err != nil {
 		t.Fatal(err)
 	}
