@@ -52,9 +52,10 @@ func (p *project) wakeSince(why cause, at time.Time) {
 	p.pending = max(p.pending, why)
 	if why > opened && at.After(p.changedAt) {
 		p.changedAt = at
-	}
-	if why > opened && p.interrupt != nil {
-		p.interrupt()
+		// Late news of a save does not end the check that the save began.
+		if p.interrupt != nil {
+			p.interrupt()
+		}
 	}
 	p.server.mu.Unlock()
 	select {

@@ -13,6 +13,7 @@ type editor struct {
 	progress, actionLiterals                   bool
 	configuration, configurationRegistration   bool
 	applyEdit, documentChanges, fileOperations bool
+	watchesFiles                               bool
 	extensions
 }
 
@@ -28,6 +29,7 @@ func readCapabilities(data json.RawMessage) editor {
 		Workspace struct {
 			ApplyEdit, Configuration bool
 			DidChangeConfiguration   struct{ DynamicRegistration bool }
+			DidChangeWatchedFiles    struct{ DynamicRegistration bool }
 			WorkspaceEdit            struct {
 				DocumentChanges    bool
 				ResourceOperations []string
@@ -42,6 +44,7 @@ func readCapabilities(data json.RawMessage) editor {
 		actionLiterals:            can.TextDocument.CodeAction.CodeActionLiteralSupport != nil,
 		configuration:             can.Workspace.Configuration,
 		configurationRegistration: can.Workspace.DidChangeConfiguration.DynamicRegistration,
+		watchesFiles:              can.Workspace.DidChangeWatchedFiles.DynamicRegistration,
 		applyEdit:                 can.Workspace.ApplyEdit,
 		documentChanges:           edits.DocumentChanges,
 		// Undoing a new file deletes it, so one operation is no use without the other.

@@ -6,6 +6,7 @@ import (
 	"maps"
 	"path/filepath"
 	"slices"
+	"sync/atomic"
 	"time"
 
 	"go.lsp.dev/protocol"
@@ -13,6 +14,7 @@ import (
 
 	"selfrepair/internal/config"
 	"selfrepair/server/internal/documents"
+	"selfrepair/server/internal/watch"
 )
 
 // A folder is one of the editor's workspace folders.
@@ -26,6 +28,8 @@ type folder struct {
 	ready chan struct{}
 	// reread is rung when its settings may have changed.
 	reread chan struct{}
+	// watcher is set while the folder is watched.
+	watcher atomic.Pointer[watch.Watcher]
 
 	// server.mu guards these. section is the editor's `selfrepair` settings.
 	started bool

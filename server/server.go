@@ -122,6 +122,7 @@ func (s *server) routes() map[string]wire.Route {
 		protocol.MethodTextDocumentDidSave:                wire.Notification(s.didSave),
 		protocol.MethodTextDocumentDidClose:               wire.Notification(s.didClose),
 		protocol.MethodWorkspaceDidChangeConfiguration:    wire.Notification(s.didChangeConfiguration),
+		protocol.MethodWorkspaceDidChangeWatchedFiles:     wire.Notification(s.didChangeWatchedFiles),
 		protocol.MethodWorkspaceDidChangeWorkspaceFolders: wire.Notification(s.didChangeFolders),
 		protocol.MethodTextDocumentCodeAction:             wire.Request(s.codeAction),
 		protocol.MethodWorkspaceExecuteCommand:            wire.Request(s.executeCommand).Long(),

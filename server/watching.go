@@ -2,12 +2,14 @@ package server
 
 import (
 	"context"
+	"fmt"
 	"os"
 	"path/filepath"
 	"slices"
 	"sync"
 	"time"
 
+	"github.com/google/uuid"
 	"go.lsp.dev/protocol"
 
 	"selfrepair/agent"
@@ -91,13 +93,48 @@ func (s *server) folderSettings(f *folder) (config.Settings, error) {
 
 func (s *server) watchFolder(f *folder) (stop func()) {
 	ctx, cancel := context.WithCancel(f.ctx)
-	wait, err := watch.Start(ctx, f.path, func(paths []string) { s.survive(func() { s.changedOnDisk(f, paths) }) },
-		func(text string) { s.showOnce(protocol.MessageTypeWarning, text) })
-	if err != nil {
-		s.showOnce(protocol.MessageTypeWarning, "cannot watch "+f.path+" ("+err.Error()+"); changes made outside the editor are seen at the next save")
-		return cancel
+	w := watch.Start(ctx, f.path, func(paths []string) { s.survive(func() { s.changedOnDisk(f, paths) }) },
+		func(why error) { s.spawn(func() { s.borrowWatcher(ctx, f, why) }) })
+	f.watcher.Store(w)
+	return func() {
+		f.watcher.Store(nil)
+		cancel()
+		w.Wait()
 	}
-	return func() { cancel(); wait() }
+}
+
+// borrowWatcher has the editor tell of changes until ctx ends, where our own watcher falls short.
+// On macOS an editor can use FSEvents, which has no budget.
+func (s *server) borrowWatcher(ctx context.Context, f *folder, why error) {
+	id, method := uuid.NewString(), protocol.MethodWorkspaceDidChangeWatchedFiles
+	all := protocol.Registration{ID: id, Method: method, RegisterOptions: protocol.LSPAny(`{"watchers":[{"globPattern":"**/*"}]}`)}
+	request := &protocol.RegistrationParams{Registrations: []protocol.Registration{all}}
+	if !s.editor.watchesFiles || s.client.RegisterCapability(s.ctx, request) != nil {
+		s.showOnce(protocol.MessageTypeWarning, fmt.Sprintf(
+			"cannot watch every folder of %s (%v); changes made outside the editor are seen at the next save", f.path, why))
+		return
+	}
+	<-ctx.Done()
+	if s.ctx.Err() == nil {
+		_ = s.client.UnregisterCapability(s.ctx,
+			&protocol.UnregistrationParams{Unregisterations: []protocol.Unregistration{{ID: id, Method: method}}})
+	}
+}
+
+func (s *server) didChangeWatchedFiles(params *protocol.DidChangeWatchedFilesParams) error {
+	for _, change := range params.Changes {
+		path := s.docs.Path(change.URI)
+		s.mu.Lock()
+		f := s.folderOf(path)
+		s.mu.Unlock()
+		if f == nil {
+			continue
+		}
+		if w := f.watcher.Load(); w != nil {
+			w.Tell(path)
+		}
+	}
+	return nil
 }
 
 func (s *server) changedOnDisk(f *folder, paths []string) {

@@ -4,17 +4,13 @@ package watch
 
 import (
 	"context"
-	"errors"
-	"fmt"
 	"maps"
 	"os"
 	"path/filepath"
 	"regexp"
-	"runtime"
 	"slices"
+	"sync"
 	"time"
-
-	"github.com/fsnotify/fsnotify"
 
 	"selfrepair/internal/config"
 	"selfrepair/internal/ignore"
@@ -26,118 +22,95 @@ const gather = 30 * time.Millisecond
 // scratch matches the files that editors make beside the one being saved.
 var scratch = regexp.MustCompile(`^(\..*\.sw[a-px]|.*~|4913|\.?#.*|.*___jb_\w+___|\.DS_Store)$`)
 
-// A watcher watches one folder and the source folders under it.
-type watcher struct {
-	root    string
-	inner   *fsnotify.Watcher
-	changed func(paths []string)
-	warn    func(string)
+// A Watcher watches one folder and the source folders under it.
+type Watcher struct {
+	root string
+	// short is told, once, why some changes will go unheard.
+	short   func(error)
+	bell    chan struct{}
+	running sync.WaitGroup
 
-	// watched holds what each watched folder costs.
-	watched map[string]int
-	spent   int
-	warned  bool
+	mu    sync.Mutex // guards batch
+	batch map[string]bool
 }
 
-// Start watches root until ctx ends. changed gets the paths that may have
-// changed; root among them means anything. The returned function waits for the end.
-func Start(ctx context.Context, root string, changed func(paths []string), warn func(string)) (wait func(), err error) {
-	inner, err := fsnotify.NewWatcher()
-	if err != nil {
-		return nil, err
+// Start watches root until ctx ends. changed gets the paths that may have changed; root among them means
+// anything. short is called, at most once, if the system cannot watch all. Tell can make up for that.
+func Start(ctx context.Context, root string, changed func(paths []string), short func(error)) *Watcher {
+	var once sync.Once
+	w := &Watcher{root: root, bell: make(chan struct{}, 1), batch: map[string]bool{}}
+	w.short = func(err error) { once.Do(func() { short(err) }) }
+	if err := w.listen(ctx); err != nil {
+		w.short(err)
 	}
-	w := &watcher{root: root, inner: inner, changed: changed, warn: warn, watched: map[string]int{}}
-	w.add(root)
-	done := make(chan struct{})
-	go func() {
-		defer close(done)
-		w.run(ctx)
-		_ = inner.Close()
-	}()
-	return func() { <-done }, nil
+	w.running.Go(func() { w.run(ctx, changed) })
+	return w
 }
 
-func (w *watcher) add(top string) {
-	ignore.Walk(top, ignore.At(w.root, top), func(dir string, files []string) bool {
-		// macOS spends a descriptor on every file in a watched folder.
-		cost, limit := 1, 50_000
-		if runtime.GOOS == "darwin" {
-			cost, limit = 1+len(files), 8_000
-		}
-		if w.watched[dir] > 0 {
-			return true
-		}
-		err := errors.New("there are too many")
-		if w.spent+cost <= limit {
-			err = w.inner.Add(dir)
-		}
-		if err == nil {
-			w.watched[dir], w.spent = cost, w.spent+cost
-		} else if !w.warned && !errors.Is(err, os.ErrNotExist) && !errors.Is(err, os.ErrPermission) {
-			w.warned = true
-			w.warn(fmt.Sprintf("cannot watch every folder of %s (%v); changes made outside the editor are seen at the next save", w.root, err))
-		}
-		return err == nil
-	})
-}
+// Wait waits for the end, which follows that of the context.
+func (w *Watcher) Wait() { w.running.Wait() }
 
-// drop forgets a folder that is gone or renamed: its watches would report the old path.
-func (w *watcher) drop(top string) {
-	for dir, cost := range w.watched {
-		if config.Within(top, dir) {
-			_ = w.inner.Remove(dir)
-			delete(w.watched, dir)
-			w.spent -= cost
-		}
+// Tell takes news of a path, which need not be source or lie under the root.
+func (w *Watcher) Tell(path string) {
+	if !config.Within(w.root, path) || scratch.MatchString(filepath.Base(path)) {
+		return
+	}
+	w.mu.Lock()
+	w.batch[path] = true
+	w.mu.Unlock()
+	select {
+	case w.bell <- struct{}{}:
+	default:
 	}
 }
 
-func (w *watcher) run(ctx context.Context) {
-	batch := map[string]bool{}
-	var due <-chan time.Time
+func (w *Watcher) run(ctx context.Context, changed func(paths []string)) {
 	for {
 		select {
 		case <-ctx.Done():
 			return
-		case <-w.inner.Errors:
-			batch[w.root] = true // events were lost
-		case e := <-w.inner.Events:
-			if e.Has(fsnotify.Remove|fsnotify.Rename) && w.watched[e.Name] > 0 {
-				w.drop(e.Name)
-			}
-			if e.Op != fsnotify.Chmod && !scratch.MatchString(filepath.Base(e.Name)) {
-				batch[e.Name] = true
-			}
-		case <-due:
-			if paths := w.source(batch); len(paths) > 0 {
-				w.changed(paths)
-			}
-			batch, due = map[string]bool{}, nil
+		case <-w.bell:
 		}
-		if due == nil && len(batch) > 0 {
-			due = time.After(gather)
+		time.Sleep(gather)
+		w.mu.Lock()
+		batch := w.batch
+		w.batch = map[string]bool{}
+		w.mu.Unlock()
+		if paths := slices.DeleteFunc(slices.Sorted(maps.Keys(batch)), newFilter(w.root).drops); len(paths) > 0 {
+			changed(paths)
 		}
 	}
 }
 
-// source keeps the paths that are not ignored, and watches the new folders among them.
-func (w *watcher) source(batch map[string]bool) []string {
-	rules := map[string]ignore.Rules{}
-	return slices.DeleteFunc(slices.Sorted(maps.Keys(batch)), func(path string) bool {
-		dir := filepath.Dir(path)
-		if _, known := rules[dir]; !known && path != w.root {
-			rules[dir] = ignore.At(w.root, dir)
+// A filter tells source from the rest, for as long as the rules stay the same.
+type filter struct {
+	root string
+	// folders has the rules of each folder so far, or nil for one that holds no source.
+	folders map[string]*ignore.Rules
+}
+
+func newFilter(root string) filter { return filter{root, map[string]*ignore.Rules{}} }
+
+func isFolder(path string) bool {
+	info, err := os.Lstat(path)
+	return err == nil && info.IsDir()
+}
+
+func (f filter) drops(path string) bool {
+	return path != f.root && (f.rules(filepath.Dir(path)) == nil || f.ignores(path, isFolder(path)))
+}
+
+func (f filter) ignores(path string, isDir bool) bool {
+	rules := f.rules(filepath.Dir(path))
+	return rules == nil || rules.Ignores(filepath.Base(path), isDir) || isDir && ignore.Classify(path) != ignore.Ordinary
+}
+
+func (f filter) rules(dir string) *ignore.Rules {
+	if _, known := f.folders[dir]; !known {
+		f.folders[dir] = nil
+		if dir == f.root || !f.ignores(dir, true) {
+			f.folders[dir] = new(ignore.At(f.root, dir))
 		}
-		info, err := os.Lstat(path)
-		isDir := err == nil && info.IsDir()
-		if path != w.root && (rules[dir].Ignores(filepath.Base(path), isDir) || isDir && ignore.Classify(path) != ignore.Ordinary) {
-			return true
-		}
-		if isDir {
-			w.add(path)
-		} else if filepath.Base(path) == ".gitignore" {
-			w.add(dir)
-		}
-		return false
-	})
+	}
+	return f.folders[dir]
 }
