@@ -12,7 +12,7 @@ import (
 // complete tells shells what the arguments of a command, and of those under it, can be. It goes by their usage lines.
 func complete(cmd *cobra.Command) {
 	switch {
-	case cmd.HasSubCommands():
+	case cmd.HasSubCommands(), cmd.ValidArgsFunction != nil:
 	case strings.Contains(cmd.Use, "DIR"):
 		cmd.ValidArgsFunction = cobra.FixedCompletions(nil, cobra.ShellCompDirectiveFilterDirs)
 	case strings.Contains(cmd.Use, "ID"):

@@ -64,7 +64,7 @@ func rootCommand() *cobra.Command {
 		return fmt.Errorf("%w; see `%s --help`", err, cmd.CommandPath())
 	})
 	root.AddCommand(fixCommand(), checkCommand(), generateCommand(), runsCommand(),
-		initCommand(), doctorCommand(), trustCommand(), lspCommand(), serveCommand(), mcpCommand())
+		initCommand(), doctorCommand(), trustCommand(), lspCommand(), serveCommand(), mcpCommand(), hookCommand())
 	complete(root)
 	return root
 }

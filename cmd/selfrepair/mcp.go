@@ -13,7 +13,7 @@ func mcpCommand() *cobra.Command {
 	cmd := &cobra.Command{
 		Use:     "mcp [flags] [DIR]",
 		Short:   "Offer repair, check and generate as MCP tools, on standard input and output",
-		Long:    "Let a coding agent check and repair the projects in and under DIR, and get back one summary.",
+		Long:    "Let a coding agent check and repair the project that holds DIR, or those under it, and get back one summary.",
 		Example: "  selfrepair mcp\n  selfrepair mcp --no-model ~/src/shop",
 		Args:    oneFolder,
 		RunE: func(cmd *cobra.Command, args []string) error {

@@ -145,3 +145,18 @@ func TestAnAgentIsToldWhatNoCheckReads(t *testing.T) {
 		d.expect(tool, `{}`, `"unchecked":[".rb"]`, `Warning: no check is known to read the source in Ruby`)
 	}
 }
+
+func TestMCPStartedInASubfolderServesTheWholeProject(t *testing.T) {
+	t.Parallel()
+	root := testkit.Folder(t, map[string]string{
+		"go.mod":     "module p\n\ngo 1.22\n",
+		"docs/a.md":  "a\n",
+		"pay/pay.go": "package pay\n\nimport \"fmt\"\n\nfunc Show(n int) { fmt.Prinln(n) }\n",
+	})
+	d := startMCP(t, scripted(t), "--no-model", filepath.Join(root, "docs"))
+	for _, dir := range []string{"", "..", "pay", root} {
+		d.expect("check", fmt.Sprintf(`{"dir": %q}`, dir), `"path":"pay/pay.go"`)
+	}
+	d.expect("check", `{"dir": "../.."}`, `"isError":true`, "outside")
+	d.expect("repair", `{"only": ["pay/pay.go"]}`, `"outcome":"fixed"`, `"applied":true`)
+}

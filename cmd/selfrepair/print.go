@@ -107,6 +107,12 @@ func printChecks(checks []problem.CheckResult) {
 	}
 }
 
+func printReport(report *problem.Report) {
+	printWarnings(report.Warnings)
+	printProblems(report.Problems, len(report.Problems))
+	printChecks(report.Checks)
+}
+
 func printWarnings(warnings []string) {
 	for _, warning := range warnings {
 		fmt.Fprintln(os.Stderr, styled(os.Stderr, yellow, "warning: "+warning))

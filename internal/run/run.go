@@ -36,6 +36,8 @@ type Task struct {
 	Since string `json:"since,omitempty"`
 	// NoHistory hides the baseline, as a benchmark must.
 	NoHistory bool `json:"noHistory,omitempty"`
+	// FindOld has all that remains compared with the baseline, even what the change seems to explain.
+	FindOld bool `json:"findOld,omitempty"`
 	// Generate, when set, has the model write new files first.
 	Generate *Generation `json:"generate,omitempty"`
 }

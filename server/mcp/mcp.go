@@ -25,7 +25,8 @@ import (
 
 // Options are what the server is started with. No call can loosen them.
 type Options struct {
-	// Folder holds all of the projects that may be checked. It is absolute, and without links.
+	// Folder is where calls start from. It is absolute, and without links.
+	// The project that holds it may be checked, and those under that.
 	Folder  string
 	Version string
 	// Project and Task are the start of every run's.
@@ -37,6 +38,8 @@ type Options struct {
 
 type server struct {
 	Options
+	// root is that of the project which holds Folder, or else Folder.
+	root string
 	// ctx ends with the connection, and calls are those under way.
 	ctx   context.Context
 	calls sync.WaitGroup
@@ -54,7 +57,8 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, options Options) er
 	s := &server{Options: options, ctx: calls, turn: make(chan struct{}, 1)}
 	defer s.calls.Wait()
 	defer cancel()
-	_, _ = s.keeper.Open(agent.RootFor(s.Folder, s.Project), s.Project) // so that there are good settings to keep; a call gets any error
+	s.root = agent.RootFor(s.Folder, s.Project)
+	_, _ = s.keeper.Open(s.root, s.Project) // so that there are good settings to keep; a call gets any error
 	tools := sdk.NewServer(&sdk.Implementation{Name: "selfrepair", Version: options.Version}, &sdk.ServerOptions{Instructions: instructions})
 	sdk.AddTool(tools, &sdk.Tool{Name: "repair", Title: "Repair the build", InputSchema: schema[repairInput](), OutputSchema: schema[run.Done](),
 		Description: "Repair failing builds, lint and tests with the smallest fix that passes. Files are written only if the patch has no doubts and leaves nothing that did not fail before."}, s.repair)
@@ -96,11 +100,8 @@ func (s *server) begin(ctx context.Context, dir string, empty bool) (_ context.C
 	stop := context.AfterFunc(s.ctx, cancel)
 	s.calls.Add(1)
 	end = func() { stop(); cancel(); s.calls.Done() }
-	if folder = filepath.FromSlash(dir); !filepath.IsAbs(folder) {
-		folder = filepath.Join(s.Folder, folder)
-	}
-	if folder = config.Canonical(folder); !config.Within(s.Folder, folder) {
-		return ctx, nil, "", end, fmt.Errorf("%s is outside %s, the folder that this server was started with", dir, s.Folder)
+	if folder = config.Canonical(resolve(dir, s.Folder, s.root)); !config.Within(s.root, folder) {
+		return ctx, nil, "", end, fmt.Errorf("%s is outside %s, which this server was started for", dir, s.root)
 	} else if info, err := os.Stat(folder); err != nil || !info.IsDir() {
 		return ctx, nil, "", end, fmt.Errorf("there is no folder %s in %s", dir, s.Folder)
 	}
@@ -111,6 +112,19 @@ func (s *server) begin(ctx context.Context, dir string, empty bool) (_ context.C
 		project = project.From(folder)
 	}
 	return ctx, project, folder, end, err
+}
+
+// resolve finds a caller's path from a folder, or else from the project's root, as results name it.
+func resolve(name, folder, root string) string {
+	if name = filepath.FromSlash(name); filepath.IsAbs(name) {
+		return name
+	}
+	for _, from := range []string{folder, root} {
+		if _, err := os.Stat(filepath.Join(from, name)); err == nil {
+			return filepath.Join(from, name)
+		}
+	}
+	return filepath.Join(folder, name)
 }
 
 // stage is the earlier of a call's last stage and the server's.
@@ -142,9 +156,7 @@ func (s *server) repair(ctx context.Context, call *sdk.CallToolRequest, in repai
 	return s.run(ctx, call, in.runInput, false, func(project *agent.Project, folder string, task *run.Task) error {
 		task.Goal.Log, task.Since = strings.TrimSpace(in.ErrorLog), cmp.Or(in.Since, task.Since)
 		for _, name := range in.Only {
-			if !filepath.IsAbs(name) {
-				name = filepath.Join(folder, name)
-			}
+			name = resolve(name, folder, project.Root())
 			rel, inside := project.Rel(config.Canonical(name))
 			if _, err := os.Stat(name); err != nil || !inside {
 				return fmt.Errorf("%s is no file or folder of the project in %s", name, project.Root())

@@ -8,10 +8,7 @@ import (
 	"errors"
 	"fmt"
 	"io"
-	"os"
 	"path"
-	"path/filepath"
-	"strconv"
 	"strings"
 
 	"selfrepair/internal/safefile"
@@ -29,8 +26,11 @@ type File struct {
 // Untouched reports whether the index vouches that a file on disk is f's checkout, given its
 // size and the times, in nanoseconds, at which it was modified and at which its status changed.
 func (f File) Untouched(size, modified, changed int64) bool {
-	return f.size == size && f.modified == modified && max(modified, changed) < f.indexed
+	return f.Resembles(size, modified) && max(modified, changed) < f.indexed
 }
+
+// Resembles reports whether a file on disk has the size and the time that the index noted.
+func (f File) Resembles(size, modified int64) bool { return f.size == size && f.modified == modified }
 
 // Is reports whether text is f's content, byte for byte.
 func (f File) Is(text string) bool {
@@ -62,37 +62,13 @@ func Files(ctx context.Context, dir, commit string) (map[string]File, error) {
 
 // addIndex notes what the index knows of the files on disk, which saves reading nearly all of them.
 func addIndex(ctx context.Context, dir string, files map[string]File) error {
-	own, _, _ := Dirs(dir)
-	var indexed int64
-	if info, err := os.Stat(filepath.Join(own, "index")); err == nil {
-		indexed = info.ModTime().UnixNano()
-	}
-	args := []string{"ls-files", "-z", "-t", "--stage", "--debug"}
-	if read(own, "info/sparse-checkout") != "" {
-		args = append(args, "--sparse") // or git expands a sparse index, which writes objects
-	}
+	entries, err := Index("").entries(ctx, dir)
 	absent := map[string]bool{}
-	// TAG MODE BLOB STAGE\tPATH\0, and then indented lines such as "  mtime: 1:2" and "  size: 3\tflags: 0".
-	rest, err := ask(ctx, dir, "", args...)
-	for rest != "" {
-		var entry string
-		entry, rest, _ = strings.Cut(rest, "\x00")
-		about, name, _ := strings.Cut(entry, "\t")
-		seen := File{Blob: files[name].Blob, indexed: indexed}
-		for strings.HasPrefix(rest, " ") {
-			var line string
-			line, rest, _ = strings.Cut(rest, "\n")
-			if value, ok := strings.CutPrefix(line, "  mtime: "); ok {
-				seconds, nanoseconds, _ := strings.Cut(value, ":")
-				seen.modified = number(seconds)*1e9 + number(nanoseconds)
-			} else if value, ok := strings.CutPrefix(line, "  size: "); ok {
-				seen.size = number(value)
-			}
-		}
-		if strings.HasPrefix(about, "S ") {
-			absent[path.Clean(name)] = true
-		} else if seen.Blob != "" && strings.HasSuffix(about, seen.Blob+" 0") {
-			files[name] = seen
+	for _, e := range entries {
+		if e.absent {
+			absent[e.name] = true
+		} else if e.Blob != "" && e.Blob == files[e.name].Blob && !e.unmerged {
+			files[e.name] = e.File
 		}
 	}
 	for name := range files {
@@ -103,13 +79,6 @@ func addIndex(ctx context.Context, dir string, files map[string]File) error {
 		}
 	}
 	return err
-}
-
-// number reads the number before the first tab. What it cannot read only costs the reading of a file.
-func number(text string) int64 {
-	text, _, _ = strings.Cut(text, "\t")
-	n, _ := strconv.ParseInt(text, 10, 64)
-	return n
 }
 
 // Contents returns what blobs hold, by their names. It leaves out those too large

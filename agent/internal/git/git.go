@@ -37,10 +37,19 @@ var errNo = errors.New("git knows no such commit; if it exists elsewhere, fetch 
 
 // ask returns what git prints.
 func ask(ctx context.Context, dir, input string, args ...string) (string, error) {
+	return Index("").ask(ctx, dir, input, args...)
+}
+
+// ask returns what git prints when this is its index.
+func (x Index) ask(ctx context.Context, dir, input string, args ...string) (string, error) {
 	if _, ok := ignore.Repository(dir); !ok {
 		return "", errors.New("the project is not in a git repository")
 	}
-	out, err := command(ctx, dir, input, args...).Output()
+	cmd := command(ctx, dir, input, args...)
+	if x != "" {
+		cmd.Env = append(cmd.Env, "GIT_INDEX_FILE="+string(x))
+	}
+	out, err := cmd.Output()
 	exit, exited := errors.AsType[*exec.ExitError](err)
 	switch {
 	case ctx.Err() != nil:

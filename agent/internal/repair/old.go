@@ -24,7 +24,8 @@ func (s *search) weighRest(ctx context.Context) (sound bool, err error) {
 		return false, nil
 	}
 	patched := len(best.Patch) > 0
-	if s.old, err = s.Agenda.Find(ctx, s.loop.Snapshot.With(best.Patch), best.Report, patched); err != nil {
+	exact := patched || s.Task().FindOld
+	if s.old, err = s.Agenda.Find(ctx, s.loop.Snapshot.With(best.Patch), best.Report, exact); err != nil {
 		return false, err
 	}
 	sound = !slices.ContainsFunc(best.Open, func(p problem.Problem) bool { return !s.old[p.ID()] && !p.NotRun })
