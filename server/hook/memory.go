@@ -15,7 +15,7 @@ import (
 // A memory is how an agent's last turn in a project ended. Losing it costs one more check and one more message.
 type memory struct {
 	Session string `json:"session"`
-	// Files is the project's fingerprint, and Problems are the sorted names of those that were left.
+	// Files is the project's fingerprint, and Problems are the sorted names of those left, of which it was told.
 	Files    string   `json:"files"`
 	Problems []string `json:"problems"`
 }

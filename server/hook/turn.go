@@ -69,15 +69,17 @@ func (a Agent) endTurnIn(ctx context.Context, root string, e Event, options Opti
 	if err != nil {
 		return Reply{}, err
 	}
-	broken := t.broken()
-	now.Problems = names(broken)
-	a.remember(root, now)
-
 	t.redact = project.Redactor(ctx)
-	reply := Reply{Notice: t.notice()}
-	if !e.sentBack() && last.lacksAny(now.Problems) {
+	reply, broken := Reply{Notice: t.notice()}, t.broken()
+	now.Problems = names(broken)
+	if last.lacksAny(now.Problems) {
+		// What it cannot be told now is kept for its next turn.
+		if e.sentBack() {
+			return reply, nil
+		}
 		reply.Work = t.work(root, broken)
 	}
+	a.remember(root, now)
 	return reply, nil
 }
 
