@@ -23,7 +23,7 @@ conda nodejs nodejs=24.16
 PATH="$tools/nodejs/bin:$PATH" packages npm-web typescript@6.0.3 @types/node@22.20.8 vite@8.4.6 \
   react@19.3.1 react-dom@19.3.1 @types/react@19.3.4 @types/react-dom@19.3.0 next@16.4.3 \
   vue@3.5.48 vue-tsc@3.4.5 @vitejs/plugin-vue@6.1.2 svelte@5.63.0 svelte-check@4.8.2 @sveltejs/vite-plugin-svelte@7.4.0 \
-  astro@7.5.3 @astrojs/check@0.9.12 @biomejs/biome@2.6.12 oxlint@1.99.0
+  astro@7.5.3 @astrojs/check@0.9.12 @biomejs/biome@2.6.12 oxlint@1.99.0 prettier@3.4.2
 export SELFREPAIR_TEST_WEB="$tools/npm-web/node_modules"
 ln -sf "$tools/nodejs/bin/node" "$SELFREPAIR_TEST_WEB/.bin/node"
 

@@ -92,7 +92,7 @@ func (m *maker) siblingImports(file, like string) (lines []string) {
 	}
 	end := strings.TrimSpace(like[strings.LastIndex(like, quote)+1:])
 	for _, other := range slices.Sorted(maps.Keys(m.files)) {
-		if path.Dir(other) != path.Dir(file) || notSubject.MatchString(other) {
+		if path.Dir(other) != path.Dir(file) || notSubject.MatchString(other) || !strings.HasPrefix(path.Ext(other), ".ts") {
 			continue
 		}
 		for _, e := range exported.FindAllStringSubmatch(m.files[other], -1) {

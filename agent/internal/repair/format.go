@@ -12,6 +12,7 @@ import (
 	"selfrepair/agent/internal/shadow"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/patch"
+	"selfrepair/internal/problem"
 )
 
 // formatTime bounds the formatting of one patch. The files that are not reached stay as the rules wrote them.
@@ -38,10 +39,15 @@ func (m *mending) formatted(ctx context.Context, tree *shadow.Tree) patch.Patch 
 	ctx, cancel := context.WithTimeout(ctx, formatTime)
 	defer cancel()
 	p, changes := m.checker.Project, slices.Clone(tree.Patch)
+	// A formatter may pass over a part that it cannot parse, as Prettier does a component's script.
+	unparsed := map[string]bool{}
+	for _, one := range m.start.Report.Problems {
+		unparsed[one.Path] = unparsed[one.Path] || one.Category == problem.BadSyntax
+	}
 	var jobs []func(*check.Session)
 	for i, c := range changes {
 		switch f := p.Toolchains.Formatter(tree.Root(), c.Path); {
-		case f == nil || c.Created || c.Deleted:
+		case f == nil || c.Created || c.Deleted || unparsed[c.Path]:
 		case f.Direct != nil:
 			changes[i].After = reformat(c, f.Direct)
 		default:

@@ -124,3 +124,14 @@ func TestTheCompilersAdviceIsDoubtedWhereItWouldChangeTheMeaning(t *testing.T) {
 		}
 	}
 }
+
+func TestAnAttributesLostQuoteGoesBackInItsOwnLine(t *testing.T) {
+	const text = "const A = () => (\n  <div\n    id='a\n    className={cn('b c', d)}\n  />\n)\n"
+	p := newProject(t, map[string]string{"a.tsx": text})
+	p.reportLast("a.tsx", "c'", "')' expected.")
+	for _, c := range p.candidates() {
+		if got := p.after(c, "a.tsx"); strings.Contains(got, "'className") {
+			t.Error(got)
+		}
+	}
+}

@@ -21,6 +21,12 @@ func (j *job) admit(s *slip, guesses []guess) []guess {
 			return j.ctx.Err() != nil || !parses(s.inFile(g.Edit))
 		})
 	}
+	// An attribute's value may span lines, so a lost quote is made up for by one that takes in the next line's start.
+	if j.language.Syntax.BareText {
+		guesses = slices.DeleteFunc(guesses, func(g guess) bool {
+			return (g.New == `"` || g.New == "'") && closesLater(j.language.Syntax, splice(s.text, g.Edit), g.Start)
+		})
+	}
 	// A component's script would parse all too well once it is no script any more.
 	if j.language.Syntax.InComponent(s.text) {
 		scripts := len(lex.Scripts(s.text))
@@ -37,6 +43,13 @@ func (j *job) admit(s *slip, guesses []guess) []guess {
 		g.concern = cmp.Or(g.concern, s.search.doubt(g.Edit))
 	}
 	return guesses
+}
+
+// closesLater reports whether the quote at an offset ends a string that began in an earlier line, and more follows it.
+func closesLater(syntax lex.Syntax, text string, at int) bool {
+	return strings.TrimSpace(lines.First(text[at+1:])) != "" && slices.ContainsFunc(syntax.Code(text), func(t lex.Token) bool {
+		return t.Kind == lex.String && t.End() == at+1 && strings.Contains(t.Text, "\n")
+	})
 }
 
 // screen leaves each slip the guesses that get the parser furthest, in order. Rare slips are

@@ -64,7 +64,7 @@ func (m tagMender) renames(opener, closer lex.Tag) []rules.Move {
 	case near && known(meant) && lex.IsElement(typed) != lex.IsElement(meant):
 		return []rules.Move{ofCloser, ofOpener} // the types may tell a component from an element
 	case !known(typed):
-		ofCloser = doubted(ofCloser, "The slip may be in <%s> just as well as in its closing tag.", typed)
+		return []rules.Move{ofCloser, ofOpener} // only the checks can tell, or a person
 	}
 	return []rules.Move{ofCloser}
 }
