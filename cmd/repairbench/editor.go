@@ -28,6 +28,8 @@ type editor struct {
 	// statuses are the server's, and edits the moments at which it sent one.
 	statuses chan status
 	edits    chan time.Time
+	// errors is rung when the server publishes any.
+	errors chan struct{}
 }
 
 type status struct {
@@ -36,8 +38,9 @@ type status struct {
 	checked time.Duration
 }
 
-func startEditor(ctx context.Context, binary, root, onSave string) (*editor, error) {
+func startEditor(ctx context.Context, binary, root, onSave string, env ...string) (*editor, error) {
 	e := &editor{root: root, process: exec.CommandContext(ctx, binary, "lsp"), statuses: make(chan status, 1000), edits: make(chan time.Time, 1)}
+	e.process.Env, e.errors = append(os.Environ(), env...), make(chan struct{}, 1)
 	in, _ := e.process.StdinPipe()
 	out, _ := e.process.StdoutPipe()
 	if err := e.process.Start(); err != nil {
@@ -53,6 +56,12 @@ func startEditor(ctx context.Context, binary, root, onSave string) (*editor, err
 			var s status
 			_ = json.Unmarshal(r.Params(), &s)
 			e.statuses <- s
+		case "textDocument/publishDiagnostics":
+			var published struct{ Diagnostics []any }
+			_ = json.Unmarshal(r.Params(), &published)
+			if len(published.Diagnostics) > 0 && len(e.errors) == 0 {
+				e.errors <- struct{}{}
+			}
 		case "workspace/applyEdit":
 			// The clock stops here. Refusing spares this editor from applying edits.
 			e.edits <- time.Now()
@@ -110,16 +119,20 @@ func (e *editor) document(file string) object {
 
 // saved tells the server of a file that was just written, and waits for it to come to rest.
 func (e *editor) saved(ctx context.Context, file, text string) (status, error) {
+	if err := e.tellOfSave(ctx, file, text); err != nil {
+		return status{}, err
+	}
+	return e.settle(ctx)
+}
+
+func (e *editor) tellOfSave(ctx context.Context, file, text string) error {
 	for len(e.statuses) > 0 {
 		<-e.statuses
 	}
 	e.version++
 	item := object{"uri": e.document(file)["uri"], "languageId": "go", "version": e.version, "text": text}
-	if err := errors.Join(e.conn.Notify(ctx, "textDocument/didOpen", object{"textDocument": item}),
-		e.conn.Notify(ctx, "textDocument/didSave", object{"textDocument": e.document(file)})); err != nil {
-		return status{}, err
-	}
-	return e.settle(ctx)
+	return errors.Join(e.conn.Notify(ctx, "textDocument/didOpen", object{"textDocument": item}),
+		e.conn.Notify(ctx, "textDocument/didSave", object{"textDocument": e.document(file)}))
 }
 
 type action struct{ Command json.RawMessage }
