@@ -98,7 +98,7 @@ func (p *Project) openShadow() {
 		CacheLimit:   int64(p.settings.Repair.MaxCacheMB) << 20,
 		SizeLimit:    int64(p.settings.Repair.MaxCopyMB) << 20,
 		Requires:     func() []string { return p.requirements(p.root) },
-		WholeSeconds: sync.OnceValue(p.usesOldMake),
+		WholeSeconds: sync.OnceValue(func() bool { return check.RunOldMake(p.Commands()) }),
 		CanMount:     check.CanMount,
 		Skip:         p.ownFolders(),
 	})

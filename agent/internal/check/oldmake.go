@@ -1,4 +1,4 @@
-package project
+package check
 
 import (
 	"bytes"
@@ -11,10 +11,10 @@ import (
 
 var namesMake = regexp.MustCompile(`\bc?make\b`)
 
-// usesOldMake reports whether the checks may run a GNU Make 3. The one of macOS sees only
+// RunOldMake reports whether some commands may run a GNU Make 3. The one of macOS sees only
 // whole seconds, so it does not rebuild a source that was written in the same second as its object.
-func (p *Project) usesOldMake() bool {
-	if !slices.ContainsFunc(p.Commands(), namesMake.MatchString) {
+func RunOldMake(commands []string) bool {
+	if !slices.ContainsFunc(commands, namesMake.MatchString) {
 		return false
 	}
 	ctx, cancel := context.WithTimeout(context.Background(), 10*time.Second)
