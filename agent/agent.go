@@ -167,3 +167,8 @@ func Ping(ctx context.Context, settings config.Settings) (answer string, context
 	answer, err = client.Ping(ctx, settings.Repair.MaxTokens)
 	return answer, client.Context(), err
 }
+
+// Models lists the models of the endpoint that the settings name, or none if it keeps no list.
+func Models(ctx context.Context, settings config.Settings) ([]string, error) {
+	return llm.Models(ctx, settings.Model)
+}

@@ -53,6 +53,8 @@ func neovimScenarios() map[string]neovimScenario {
 		"unopened_file_and_undo":          {line: misspelt, files: second},
 		"new_file_and_undo":               {line: "\tfmt.Println(answer())", replies: []testkit.Reply{create}},
 		"preview":                         {line: misspelt},
+		"preview_file_by_file":            {line: misspelt, files: second},
+		"resume":                          {line: mistyped, replies: []testkit.Reply{testkit.Edit("p.go", mistyped, "\tfmt.Println(one)"), mend}, lastAsked: "print one"},
 		"cancel":                          held,
 		"typing_elsewhere":                held,
 		"typing_on_the_same_line":         held,

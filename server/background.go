@@ -16,6 +16,8 @@ type cause int
 
 const (
 	none cause = iota
+	// edited is typing, which calls for a check only if it may have mended what is on show.
+	edited
 	// opened is anything that may have left the content as it was.
 	opened
 	changed
@@ -67,7 +69,7 @@ func (p *project) wakeSince(why cause, at time.Time) {
 // work is the project's background worker: one check at a time, and always the latest.
 func (p *project) work() {
 	defer p.setState(idle)
-	defer p.publish(nil, nil, false)
+	defer p.publish(nil, nil)
 	// The check that this asks for also ends the resting state.
 	again := time.AfterFunc(restPoll, func() { p.wake(opened) })
 	again.Stop()
@@ -90,7 +92,7 @@ func (p *project) work() {
 		case interrupted:
 			p.retry(why)
 		case errors.Is(err, agent.ErrNoProject):
-			p.publish(nil, nil, false)
+			p.publish(nil, nil)
 			p.retire()
 		case err != nil:
 			p.server.showOnce(protocol.MessageTypeError, err.Error())
@@ -132,6 +134,11 @@ func (p *project) beginBackground() (context.Context, cause) {
 	if why == none || len(p.asked) > 0 || p.server.paused {
 		return nil, none
 	}
+	wanted := why > edited || p.mayBeMended()
+	if p.typedIn = nil; !wanted {
+		p.pending = none
+		return nil, none
+	}
 	ctx, cancel := context.WithCancel(p.ctx)
 	p.pending, p.interrupt = none, cancel
 	return ctx, why
@@ -146,7 +153,7 @@ func (p *project) endBackground() {
 
 func (p *project) retry(why cause) {
 	p.server.mu.Lock()
-	p.pending = max(p.pending, why)
+	p.pending = max(p.pending, why, opened)
 	p.server.mu.Unlock()
 	p.wake(none)
 }
@@ -179,14 +186,13 @@ func (p *project) background(ctx context.Context, why cause) error {
 	defer p.setState(idle)
 	texts := s.docs.Texts()
 	request := agent.CheckRequest{Buffers: func() map[string]string { return texts }, Background: true, Reuse: why != saved}
-	request.Early = func(report *problem.Report) { p.publish(report, texts, p.askedStillHold()) }
+	request.Early = func(report *problem.Report) { p.publish(report, texts) }
 	report, err := project.Check(ctx, request)
 	if err != nil || ctx.Err() != nil {
 		return err
 	}
-	// Failing tests stay on show until something changes, since nothing here runs them again.
-	p.publish(report, texts, p.askedStillHold())
-	p.afterCheck(ctx, project, checked{report, texts})
+	p.publish(report, texts)
+	p.afterCheck(ctx, project, checked{report, texts}, why)
 	return nil
 }
 

@@ -108,7 +108,7 @@ func TestNothingRunsUntilTrusted(t *testing.T) {
 	e.diagnostic("a.txt", "second")
 }
 
-func TestASaveDuringACommandTakesItsFailingTestsOffShow(t *testing.T) {
+func TestASaveDuringACommandDatesItsFailingTests(t *testing.T) {
 	wrong := strings.Replace(half, `/ "2"`, "* 2", 1)
 	e := start(t, setup{files: module("half.go", wrong, "half_test.go", halfTest), replies: []testkit.Reply{mendHalf.Held()}})
 	e.openFile("half.go")
@@ -119,7 +119,7 @@ func TestASaveDuringACommandTakesItsFailingTestsOffShow(t *testing.T) {
 	e.notify("textDocument/didSave", object{"textDocument": object{"uri": e.uri("half.go")}})
 	e.decode(e.reply(e.execute("selfrepair.cancel")), nil)
 	e.finish(id, run.Cancelled, false)
-	e.cleared("half_test.go")
+	e.diagnostic("half_test.go", "not run since your last change")
 }
 
 func TestAModuleThatJoinsAWorkspaceIsCheckedOnce(t *testing.T) {
@@ -174,4 +174,33 @@ func TestATabWhoseFileWasDeletedIsNoLongerSource(t *testing.T) {
 		t.Fatal(err)
 	}
 	e.cleared("old.go")
+}
+
+func TestAnErrorThatIsMendedByHandGoesWithNoSave(t *testing.T) {
+	e := start(t, setup{files: module("a.go", "package p\n\nvar _ = answer\n", "b.go", "package p\n")})
+	e.diagnostic("a.go", "undefined: answer")
+	e.openFile("b.go")
+	e.decode(e.reply(e.execute("selfrepair.check", object{"uri": e.uri("a.go")})), nil)
+	e.setText("b.go", "package p\n\nconst answer = 42\n")
+	e.cleared("a.go")
+}
+
+func TestAFailingTestStaysUntilItRunsAgain(t *testing.T) {
+	wrong := strings.Replace(half, `/ "2"`, "* 2", 1)
+	e := start(t, setup{files: module("half.go", wrong, "half_test.go", halfTest, "hello.go", hello)})
+	check := func() { e.decode(e.reply(e.execute("selfrepair.check", object{"uri": e.uri("half.go")})), nil) }
+	check()
+	e.saveHello(typo)
+	e.diagnostic("hello.go", "Prinln")
+	e.diagnostic("half_test.go", "wrong half (not run since your last change)")
+	e.saveHello(hello)
+	e.openFile("half.go")
+	e.setText("half.go", halved)
+	check()
+	e.cleared("half_test.go")
+}
+
+func TestTheStatusNamesSourceThatNoCheckReads(t *testing.T) {
+	e := start(t, setup{ours: true, files: module("hello.go", hello, "site.rb", "puts 1\n")})
+	e.hears("selfrepair/status", `"unchecked":".rb"`)
 }

@@ -4,6 +4,7 @@ import (
 	"cmp"
 	"context"
 	"encoding/json"
+	"errors"
 	"fmt"
 	"time"
 
@@ -23,8 +24,10 @@ type argument struct {
 	Diagnostics []diagnostic `json:"diagnostics,omitempty"`
 	// Scope "file" makes the problems of that file the goal, other tools' included.
 	// With "change" it is the fix that a save has prepared, or else all that the quick checks find.
-	Scope  string `json:"scope,omitempty"`
+	Scope string `json:"scope,omitempty"`
+	// RunID makes a repair go on with that run, and Intent says what the user wants of it.
 	RunID  string `json:"runId,omitempty"`
+	Intent string `json:"intent,omitempty"`
 	Paused *bool  `json:"paused,omitempty"`
 }
 
@@ -125,7 +128,7 @@ func (s *server) check(j *job, arg argument) (any, error) {
 	if err != nil {
 		return nil, err
 	}
-	p.publish(report, texts, false)
+	p.publish(report, texts)
 	p.ranAllAt(began)
 	return escapeReport(*report), nil
 }
@@ -167,11 +170,21 @@ func (s *server) pause(_ *job, arg argument) (any, error) {
 	return map[string]bool{"paused": paused}, nil
 }
 
-// trust asks about a project again, after the user said "Not now".
+// trust asks about a project again: the argument's, unless only another is waiting for an answer.
 func (s *server) trust(j *job, arg argument) (any, error) {
 	p, _, err := s.target(arg)
+	s.mu.Lock()
+	for _, other := range s.projects {
+		if other.state == untrusted && (p == nil || p.state == idle) {
+			p, err = other, nil
+		}
+	}
+	s.mu.Unlock()
 	if err == nil {
 		_, err = p.openTrusted(j.ctx)
+	}
+	if errors.Is(err, errUntrusted) {
+		return map[string]bool{"trusted": false}, nil
 	}
 	return map[string]bool{"trusted": err == nil}, err
 }

@@ -19,31 +19,8 @@ import (
 	"selfrepair/server/internal/documents"
 )
 
-const (
-	// fewLines is the largest patch of a model's that is applied without a preview.
-	fewLines = 6
-	// echo is how long the editor gets to send the text that results from an edit.
-	echo = time.Second
-)
-
-func needsPreview(result run.Result, apply string) bool {
-	small := len(result.Patch) == 1 && !result.Patch[0].Created && result.Patch.Size() <= fewLines
-	return apply == "preview" || !result.Sure() || !result.ByRules && !small
-}
-
-// approver shows a result's patch first if it needs that. A patch that is
-// verified again and comes out the same is not shown twice.
-func (p *project) approver(project *agent.Project) func(context.Context, run.Result) bool {
-	var accepted run.Result
-	return func(ctx context.Context, result run.Result) bool {
-		same := result.Diff == accepted.Diff && result.Outcome == accepted.Outcome && slices.Equal(result.Doubts, accepted.Doubts)
-		if !same && needsPreview(result, project.Settings().Repair.Apply) && !p.preview(ctx, result) {
-			return false
-		}
-		accepted = result
-		return true
-	}
-}
+// echo is how long the editor gets to send the text that results from an edit.
+const echo = time.Second
 
 // deliver applies a result's patch.
 func (p *project) deliver(ctx context.Context, project *agent.Project, result run.Result) error {
@@ -52,18 +29,6 @@ func (p *project) deliver(ctx context.Context, project *agent.Project, result ru
 		p.noteApplied(result.Patch)
 	}
 	return err
-}
-
-// preview asks the user, with the editor's own diff view or else with a message.
-func (p *project) preview(ctx context.Context, result run.Result) bool {
-	s := p.server
-	if s.editor.Preview {
-		var answer struct{ Accepted bool }
-		params := previewParams{result.RunID, escapeLinks(result.Line()), result.Outcome, escapeAll(result.Doubts), result.Diff, p.filesOf(result.Patch, true)}
-		return protocol.Call(ctx, s.conn, "selfrepair/preview", params, &answer) == nil && answer.Accepted
-	}
-	question := strings.Join(append([]string{"Self-repair: apply this? " + result.Line()}, result.Doubts...), "\n")
-	return s.confirm(ctx, question+"\n\n"+lines.Clip(result.Diff, 3000), "Apply", "Reject")
 }
 
 // apply sends a run's patch, or its undo, as one workspace edit. It returns agent.ErrChanged if the
@@ -120,7 +85,18 @@ func (s *server) sendEdit(project *agent.Project, label string, p patch.Patch, o
 	if err != nil {
 		return fmt.Errorf("the editor did not take the edit: %w", err)
 	}
-	return s.confirmEdit(project, p, open, answer)
+	if err := s.confirmEdit(project, p, open, answer); err != nil {
+		return err
+	}
+	closed := slices.DeleteFunc(slices.Clone(p), func(c patch.Change) bool {
+		_, isOpen := open[filepath.Join(project.Root(), c.Path)]
+		return isOpen || c.Deleted
+	})
+	// Our own clients can see what is unsaved, and say so themselves.
+	if len(closed) > 0 && !s.editor.Events {
+		s.show(protocol.MessageTypeInfo, "changed files that were closed, and may be unsaved: "+lines.Some(closed.Paths(), ", "))
+	}
+	return nil
 }
 
 // confirmEdit goes by the text that results, not by the answer alone: Neovim

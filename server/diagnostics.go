@@ -3,6 +3,7 @@ package server
 import (
 	"cmp"
 	"maps"
+	"os"
 	"path/filepath"
 	"reflect"
 	"slices"
@@ -30,10 +31,18 @@ type shown struct {
 	at      protocol.Range
 	// asked is set for a problem that only a check which waits to be asked for can see.
 	asked bool
+	// dated is set for such a problem once files have changed since that check ran.
+	dated bool
 }
 
 // message is never empty: VS Code would drop all of the file's diagnostics.
-func (sh shown) message() string { return cmp.Or(escapeLinks(sh.problem.Message), "failed") }
+func (sh shown) message() string {
+	text := cmp.Or(escapeLinks(sh.problem.Message), "failed")
+	if sh.dated {
+		text += " (not run since your last change)"
+	}
+	return text
+}
 
 func (sh shown) diagnostic() protocol.Diagnostic {
 	d := protocol.Diagnostic{Range: sh.at, Severity: protocol.DiagnosticSeverityError, Source: protocol.NewOptional(source),
@@ -54,30 +63,27 @@ func textOf(path string, texts map[string]string) (text string, onDisk bool) {
 }
 
 // publish replaces the project's diagnostics by a report's, which was made from
-// texts. With keepAsked, those of checks that do not run in the background stay.
-func (p *project) publish(report *problem.Report, texts map[string]string, keepAsked bool) {
+// texts. Those of a check that waits to be asked for stay until it runs again.
+func (p *project) publish(report *problem.Report, texts map[string]string) {
 	s := p.server
 	defer s.announce()
 	s.publishing.Lock()
 	defer s.publishing.Unlock()
 	next := map[string][]shown{}
+	var unchecked []string
 	// A command can outlast its project, and nobody would clear what it published.
 	if report != nil && p.ctx.Err() == nil {
-		next = p.place(report.Problems, texts)
+		next, unchecked = p.place(report.Problems, texts), report.Unchecked
+		for path, kept := range p.notRunAgain(report, texts) {
+			next[path] = append(next[path], kept...)
+		}
 		for _, warning := range report.Warnings {
 			s.logOnce(warning)
 		}
 	}
 	s.mu.Lock()
 	before := p.shown
-	for path, all := range before {
-		for _, sh := range all {
-			if keepAsked && sh.asked {
-				next[path] = append(next[path], sh)
-			}
-		}
-	}
-	p.shown = next
+	p.shown, p.unchecked = next, unchecked
 	s.mu.Unlock()
 	for path := range before {
 		if next[path] == nil {
@@ -90,6 +96,47 @@ func (p *project) publish(report *problem.Report, texts map[string]string, keepA
 			p.send(path)
 		}
 	}
+}
+
+// notRunAgain returns the problems on show whose checks wait to be asked for, and have no part in a report.
+func (p *project) notRunAgain(report *problem.Report, texts map[string]string) map[string][]shown {
+	ran := map[string]bool{}
+	for _, c := range report.Checks {
+		ran[c.Name] = c.Status != problem.NotRun
+	}
+	for _, one := range report.Problems {
+		ran[one.Check] = true
+	}
+	kept := map[string][]shown{}
+	p.server.mu.Lock()
+	for path, all := range p.shown {
+		for _, sh := range all {
+			if sh.asked && !ran[sh.problem.Check] && p.agent.OnDemand(sh.problem.Check) {
+				sh.dated = sh.dated || p.changedAt.After(p.ranAll)
+				kept[path] = append(kept[path], sh)
+			}
+		}
+	}
+	p.server.mu.Unlock()
+	maps.DeleteFunc(kept, func(path string, _ []shown) bool {
+		_, open := texts[path]
+		_, err := os.Lstat(path)
+		return !open && err != nil
+	})
+	return kept
+}
+
+// mayBeMended reports whether typing may have cured what a background check
+// found: an error anywhere, or a warning in the same file. The caller holds mu.
+func (p *project) mayBeMended() bool {
+	for path, all := range p.shown {
+		if slices.ContainsFunc(all, func(sh shown) bool {
+			return !sh.asked && !sh.problem.NotRun && (p.typedIn[path] || sh.problem.Severity != problem.Warning)
+		}) {
+			return true
+		}
+	}
+	return false
 }
 
 // send publishes one file's diagnostics. The caller holds server.publishing.
@@ -150,7 +197,7 @@ func (p *project) place(problems []problem.Problem, texts map[string]string) map
 				start, end = lines.Span(text, 1)
 			}
 			at := shifted(mapper.Range(start, end), shift)
-			placed[path] = append(placed[path], shown{one, at, project.OnDemand(one.Check)})
+			placed[path] = append(placed[path], shown{problem: one, at: at, asked: project.OnDemand(one.Check)})
 		}
 	}
 	return placed
@@ -195,11 +242,4 @@ func (p *project) ranAllAt(began time.Time) {
 	p.server.mu.Lock()
 	defer p.server.mu.Unlock()
 	p.ranAll = began
-}
-
-// askedStillHold reports whether that command saw the latest change.
-func (p *project) askedStillHold() bool {
-	p.server.mu.Lock()
-	defer p.server.mu.Unlock()
-	return !p.changedAt.After(p.ranAll)
 }

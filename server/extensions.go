@@ -23,24 +23,27 @@ import (
 // This file has the selfrepair/* methods, which only our own clients use. docs/protocol.md describes them.
 
 // extensions are those that the client has announced.
-type extensions struct{ Preview, Events, Status, Model, QuickFixes bool }
+type extensions struct{ Preview, Events, Status, Model, QuickFixes, Undos bool }
 
 const offeredExtensions = `{"selfrepair":{"version":1,"diagnostics":true,"options":true,"preview":true,"events":true,"status":true,` +
-	`"model":true,"quickFixes":true}}`
+	`"model":true,"quickFixes":true,"undos":true,"models":true}}`
 
 // A changedFile is one file of a patch. Only a preview has its texts.
 type changedFile struct {
 	URI    uri.URI `json:"uri"`
+	Path   string  `json:"path"`
 	Before *string `json:"before,omitempty"`
 	After  *string `json:"after,omitempty"`
+	Diff   string  `json:"diff,omitempty"`
 }
 
 func (p *project) filesOf(change patch.Patch, withTexts bool) []changedFile {
 	files, open := []changedFile{}, p.server.docs.All()
 	for _, c := range change {
-		f := changedFile{URI: p.server.uriOf(filepath.Join(p.root, c.Path), open)}
+		f := changedFile{URI: p.server.uriOf(filepath.Join(p.root, c.Path), open), Path: c.Path}
 		if withTexts {
 			f.Before, f.After = new(strings.TrimPrefix(c.Before, lines.BOM)), new(strings.TrimPrefix(c.After, lines.BOM))
+			f.Diff = patch.Patch{c}.Diff()
 		}
 		files = append(files, f)
 	}
@@ -62,6 +65,9 @@ type resultParams struct {
 	Result  run.Result    `json:"result"`
 	Root    uri.URI       `json:"root"`
 	Files   []changedFile `json:"files"`
+	// Setting is the one that the message names, and Resumable is set if going on with the run may get further.
+	Setting   string `json:"setting,omitempty"`
+	Resumable bool   `json:"resumable,omitempty"`
 }
 
 // forward passes a run's event on. Its end goes out as selfrepair/result instead.
@@ -176,6 +182,8 @@ type status struct {
 	Problems int    `json:"problems"`
 	// Prepared is the title of a fix that is ready.
 	Prepared string `json:"prepared,omitempty"`
+	// Unchecked lists the extensions of the source files that no check reads.
+	Unchecked string `json:"unchecked,omitempty"`
 }
 
 func (p *project) setState(state string) {
@@ -198,7 +206,9 @@ func (s *server) announce() {
 	defer s.publishing.Unlock()
 	s.mu.Lock()
 	raise(paused, s.paused)
+	var unchecked []string
 	for _, p := range s.projects {
+		unchecked = append(unchecked, p.unchecked...)
 		raise(p.state, true)
 		raise(repairing, len(p.asked) > 0)
 		for _, all := range p.shown {
@@ -208,6 +218,8 @@ func (s *server) announce() {
 			now.Prepared = max(now.Prepared, escapeLinks(p.prepared.Result.Title))
 		}
 	}
+	slices.Sort(unchecked)
+	now.Unchecked = strings.Join(slices.Compact(unchecked), ", ")
 	news := now != s.status
 	s.status = now
 	if news && now.State != checking && now.State != repairing {

@@ -2,8 +2,13 @@ package server
 
 import (
 	"context"
+	"errors"
+	"slices"
+	"strings"
 
 	"go.lsp.dev/protocol"
+
+	"selfrepair/internal/config"
 )
 
 func (s *server) show(kind protocol.MessageType, text string) {
@@ -40,4 +45,29 @@ func (s *server) confirm(ctx context.Context, question, yes, no string) bool {
 		Type: protocol.MessageTypeInfo, Message: escapeLinks(question), Actions: []protocol.MessageActionItem{{Title: yes}, {Title: no}},
 	})
 	return err == nil && answer != nil && answer.Title == yes
+}
+
+// spellSettings writes the settings in some advice as an editor does, and returns the first of them.
+func spellSettings(advice string) (text, first string) {
+	at := len(advice)
+	text = advice
+	// Where one name starts with another, the longer comes later.
+	for _, k := range slices.Backward(config.Keys) {
+		// A name with no dot is also a plain word.
+		if i := strings.Index(advice, k.Name); i >= 0 && strings.Contains(k.Name, ".") {
+			text = strings.NewReplacer(k.Name+" ("+k.Env+")", k.Camel(), k.Name, k.Camel()).Replace(text)
+			if i < at {
+				at, first = i, k.Camel()
+			}
+		}
+	}
+	return text, first
+}
+
+func inEditorsWords(err error) error {
+	if err == nil {
+		return nil
+	}
+	text, _ := spellSettings(err.Error())
+	return errors.New(escapeLinks(text))
 }

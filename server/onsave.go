@@ -19,9 +19,6 @@ import (
 	"selfrepair/internal/run"
 )
 
-// undoMemory is how long a fix that the user has taken back stays off limits.
-const undoMemory = 10 * time.Minute
-
 // saves is a project's state for repair on save. server.mu guards it.
 type saves struct {
 	// unanswered holds the files saved since the last repair on save.
@@ -32,15 +29,10 @@ type saves struct {
 	prepared *prepared
 }
 
-// A save is the text that a file was saved with, and whether a timer did it.
+// A save is the text that a file was saved with, and whether the editor did it by itself.
 type save struct {
-	text  string
-	timed bool
-}
-
-type appliedFix struct {
-	patch patch.Patch
-	at    time.Time
+	text      string
+	automatic bool
 }
 
 // checked is a background check: its report, and the buffers that it saw.
@@ -55,6 +47,16 @@ type prepared struct {
 	checked
 	// cures are the report's problems that it makes go away.
 	cures []problem.Problem
+}
+
+// outlasts reports whether the fix is still worth offering after a check. Typing leaves it so while its problems remain.
+func (f *prepared) outlasts(c checked, why cause) bool {
+	remain := map[problem.ID]bool{}
+	for _, one := range c.report.Problems {
+		remain[one.ID()] = true
+	}
+	gone := slices.ContainsFunc(f.cures, func(one problem.Problem) bool { return !remain[one.ID()] })
+	return f.report == c.report || why == edited && !gone
 }
 
 // A wording is a text's words in any order, which a formatter does not change.
@@ -75,7 +77,7 @@ func (p *project) noteSave(path string, one save) {
 	if p.interrupt != nil {
 		p.interrupt()
 	}
-	if p.unanswered[path] = one; !one.timed {
+	if p.unanswered[path] = one; !one.automatic {
 		p.typed = time.Time{} // whoever saves has paused
 	}
 }
@@ -87,29 +89,29 @@ func (p *project) noteApplied(change patch.Patch) {
 	for _, c := range change {
 		p.ownEdits[filepath.Join(p.root, c.Path)] = wordingOf(c.After)
 	}
-	p.applied = append(p.applied[max(len(p.applied)-4, 0):], appliedFix{change, time.Now()})
+	p.applied = append(p.applied[max(len(p.applied)-4, 0):], appliedFix{patch: change, at: time.Now()})
 }
 
 // afterCheck answers the saves behind a background check: it prepares a fix, and
 // applies it where the settings and the fix allow.
-func (p *project) afterCheck(ctx context.Context, project *agent.Project, c checked) {
+func (p *project) afterCheck(ctx context.Context, project *agent.Project, c checked, why cause) {
 	s, settings := p.server, project.Settings().Repair
 	s.mu.Lock()
 	saved := maps.Clone(p.unanswered)
-	if p.prepared != nil && p.prepared.report != c.report || settings.OnSave == "off" {
+	if p.prepared != nil && !p.prepared.outlasts(c, why) || settings.OnSave == "off" {
 		p.prepared = nil
 	}
 	if c.report.Green() {
 		p.ownEdits = nil
 	}
 	own := maps.Clone(p.ownEdits)
-	applied := slices.Clone(p.applied)
 	s.mu.Unlock()
 
 	theirs := slices.ContainsFunc(slices.Collect(maps.Keys(saved)), func(path string) bool { return own[path] != wordingOf(c.texts[path]) })
+	undone := p.standsUndone(c.texts)
 	var fix *prepared
-	if theirs && !c.report.Green() && settings.OnSave != "off" && !p.undone(applied, c.texts) {
-		fix = p.prepare(ctx, project, c)
+	if theirs && !c.report.Green() && settings.OnSave != "off" {
+		fix = p.prepare(ctx, project, c, undone)
 	}
 	s.mu.Lock()
 	// A newer save has superseded this one, and gets its own answer.
@@ -118,29 +120,18 @@ func (p *project) afterCheck(ctx context.Context, project *agent.Project, c chec
 		p.unanswered, p.prepared = nil, cmp.Or(fix, p.prepared)
 	}
 	s.mu.Unlock()
-	timed := slices.ContainsFunc(slices.Collect(maps.Values(saved)), func(one save) bool { return one.timed })
-	if fix != nil && !superseded && settings.OnSave == "apply" && !timed && fix.Unobtrusive() {
+	automatic := slices.ContainsFunc(slices.Collect(maps.Values(saved)), func(one save) bool { return one.automatic })
+	if fix != nil && !superseded && settings.OnSave == "apply" && !automatic && !undone && fix.Unobtrusive() {
 		p.applyUnasked(ctx, project, fix, saved)
 	}
 }
 
-// undone reports whether the lines that a recent fix changed are back as they were.
-func (p *project) undone(applied []appliedFix, texts map[string]string) bool {
-	return slices.ContainsFunc(applied, func(fix appliedFix) bool {
-		_, conflict := fix.patch.Carry(func(path string) (string, bool) {
-			text, _ := textOf(filepath.Join(p.root, path), texts)
-			return text, text != ""
-		})
-		return conflict == "" && time.Since(fix.at) < undoMemory
-	})
-}
-
 // prepare looks for a fix for all that a check found, or else for the part that can be fixed.
-func (p *project) prepare(ctx context.Context, project *agent.Project, c checked) *prepared {
+func (p *project) prepare(ctx context.Context, project *agent.Project, c checked, noModel bool) *prepared {
 	buffers := func() map[string]string { return c.texts }
 	request := agent.Request{EditorModel: p.server.editorModel(project), QuickFixes: p.server.lender(project)}
 	request.MaxTokens = p.server.tokensLeftForSaves(project)
-	request.NoModel = request.MaxTokens <= 0
+	request.NoModel = noModel || request.MaxTokens <= 0
 	fix := project.Prepare(ctx, request, buffers)
 	cured := func() (problems []problem.Problem) {
 		for i, at := range problem.Follow(c.report.Problems, fix.Result.Remaining, fix.Result.Patch.Shifts(), nil) {
@@ -204,7 +195,7 @@ func (p *project) applyUnasked(ctx context.Context, project *agent.Project, fix 
 		Apply: func(ctx context.Context, result run.Result) error { return p.deliver(ctx, project, result) },
 	})
 	if result.Applied {
-		p.showResult(result, maps.Clone(fix.texts), true, time.Now())
+		p.showResult(result, maps.Clone(fix.texts), time.Now())
 		p.report(result)
 	}
 }
@@ -228,7 +219,7 @@ func (p *project) preparedFor(path string, diagnostics []diagnostic) *prepared {
 	for _, d := range diagnostics {
 		if !slices.ContainsFunc(p.shown[path], func(sh shown) bool {
 			same := sh.message() == d.Message || d.Source != source && sh.at.Start.Line == d.Range.Start.Line
-			return same && slices.ContainsFunc(p.prepared.cures, func(cured problem.Problem) bool { return cured.String() == sh.problem.String() })
+			return same && slices.ContainsFunc(p.prepared.cures, func(cured problem.Problem) bool { return cured.ID() == sh.problem.ID() })
 		}) {
 			return nil
 		}

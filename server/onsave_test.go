@@ -89,7 +89,7 @@ func TestApplyFixesOnceAndRespectsAnUndo(t *testing.T) {
 	e.saveHello(typo)
 	e.hears("selfrepair/result", `"applied":true`)
 	e.wantText("hello.go", hello)
-	if prepared := e.saveFailing("hello.go", typo, "Prinln"); prepared != "" || e.count("workspace/applyEdit") != 1 {
+	if prepared := e.saveFailing("hello.go", typo, "Prinln"); prepared == "" || e.count("workspace/applyEdit") != 1 {
 		t.Errorf("after an undo it prepared %q and sent %d edits", prepared, e.count("workspace/applyEdit"))
 	}
 	if e.count("window/workDoneProgress/create") != 0 {
@@ -97,26 +97,54 @@ func TestApplyFixesOnceAndRespectsAnUndo(t *testing.T) {
 	}
 }
 
+func TestApplyFixesTheSameTypoAgain(t *testing.T) {
+	again := func(e *editor, retype func()) {
+		e.saveHello(typo)
+		e.hears("selfrepair/result", `"applied":true`)
+		retype()
+		e.save("hello.go")
+		e.await("a second fix", func() bool { return len(e.heard["selfrepair/result"]) == 2 })
+		e.wantText("hello.go", hello)
+	}
+	t.Run("typed in steps", func(t *testing.T) {
+		e := onSave(t, object{"onSave": "apply"}, module("hello.go", hello))
+		again(e, func() { e.replace("hello.go", "Println", "Prin"); e.replace("hello.go", "Prin", "Prinln") })
+	})
+	t.Run("with one key, in an editor that tells of an undo", func(t *testing.T) {
+		e := start(t, setup{files: module("hello.go", hello), ours: true, options: object{"repair": object{"onSave": "apply"}},
+			initialize: func(_ *editor, params object) {
+				params["capabilities"].(object)["experimental"].(object)["selfrepair"].(object)["undos"] = true
+			}})
+		again(e, func() { e.setText("hello.go", typo) })
+		e.setText("hello.go", typo)
+		e.notify("selfrepair/undone", object{"uri": e.uri("hello.go")})
+		if prepared := e.saveFailing("hello.go", typo, "Prinln"); prepared == "" || e.count("workspace/applyEdit") != 2 {
+			t.Errorf("after an undo it prepared %q and sent %d edits", prepared, e.count("workspace/applyEdit"))
+		}
+	})
+}
+
 func TestApplyLeavesWorkInProgressAlone(t *testing.T) {
 	tie := "package p\n\nvar cats, bats = 1, 2\n\nvar _ = hats\n"
 	for name, c := range map[string]struct {
 		file, text, words, prepared string
 		others                      []string
-		timed                       bool
+		reason                      int
 	}{
 		"an import not used yet":   {file: "hello.go", text: "package p\n\nimport \"os\"\n", words: "not used", prepared: "remove"},
 		"an import in its place":   {file: "hello.go", text: "package p\n\nimport (\n\t\"os\"\n)\n\nvar _ = fmt.Sprint()\n", words: "not used", prepared: "import"},
 		"a test":                   {file: "a_test.go", text: "package p\n\nimport \"testing\"\n\nfunc TestA(t *testing.T) { t.Loggf(\"\") }\n", words: "Loggf", prepared: "Logf"},
 		"two equal candidates":     {file: "hello.go", text: tie, words: "hats", prepared: "hats →"},
 		"another check that fails": {file: "hello.go", text: typo, words: "Prinln", prepared: "Println", others: []string{"half.go", half}},
-		"a timed auto-save":        {file: "hello.go", text: typo, words: "Prinln", prepared: "Println", timed: true},
+		"a timed auto-save":        {file: "hello.go", text: typo, words: "Prinln", prepared: "Println", reason: 2},
+		"a change of focus":        {file: "hello.go", text: typo, words: "Prinln", prepared: "Println", reason: 3},
 	} {
 		t.Run(name, func(t *testing.T) {
 			e := onSave(t, object{"onSave": "apply"}, module(append(c.others, c.file, c.text)...))
 			e.diagnostic(c.file, c.words)
 			e.rest()
-			if c.timed {
-				e.notify("textDocument/willSave", object{"textDocument": object{"uri": e.uri(c.file)}, "reason": 2})
+			if c.reason != 0 {
+				e.notify("textDocument/willSave", object{"textDocument": object{"uri": e.uri(c.file)}, "reason": c.reason})
 			}
 			if prepared := e.saveFailing(c.file, c.text, c.words); !strings.Contains(prepared, c.prepared) {
 				t.Errorf("prepared %q", prepared)

@@ -39,8 +39,11 @@ type project struct {
 	shown map[string][]shown
 	// state is what the background worker is doing, or why it is not.
 	state string
-	// typed is when a document last changed.
-	typed time.Time
+	// unchecked are the extensions of the source files that no check reads.
+	unchecked []string
+	// typed is when a document last changed, and typedIn holds those that have since the last background check began.
+	typed   time.Time
+	typedIn map[string]bool
 	// changedAt is when a file was last saved or changed on disk, and ranAll when
 	// the last command began that ran the checks which wait to be asked for.
 	changedAt, ranAll time.Time

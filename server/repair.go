@@ -2,6 +2,8 @@ package server
 
 import (
 	"context"
+	"errors"
+	"fmt"
 	"maps"
 	"path/filepath"
 	"slices"
@@ -20,9 +22,16 @@ func (s *server) repair(j *job, arg argument) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	if arg.RunID != "" {
+		if record, err := s.recorded(arg.RunID, nil); err != nil {
+			return nil, err
+		} else if record.Project != p.root {
+			return nil, fmt.Errorf("run %s is of %s, and cannot go on in %s", record.ID, record.Project, p.root)
+		}
+	}
 	project, release, err := p.enter(j)
 	if err != nil {
-		return p.report(run.Failure(err, j.ctx.Err() != nil)), nil
+		return p.report(run.Failure(err, j.ctx.Err() != nil || errors.Is(err, context.Canceled))), nil
 	}
 	defer release()
 	progress := s.beginProgress(j)
@@ -30,12 +39,15 @@ func (s *server) repair(j *job, arg argument) (any, error) {
 	began, first := time.Now(), s.docs.Texts()
 	texts := maps.Clone(first)
 	request := agent.Request{Task: run.Task{Goal: p.goalOf(project, path, arg)}, EditorModel: s.editorModel(project)}
-	request.QuickFixes = s.lender(project)
+	request.QuickFixes, request.Resume, request.Intent = s.lender(project), arg.RunID, arg.Intent
+	review := &review{project: p, apply: project.Settings().Repair.Apply}
 	host := agent.Host{
 		Buffers: func() map[string]string { texts = s.docs.Texts(); return texts },
 		Started: func(id string) { s.mu.Lock(); j.runID = id; s.mu.Unlock() },
 		Events:  func(e run.Event) { progress.event(e); s.forward(j.runID, e) },
-		Approve: p.approver(project),
+		Approve: review.approve,
+		Wanted:  review.wanted,
+		Typing:  (&typist{p, progress, first}).awaitPause,
 		Apply:   func(ctx context.Context, result run.Result) error { return p.deliver(ctx, project, result) },
 	}
 	var result run.Result
@@ -52,7 +64,7 @@ func (s *server) repair(j *job, arg argument) (any, error) {
 	if !maps.Equal(first, texts) {
 		p.wake(opened)
 	}
-	p.showResult(result, texts, request.Goal.Quick, began)
+	p.showResult(result, texts, began)
 	return p.report(result), nil
 }
 
@@ -75,7 +87,7 @@ func (p *project) goalOf(project *agent.Project, path string, arg argument) (goa
 }
 
 // showResult brings the diagnostics up to date with a run, whose own checks are the freshest there are.
-func (p *project) showResult(result run.Result, texts map[string]string, quick bool, began time.Time) {
+func (p *project) showResult(result run.Result, texts map[string]string, began time.Time) {
 	// The problems of a patch that was not applied are in text that the user does not have.
 	if len(result.Checks) == 0 || len(result.Patch) > 0 && !result.Applied || result.Outcome == run.Conflict {
 		p.wake(opened)
@@ -85,11 +97,16 @@ func (p *project) showResult(result run.Result, texts map[string]string, quick b
 		texts[filepath.Join(p.root, c.Path)] = c.After
 	}
 	ours := slices.DeleteFunc(slices.Clone(result.Remaining), func(one problem.Problem) bool { return one.Stage == "" })
-	ranAll := !slices.ContainsFunc(result.Checks, func(c problem.CheckResult) bool { return c.Stage == problem.Test && c.Status == problem.NotRun })
-	p.publish(&problem.Report{Problems: ours, Warnings: result.Warnings}, texts, quick && !ranAll)
-	if !quick || ranAll {
+	p.publish(&problem.Report{Checks: result.Checks, Problems: ours, Unchecked: result.Unchecked, Warnings: result.Warnings}, texts)
+	if !slices.ContainsFunc(result.Checks, func(c problem.CheckResult) bool { return c.Stage == problem.Test && c.Status == problem.NotRun }) {
 		p.ranAllAt(began)
 	}
+}
+
+// resumable reports whether a new budget, a hint or text that holds still may take a run further.
+func resumable(result run.Result) bool {
+	reasons := []run.Reason{run.Attempts, run.TokenLimit, run.TimeLimit, run.CheckLimit, run.Repeated, run.Regressions, run.Stalled, run.Ambiguous}
+	return !result.Applied && (result.Outcome == run.Conflict || slices.Contains(reasons, result.Reason))
 }
 
 // report tells the user how a run ended.
@@ -106,11 +123,16 @@ func (p *project) report(result run.Result) *run.Result {
 	case len(result.Patch) > 0:
 		kind, text = protocol.MessageTypeInfo, "not applied: "+result.Headline()
 	}
-	if result.Advice != "" {
-		text += ". " + result.Advice
+	advice, setting := spellSettings(result.Advice)
+	if result.Outcome == run.Error {
+		text, setting = spellSettings(text)
+	}
+	if advice != "" {
+		text += ". " + advice
 	}
 	if s.editor.Events {
-		_ = s.conn.Notify(s.ctx, "selfrepair/result", resultParams{int(kind), escapeLinks(text), result, s.uriOf(p.root, nil), p.filesOf(result.Patch, false)})
+		_ = s.conn.Notify(s.ctx, "selfrepair/result", resultParams{int(kind), escapeLinks(text), result, s.uriOf(p.root, nil),
+			p.filesOf(result.Patch, false), setting, resumable(result)})
 	} else {
 		s.show(kind, text)
 	}

@@ -77,6 +77,7 @@ func TestFixInAFileThatIsNotOpen(t *testing.T) {
 	e.openFile("a.go")
 	e.finish(e.execute("selfrepair.repair", object{"uri": e.uri("a.go")}), run.Fixed, true)
 	e.wantText("b.go", "package p; import \"fmt\"; var _ = fmt.Sprint(1)\n")
+	e.hears("window/showMessage", "may be unsaved: b.go")
 }
 
 func TestOnlyTheChosenProblemIsRepaired(t *testing.T) {
@@ -155,7 +156,7 @@ func TestWithNoModelItSaysHowToSetOneUp(t *testing.T) {
 	if result := e.finish(e.beginRepair("half.go", e.diagnostic("half.go", "mismatched types")), run.GaveUp, false); result.Reason != run.NoModel {
 		t.Errorf("reason: %s", result.Reason)
 	}
-	e.hears("window/showMessage", "SELFREPAIR_MODEL")
+	e.hears("window/showMessage", "no model is set up (model.name)")
 }
 
 func TestCancel(t *testing.T) {

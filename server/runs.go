@@ -49,6 +49,7 @@ func (s *server) undo(j *job, arg argument) (any, error) {
 	if err != nil {
 		return nil, err
 	}
+	p.noteUndo()
 	p.wake(changed)
 	s.show(protocol.MessageTypeInfo, "undid "+record.Result.Headline())
 	return map[string]any{"runId": record.ID, "diff": inverse.Diff(), "files": p.filesOf(inverse, false)}, nil

@@ -59,8 +59,10 @@ type server struct {
 	said map[string]bool
 	// foreign are other tools' diagnostics, by file.
 	foreign map[string][]diagnostic
-	// timed holds the files whose save under way is a timed auto-save.
-	timed map[string]bool
+	// automatic holds the files whose save under way is an auto-save.
+	automatic map[string]bool
+	// questions end the trust question that is open about a folder.
+	questions map[string]context.CancelFunc
 	// streams take the words of the editor's model, by request.
 	streams map[string]chan string
 	paused  bool
@@ -89,7 +91,8 @@ func Serve(ctx context.Context, in io.Reader, out io.Writer, version string) err
 	}
 	s := &server{version: version, dirs: dirs, docs: documents.NewStore(), turn: make(chan struct{}, 1), editing: make(chan struct{}, 1),
 		folders: map[string]*folder{}, projects: map[string]*project{}, jobs: map[*job]bool{}, said: map[string]bool{},
-		foreign: map[string][]diagnostic{}, timed: map[string]bool{}, streams: map[string]chan string{}}
+		foreign: map[string][]diagnostic{}, automatic: map[string]bool{}, streams: map[string]chan string{},
+		questions: map[string]context.CancelFunc{}}
 	s.slim = time.AfterFunc(slimAfter, debug.FreeOSMemory)
 	defer s.slim.Stop()
 	s.ctx, s.end = context.WithCancel(ctx)
@@ -118,6 +121,9 @@ func (s *server) routes() map[string]wire.Route {
 		"selfrepair/diagnostics":                          wire.Notification(s.forwardedDiagnostics),
 		"selfrepair/options":                              wire.Notification(s.changeOptions),
 		"selfrepair/modelText":                            wire.Notification(s.modelText),
+		"selfrepair/undone":                               wire.Notification(s.undone),
+		"selfrepair/models":                               wire.Request(s.listModels).Long(),
+		"selfrepair/tryModel":                             wire.Request(s.tryModel).Long(),
 		protocol.MethodTextDocumentWillSave:               wire.Notification(s.willSave),
 		protocol.MethodTextDocumentDidSave:                wire.Notification(s.didSave),
 		protocol.MethodTextDocumentDidClose:               wire.Notification(s.didClose),

@@ -22,22 +22,35 @@ func (s *server) didChange(params *protocol.DidChangeTextDocumentParams) error {
 	defer s.publishing.Unlock()
 	before := s.docs.All()
 	path, err := s.docs.Change(params)
-	s.follow(path, before[path].Text, s.docs.All()[path].Text)
-	s.mu.Lock()
-	defer s.mu.Unlock()
-	for _, p := range s.projects {
+	after := s.docs.All()[path].Text
+	s.follow(path, before[path].Text, after)
+	for _, p := range s.allProjects() {
 		if config.Within(p.root, path) {
-			p.typed = time.Now()
+			p.noteTyping(path, before[path].Text, after)
 		}
 	}
 	return err
+}
+
+func (p *project) noteTyping(path, before, after string) {
+	p.server.mu.Lock()
+	if p.typedIn == nil {
+		p.typedIn = map[string]bool{}
+	}
+	p.typed, p.typedIn[path] = time.Now(), true
+	if !p.server.editor.Undos {
+		p.guessUndo(path, before, after)
+	}
+	p.server.mu.Unlock()
+	p.wake(edited)
 }
 
 func (s *server) willSave(params *protocol.WillSaveTextDocumentParams) error {
 	path := s.docs.Path(params.TextDocument.URI)
 	s.mu.Lock()
 	defer s.mu.Unlock()
-	s.timed[path] = params.Reason == protocol.TextDocumentSaveReasonAfterDelay
+	s.automatic[path] = params.Reason == protocol.TextDocumentSaveReasonAfterDelay ||
+		params.Reason == protocol.TextDocumentSaveReasonFocusOut
 	return nil
 }
 
@@ -47,9 +60,9 @@ func (s *server) didSave(params *protocol.DidSaveTextDocumentParams) error {
 	text, _ := textOf(path, s.docs.Texts())
 	s.mu.Lock()
 	if p != nil {
-		p.noteSave(path, save{text, s.timed[path]})
+		p.noteSave(path, save{text, s.automatic[path]})
 	}
-	delete(s.timed, path)
+	delete(s.automatic, path)
 	s.mu.Unlock()
 	p.touch(path, saved)
 	return nil
@@ -59,7 +72,7 @@ func (s *server) didSave(params *protocol.DidSaveTextDocumentParams) error {
 func (s *server) didClose(params *protocol.DidCloseTextDocumentParams) error {
 	path := s.docs.Close(params.TextDocument.URI)
 	s.mu.Lock()
-	delete(s.timed, path)
+	delete(s.automatic, path)
 	s.mu.Unlock()
 	p := s.projectOf(path)
 	// With no workspace, only its open files tie the editor to a project.

@@ -2,6 +2,7 @@ package server
 
 import (
 	"context"
+	"errors"
 	"fmt"
 	"slices"
 	"strings"
@@ -13,6 +14,8 @@ import (
 	"selfrepair/internal/config"
 	"selfrepair/internal/lines"
 )
+
+var errUntrusted = errors.New("not trusted")
 
 func (s *server) trusted(project *agent.Project) (bool, error) {
 	if project.Settings().Trusted {
@@ -76,7 +79,7 @@ func (p *project) offerTrust(project *agent.Project) {
 	s.mu.Lock()
 	defer s.mu.Unlock()
 	s.spawn(func() {
-		if _, err := p.askTrust(p.ctx, commands); err != nil {
+		if _, err := p.askTrust(p.ctx, commands); err != nil && !errors.Is(err, context.Canceled) {
 			s.show(protocol.MessageTypeError, err.Error())
 		}
 	})
@@ -112,11 +115,20 @@ func trustQuestions(folder string, commands []string) []string {
 	return parts
 }
 
+// askTrust takes the place of any earlier question about the folder, which may have faded from the screen unanswered.
 func (p *project) askTrust(ctx context.Context, commands []string) (bool, error) {
 	s := p.server
+	ctx, cancel := context.WithCancel(ctx)
+	defer cancel()
+	s.mu.Lock()
+	if earlier := s.questions[p.trustScope()]; earlier != nil {
+		earlier()
+	}
+	s.questions[p.trustScope()] = cancel
+	s.mu.Unlock()
 	for _, question := range trustQuestions(p.trustScope(), commands) {
 		if !s.confirm(ctx, question, "Trust", "Not now") {
-			return false, nil
+			return false, ctx.Err()
 		}
 	}
 	if err := s.dirs.Trust(p.trustScope(), commands); err != nil {
@@ -136,8 +148,9 @@ func (p *project) openTrusted(ctx context.Context) (*agent.Project, error) {
 	if !trusted && err == nil {
 		commands := p.folderCommands(project)
 		p.noteAsked(commands) // the background need not ask too
+		p.setState(untrusted)
 		if trusted, err = p.askTrust(ctx, commands); !trusted && err == nil {
-			err = fmt.Errorf("%s is not trusted, so nothing was run; answer Trust, or run `selfrepair trust` there", p.trustScope())
+			err = fmt.Errorf("%s is %w, so nothing was run", p.trustScope(), errUntrusted)
 		}
 	}
 	return project, err

@@ -93,3 +93,19 @@ func TestAProjectCannotNameTheModelOrItsKey(t *testing.T) {
 	}
 	e.hears("window/logMessage", "is ignored")
 }
+
+func TestAnUnansweredTrustQuestionIsAskedAgain(t *testing.T) {
+	faded := make(chan struct{})
+	e := start(t, setup{untrusted: true, ours: true, files: module("hello.go", typo), options: object{"repair": object{"watch": false}}})
+	t.Cleanup(func() { close(faded) })
+	e.locked(func() { e.answer = func(string, json.RawMessage) any { <-faded; return nil } })
+	id := e.execute("selfrepair.repair", object{"uri": e.uri("hello.go")})
+	e.hears("window/showMessageRequest", "Do you trust")
+	e.hears("selfrepair/status", `"state":"untrusted"`)
+	e.locked(func() { e.answer = nil })
+	var answer struct{ Trusted bool }
+	if e.decode(e.reply(e.execute("selfrepair.trust", object{"uri": e.uri("hello.go")})), &answer); !answer.Trusted {
+		t.Error("the second answer did not count")
+	}
+	e.finish(id, run.Cancelled, false)
+}

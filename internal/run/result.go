@@ -41,6 +41,7 @@ const (
 	Changed     Reason = "changed"
 	Preexisting Reason = "preexisting"
 	NoModel     Reason = "no_model"
+	Part        Reason = "part"
 
 	Environment Reason = "environment"
 	Flaky       Reason = "flaky"

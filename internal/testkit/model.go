@@ -103,6 +103,9 @@ func StartModel(replies ...Reply) *Model {
 	} {
 		mux.HandleFunc("POST "+path, m.answer)
 	}
+	mux.HandleFunc("GET /v1/models", func(w http.ResponseWriter, _ *http.Request) {
+		_, _ = io.WriteString(w, `{"data": [{"id": "scripted"}, {"id": "listed"}]}`)
+	})
 	mux.HandleFunc("POST /release", func(http.ResponseWriter, *http.Request) { m.Release() })
 	mux.HandleFunc("GET /requests", func(w http.ResponseWriter, _ *http.Request) { _ = json.NewEncoder(w).Encode(m.Requests()) })
 	mux.HandleFunc("GET /held", func(_ http.ResponseWriter, r *http.Request) {

@@ -18,8 +18,11 @@ import (
 
 const (
 	intact     = "%s: a test may be made to compile or to follow the user's change, but its assertions must stay"
-	howToAllow = "; fix the code under test (--allow-test-edits lifts this)"
+	howToAllow = "; fix the code under test" + FlagForTests
 )
+
+// FlagForTests ends the refusal of an edit to a test. It is of no use to a person in an editor.
+const FlagForTests = " (--allow-test-edits lifts this)"
 
 func (g Guard) isTest(file string) bool { return g.Toolchains.IsTestIn(g.Tree.Snapshot, file) }
 

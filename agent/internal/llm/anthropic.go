@@ -17,8 +17,20 @@ type anthropic struct {
 }
 
 func newAnthropic(e *endpoint) Provider {
-	b := parseBase(e.BaseURL, "https://api.anthropic.com").without("/messages", "/v1")
+	b := e.anthropicBase()
 	return &anthropic{endpoint: e, address: b.at(b.Path + "/v1/messages").String()}
+}
+
+func (e *endpoint) anthropicBase() base {
+	return parseBase(e.BaseURL, "https://api.anthropic.com").without("/messages", "/v1")
+}
+
+func (e *endpoint) anthropicHeader() http.Header {
+	header := http.Header{"Anthropic-Version": {"2023-06-01"}}
+	if e.key != "" {
+		header.Set("X-Api-Key", e.key)
+	}
+	return header
 }
 
 func (p *anthropic) Stream(ctx context.Context, messages []Message, maxTokens int, text func(string)) (Response, error) {
@@ -38,11 +50,8 @@ func (p *anthropic) Stream(ctx context.Context, messages []Message, maxTokens in
 	if err != nil {
 		return Response{}, err
 	}
+	request.Header = p.anthropicHeader()
 	request.Header.Set("Content-Type", "application/json")
-	request.Header.Set("Anthropic-Version", "2023-06-01")
-	if p.key != "" {
-		request.Header.Set("X-Api-Key", p.key)
-	}
 	answer, err := p.Do(request)
 	if err != nil {
 		return Response{}, err

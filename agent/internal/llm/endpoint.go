@@ -34,8 +34,8 @@ var client = &http.Client{
 	CheckRedirect: func(*http.Request, []*http.Request) error { return http.ErrUseLastResponse },
 }
 
-// Do sends a request whose answer must be a stream of events.
-func (e *endpoint) Do(request *http.Request) (*http.Response, error) {
+// send adds the user's headers to a request. It also returns the address as an error may show it.
+func (e *endpoint) send(request *http.Request) (*http.Response, string, error) {
 	if !e.HeadersWithheld {
 		for name, value := range e.Headers {
 			request.Header.Set(name, value)
@@ -48,8 +48,17 @@ func (e *endpoint) Do(request *http.Request) (*http.Response, error) {
 		if inner, ok := errors.AsType[*url.Error](err); ok {
 			err = inner.Err
 		}
-		return nil, transient{fmt.Errorf("cannot reach the model at %s: %w; "+
+		return nil, address, transient{fmt.Errorf("cannot reach the model at %s: %w; "+
 			"check that it is running, and check model.base_url (SELFREPAIR_BASE_URL)", address, err), -1}
+	}
+	return response, address, nil
+}
+
+// Do sends a request whose answer must be a stream of events.
+func (e *endpoint) Do(request *http.Request) (*http.Response, error) {
+	response, address, err := e.send(request)
+	if err != nil {
+		return nil, err
 	}
 	body := bufio.NewReader(response.Body)
 	if response.StatusCode == http.StatusOK && !startsDocument(body) {

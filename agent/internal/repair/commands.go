@@ -29,7 +29,9 @@ func (s *search) adviseCommands(res *run.Result, shown *loop.State) {
 	if cures != nil {
 		parts = append(parts, "The package manager may have the cure: run "+strings.Join(cures, " and ")+".")
 	}
-	if res.Install != nil {
+	if res.Install != nil && s.inEditor {
+		parts = append(parts, "With repair.install, selfrepair tries that in its private copy.")
+	} else if res.Install != nil {
 		parts = append(parts, "With --install, or repair.install, selfrepair tries that in its private copy.")
 	}
 	for _, install := range p.Toolchains.Installs(tree) {

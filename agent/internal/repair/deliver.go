@@ -15,7 +15,10 @@ func outdated(why string) error {
 	return &run.Stop{Outcome: run.Conflict, Advice: why + ", so nothing was applied"}
 }
 
-var errRestless = outdated("the files kept changing")
+var (
+	errRestless = outdated("the files kept changing")
+	errSpoilt   = outdated("the project changed during the repair and the patch does not verify on it")
+)
 
 func (r *Run) sameBranch() error {
 	if git.Branch(r.Project.Root()) != r.branch {
@@ -38,9 +41,13 @@ func (r *Run) deliver(ctx context.Context, end error, stale bool) {
 // offerUntilCurrent verifies the patch again whenever something that the checks read has changed.
 func (r *Run) offerUntilCurrent(ctx context.Context, end error, stale bool) error {
 	tolerated := project.Unchanged
-	for range project.MaxRestarts {
+	for try := 0; try < project.MaxRestarts; try++ {
 		if stale {
-			if err := r.verifyAgain(ctx); r.mustBeginAgain(err) {
+			typed := r.typing(ctx, false)
+			if typed {
+				try = 0 // a person stops by themselves, and the run's time bounds the wait
+			}
+			if err := r.verifyAsTyped(ctx, typed); r.mustBeginAgain(err) {
 				continue
 			} else if err != nil {
 				return err
@@ -51,7 +58,7 @@ func (r *Run) offerUntilCurrent(ctx context.Context, end error, stale bool) erro
 		if len(r.search.best.Patch) == 0 {
 			return nil
 		}
-		if err := r.offer(ctx, end, tolerated); !errors.Is(err, deliver.ErrChanged) {
+		if err := r.offer(ctx, &end, tolerated); !errors.Is(err, deliver.ErrChanged) {
 			return err
 		}
 		// A log that another program writes would never hold still.
@@ -61,8 +68,8 @@ func (r *Run) offerUntilCurrent(ctx context.Context, end error, stale bool) erro
 }
 
 // offer asks the host about the best patch, and has it applied. It fails with
-// deliver.ErrChanged if the project has drifted further than is tolerated.
-func (r *Run) offer(ctx context.Context, end error, tolerated project.Drift) error {
+// deliver.ErrChanged if the project has drifted further than is tolerated. Taking a part changes end.
+func (r *Run) offer(ctx context.Context, end *error, tolerated project.Drift) error {
 	if err := cmp.Or(ctx.Err(), r.sameBranch()); err != nil {
 		return err
 	}
@@ -71,8 +78,8 @@ func (r *Run) offer(ctx context.Context, end error, tolerated project.Drift) err
 	}
 	if r.host.Apply != nil {
 		r.Recorder.Checkpoint() // a recovery can only add that the result was applied
-		if !r.approved(ctx, end) {
-			return ctx.Err()
+		if approved, err := r.negotiate(ctx, end); !approved {
+			return cmp.Or(err, ctx.Err())
 		}
 	}
 	// A person may look at a preview for minutes, so this comes last.
@@ -143,7 +150,7 @@ func (r *Run) verifyAgain(ctx context.Context) error {
 		works = now.start.Solved() || !was.best.Solved()
 	}
 	if now.best == now.start && !works {
-		return outdated("the project changed during the repair and the patch does not verify on it")
+		return errSpoilt
 	}
 	return nil
 }

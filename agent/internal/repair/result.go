@@ -68,7 +68,9 @@ func (s *search) describeUnverified(res *run.Result) {
 	}
 	if len(p) > 0 {
 		res.Diff, res.Doubts = p.Diff(), []string{"The patch is not verified: the run was cancelled first."}
-		res.Advice = "To verify it and go on: selfrepair runs resume " + res.RunID
+		if !s.inEditor {
+			res.Advice = "To verify it and go on: selfrepair runs resume " + res.RunID
+		}
 	}
 }
 

@@ -22,6 +22,7 @@ type reviewer struct {
 	meant func(withTests bool) guard.Meant
 	// baseline is the one that the proposers were given, or nil if none has asked.
 	baseline func() *run.Baseline
+	inEditor bool
 }
 
 func newReviewer(ctx context.Context, k Kit) reviewer {
@@ -42,7 +43,7 @@ func newReviewer(ctx context.Context, k Kit) reviewer {
 		}
 		return known[of]
 	}
-	return reviewer{k.Guard, meant, k.History.Used}
+	return reviewer{k.Guard, meant, k.History.Used, k.inEditor}
 }
 
 // Review implements loop.Reviewer.
@@ -58,8 +59,11 @@ func (r reviewer) Review(
 	fromChange := slices.ContainsFunc(evidence, func(e propose.Evidence) bool { return e.FromChange }) ||
 		slices.ContainsFunc(concerns, func(c policy.Concern) bool { return c.Explained && c.Sure() })
 	if from := r.baseline(); fromChange && from != nil && from.Guessed() {
-		concerns = append(concerns, policy.Guess.Says("The fix rests on a guess: that the project worked at %s. "+
-			"Name a revision that did with --since.", from))
+		way := " Name a revision that did with --since."
+		if r.inEditor {
+			way = ""
+		}
+		concerns = append(concerns, policy.Guess.Says("The fix rests on a guess: that the project worked at %s.%s", from, way))
 	}
 	return concerns
 }

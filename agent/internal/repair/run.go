@@ -29,9 +29,18 @@ type Host struct {
 	Events func(run.Event)
 	// Approve says whether a result's patch is to be applied. It is asked again if the patch has to be verified again.
 	Approve func(context.Context, run.Result) bool
+	// Wanted names the files of an approved patch that are to change. If it leaves any out,
+	// the rest is verified, and Approve is asked about what comes of that.
+	Wanted func() []string
+	// Typing returns once the person has paused, and reports whether they have typed since it last returned.
+	// With unfinished, it first gives them a while to go on.
+	Typing func(ctx context.Context, unfinished bool) bool
 	// Apply applies it. If that finds its files changed it returns deliver.ErrChanged. Nil makes a dry run.
 	Apply func(context.Context, run.Result) error
 }
+
+// inEditor reports whether the person has buttons and settings to go on with, and no flags.
+func (h Host) inEditor() bool { return h.Buffers != nil }
 
 // Wiring supplies the parts that a run knows only by their roles, for each view that it takes.
 type Wiring interface {

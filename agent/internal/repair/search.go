@@ -31,6 +31,8 @@ type Kit struct {
 	Agenda   *preexisting.Agenda
 	Made     guard.Made
 	Deadline time.Time
+
+	inEditor bool
 }
 
 // HasModel reports whether the run may ask a model.
@@ -78,7 +80,7 @@ func (r *Run) begin(ctx context.Context) error {
 	if r.made == nil {
 		r.made = guard.Made{}
 	}
-	kit := Kit{Recorder: r.Recorder, Made: r.made, Secrets: r.Secrets, Deadline: r.deadline,
+	kit := Kit{Recorder: r.Recorder, Made: r.made, Secrets: r.Secrets, Deadline: r.deadline, inEditor: r.host.inEditor(),
 		Checker: &verify.Checker{Project: r.Project, View: view, Buffers: buffers, Recorder: r.Recorder, Stash: r.Stash},
 		History: &baseline.History{Snapshot: view.Snapshot, Since: task.Since, Hidden: task.NoHistory}}
 	kit.Agenda = &preexisting.Agenda{Finder: preexisting.Finder{Checker: kit.Checker, History: kit.History}}

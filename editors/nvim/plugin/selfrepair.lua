@@ -29,7 +29,7 @@ end, {
   end,
 })
 
-for _, name in ipairs({ "line", "file", "project", "cancel", "undo", "pause", "log", "trust", "restart" }) do
+for _, name in ipairs({ "line", "file", "project", "resume", "cancel", "undo", "pause", "log", "trust", "restart" }) do
   vim.keymap.set("n", ("<Plug>(selfrepair-%s)"):format(name), ("<Cmd>SelfRepair %s<CR>"):format(name))
 end
 vim.keymap.set("x", "<Plug>(selfrepair-line)", ":SelfRepair line<CR>", { silent = true })

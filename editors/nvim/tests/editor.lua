@@ -156,7 +156,7 @@ function S.help()
 
   vim.cmd.help(":SelfRepair")
   local names = vim.fn.getcompletion("SelfRepair ", "cmdline")
-  T.equal(names, { "cancel", "file", "line", "log", "pause", "project", "restart", "trust", "undo" })
+  T.equal(names, { "cancel", "file", "line", "log", "pause", "project", "restart", "resume", "trust", "undo" })
   for _, name in ipairs(names) do
     T.contains(T.text(), "SelfRepair " .. name)
     T.contains(vim.fn.maparg(("<Plug>(selfrepair-%s)"):format(name), "n"), name)

@@ -99,6 +99,28 @@ function S.preview()
   T.contains(T.text(), fixed)
 end
 
+function S.preview_file_by_file()
+  T.open({ repair = { apply = "preview" } })
+  vim.cmd("SelfRepair project")
+  T.await("the preview", T.preview)
+  T.press("Gx<CR>")
+  local result = T.result()
+  T.equal({ result.outcome, result.applied, result.remaining[1].path }, { "partial", true, "q.go" })
+  T.contains(T.text("p.go"), fixed)
+end
+
+function S.resume()
+  T.open({ repair = { maxAttempts = 1 } })
+  vim.cmd("SelfRepair file")
+  T.equal(T.result().reason, "attempts")
+  T.await_message(":SelfRepair resume")
+  vim.ui.input = function(_, give)
+    give("print one")
+  end
+  vim.cmd("SelfRepair resume")
+  T.equal(T.result().applied, true)
+end
+
 function S.cancel()
   T.open()
   vim.cmd("SelfRepair")
@@ -284,9 +306,6 @@ function S.screen()
   vim.fn.chansend(job, "\rvar _ = 1")
   shows("var _ = 1")
   vim.fn.chansend(job, vim.keycode("<C-\\><C-N><C-W>j<CR>"))
-  -- The text has changed under the patch, so it is verified and shown again, with the new line as context.
-  shows("\n var _ = 1")
-  vim.fn.chansend(job, "\r")
   shows("Self-repair preview", false)
   shows("tokens")
   shows("1 + true", false)

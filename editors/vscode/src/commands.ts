@@ -1,13 +1,14 @@
 // The commands of the palette. Their ids differ from the server's, which the language client registers too.
 import { commands, Disposable, type SecretStorage, Uri, window } from "vscode";
 import * as goals from "./goals";
-import { describe, tell } from "./messages";
+import type { Launcher } from "./launch";
+import { complain, glance } from "./messages";
 import { Pages } from "./pages";
 import type { Previews } from "./preview";
 import type { Foreground } from "./progress";
 import { type Goal, repairCommand } from "./protocol";
-import type { Reporter } from "./report";
-import type { Server } from "./server";
+import { offerToSave, type Reporter } from "./report";
+import { needTrust, type Server, wasCutOff } from "./server";
 import { setUpModel } from "./setup";
 
 interface Parts {
@@ -15,6 +16,7 @@ interface Parts {
   foreground: Foreground;
   previews: Previews;
   reporter: Reporter;
+  launcher: Launcher;
   secrets: SecretStorage;
 }
 
@@ -22,7 +24,7 @@ function runNamed(runId: unknown): object {
   return typeof runId === "string" ? { runId } : {};
 }
 
-export function registerCommands({ server, foreground, previews, reporter, secrets }: Parts): Disposable {
+export function registerCommands({ server, foreground, previews, reporter, launcher, secrets }: Parts): Disposable {
   const stories = new Pages("selfrepair-run");
   const repair = async (goal: Goal | undefined) => goal && foreground.run(server, repairCommand, goal);
 
@@ -34,27 +36,33 @@ export function registerCommands({ server, foreground, previews, reporter, secre
       const goal = await goals.project();
       const report = goal && (await foreground.run<{ problems: unknown[] | null }>(server, "selfrepair.check", goal));
       if (report?.problems?.length) await commands.executeCommand("workbench.actions.view.problems");
-      else if (report) tell("info", "the checks found no problems");
+      else if (report) glance("the checks found no problems");
     },
     cancelRepair: async () => {
       const { cancelled } = await server.execute<{ cancelled: number }>("selfrepair.cancel");
-      if (cancelled === 0) tell("info", "there is nothing to cancel");
+      if (cancelled === 0) glance("there is nothing to cancel");
     },
-    undoRepair: (runId) => server.execute("selfrepair.undo", runNamed(runId)),
+    undoRepair: async (runId) => offerToSave((await server.execute<{ files: { uri: string }[] }>("selfrepair.undo", runNamed(runId))).files),
     showLastRun: async (runId) => {
       const { text } = await server.execute<{ text: string }>("selfrepair.showRun", runNamed(runId));
       await window.showTextDocument(stories.add(Uri.file("/Self-repair run"), text));
     },
     showOutput: () => reporter.show(),
-    setUpModel: () => setUpModel(server, secrets),
+    setUpModel: () => setUpModel(server, launcher, secrets),
     togglePause: () => server.execute("selfrepair.pause"),
     trustFolder: async () => {
       const goal = await goals.project();
       if (goal) await server.execute("selfrepair.trust", goal);
     },
-    restart: () => server.restart(),
-    acceptPreview: () => previews.answer(true),
-    rejectPreview: () => previews.answer(false),
+    restart: async () => {
+      needTrust();
+      await server.restart();
+      if (server.isRunning) glance("the server has restarted");
+    },
+    acceptPreview: () => previews.answer({ accepted: true }),
+    rejectPreview: () => previews.answer({ accepted: false }),
+    choosePreviewFiles: () => previews.chooseFiles(),
+    comparePreview: () => previews.compare(),
   };
 
   const registered = Object.entries(handlers).map(([name, handler]) =>
@@ -62,8 +70,7 @@ export function registerCommands({ server, foreground, previews, reporter, secre
       try {
         await handler(argument);
       } catch (error) {
-        // Left to VS Code, this would be a modal dialog.
-        tell("warning", describe(error));
+        if (!wasCutOff(error)) complain(error);
       }
     }),
   );

@@ -1,11 +1,11 @@
 // Wires the parts together. All repair logic is in the server.
-import { type Disposable, type ExtensionContext, window, workspace } from "vscode";
-import { type LanguageClient, State } from "vscode-languageclient/node";
+import { type Disposable, type ExtensionContext, TextDocumentChangeReason, window, workspace } from "vscode";
+import { type LanguageClient, MessageType, ShowMessageNotification, State } from "vscode-languageclient/node";
 import { borrowQuickFixes } from "./borrow";
 import { registerCommands } from "./commands";
 import { forwardDiagnostics } from "./diagnostics";
 import { Launcher } from "./launch";
-import { describe, tell } from "./messages";
+import { complain, glance, opensSetting, tell } from "./messages";
 import { askEditorModel } from "./model";
 import { Previews } from "./preview";
 import { Foreground } from "./progress";
@@ -13,6 +13,7 @@ import * as protocol from "./protocol";
 import { Python } from "./python";
 import { Reporter } from "./report";
 import { Server } from "./server";
+import { section } from "./settings";
 import { StatusItem } from "./status";
 import { offerRepairAfterBuilds } from "./tasks";
 
@@ -31,9 +32,12 @@ export function activate(context: ExtensionContext): void {
     client.onNotification(protocol.status, (now) => status.show(now));
     client.onNotification(protocol.event, (event) => reporter.event(event));
     client.onNotification(protocol.result, (report) => reporter.result(report, foreground.busy));
-    client.onRequest(protocol.preview, async (preview, cancellation) => ({
-      accepted: await status.whileReviewing(previews.ask(preview, cancellation)),
-    }));
+    client.onRequest(protocol.preview, (preview, cancellation) => status.whileReviewing(previews.ask(preview, cancellation)));
+    client.onNotification(ShowMessageNotification.type, ({ type, message }) => {
+      const text = message.replace(/^Self-repair: /, "");
+      if (type === MessageType.Info) glance(text);
+      else tell(type === MessageType.Error ? "error" : "warning", text, { "Open Settings": opensSetting(section) });
+    });
     client.onRequest(protocol.model, (request, cancellation) => askEditorModel(client, request, cancellation));
     client.onRequest(protocol.quickFixes, (request) => borrowQuickFixes(client, request));
     // The client also restarts a crashed server by itself, and the new one knows nothing.
@@ -53,7 +57,7 @@ export function activate(context: ExtensionContext): void {
         return launcher.executable();
       },
       attach,
-      repair: (goal) => foreground.run(server, protocol.repairCommand, goal).catch((error: unknown) => tell("warning", describe(error))),
+      repair: (goal) => foreground.run(server, protocol.repairCommand, goal).catch(complain),
       failed: () => status.show({ state: "stopped" }),
     },
     log,
@@ -66,8 +70,11 @@ export function activate(context: ExtensionContext): void {
     reporter,
     previews,
     python,
-    registerCommands({ server, foreground, previews, reporter, secrets: context.secrets }),
+    registerCommands({ server, foreground, previews, reporter, launcher, secrets: context.secrets }),
     offerRepairAfterBuilds(),
+    workspace.onDidChangeTextDocument(({ document, reason }) => {
+      if (reason === TextDocumentChangeReason.Undo && document.uri.scheme === "file") server.undone(document.uri);
+    }),
     workspace.onDidChangeConfiguration((change) => server.settingsChanged(change)),
     // Settings are shared between windows, so a key that another window replaces must go here too.
     context.secrets.onDidChange(() => server.restartIf(() => launcher.keyChanged())),

@@ -2,13 +2,13 @@
 import { languages, type TextEditor, Uri, window, workspace } from "vscode";
 import type { LanguageClient } from "vscode-languageclient/node";
 import { serious } from "./diagnostics";
-import { tell } from "./messages";
+import { glance, runs, tell } from "./messages";
 import type { Goal } from "./protocol";
 
 function fileEditor(): TextEditor | undefined {
   const editor = window.activeTextEditor;
   if (editor?.document.uri.scheme === "file") return editor;
-  tell("info", "open a file of the project first");
+  tell("info", "open a file of the project first", { "Open a File": runs("workbench.action.quickOpen") });
   return undefined;
 }
 
@@ -21,7 +21,7 @@ export function here(client: LanguageClient): Goal | undefined {
     .filter((one) => serious(one) && one.range.start.line <= selection.end.line && selection.start.line <= one.range.end.line);
   // With no diagnostics the server would repair the whole project.
   if (found.length === 0) {
-    tell("info", "there is no error or warning on this line");
+    glance("there is no error or warning on this line");
     return undefined;
   }
   return { uri: document.uri.toString(), diagnostics: found.map((one) => client.code2ProtocolConverter.asDiagnostic(one)) };

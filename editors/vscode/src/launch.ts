@@ -18,19 +18,20 @@ export class Launcher {
   ) {}
 
   async executable(): Promise<Executable> {
-    const [searchPath, interpreter, key] = await Promise.all([
-      shellPath(this.log),
-      this.optional("a Python interpreter", this.python.interpreter()),
-      this.storedKey(),
-    ]);
-    this.key = key;
+    this.key = await this.storedKey();
+    return this.withKey(this.key);
+  }
+
+  /** The server as it would be started if this key were stored. */
+  async withKey(key: string | undefined): Promise<Executable> {
+    const [searchPath, interpreter] = await Promise.all([shellPath(this.log), this.optional("a Python interpreter", this.python.interpreter())]);
     const env = { ...process.env };
     // Windows has no login shell, and spells the variable differently.
     if (process.platform !== "win32") env.PATH = searchPath;
     if (interpreter) env.SELFREPAIR_PYTHON = interpreter;
     if (key) env.SELFREPAIR_API_KEY = key;
     this.log.info(`PATH: ${searchPath}`);
-    this.log.info(`Python: ${interpreter ?? "none selected"}. API key: ${key ? "from SecretStorage" : "none stored"}.`);
+    this.log.info(`Python: ${interpreter ?? "none selected"}. API key: ${key ? "given" : "none stored"}.`);
     return { command: await findBinary(this.context.extensionPath, searchPath, this.log), args: ["lsp"], options: { env } };
   }
 

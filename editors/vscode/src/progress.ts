@@ -1,17 +1,18 @@
 // Runs a long command under a notification of our own: one that the server starts hides its Cancel button.
 import { randomUUID } from "node:crypto";
-import { commands, type Progress, ProgressLocation, window } from "vscode";
+import { type Progress, ProgressLocation, window } from "vscode";
 import { ExecuteCommandRequest, WorkDoneProgress, WorkDoneProgressCancelNotification } from "vscode-languageclient/node";
-import { tell } from "./messages";
+import { runs, tell } from "./messages";
 import type { Goal } from "./protocol";
-import type { Server } from "./server";
+import { type Server, wasCutOff } from "./server";
 
 export class Foreground {
   private progress: Progress<{ message: string }> | undefined;
+  private commands = 0;
 
   /** Whether the user is waiting for a command. */
   get busy(): boolean {
-    return this.progress !== undefined;
+    return this.commands > 0;
   }
 
   /** Replaces the notification's text. */
@@ -19,35 +20,37 @@ export class Foreground {
     this.progress?.report({ message });
   }
 
-  /** Returns the command's result, or nothing if it was turned away or failed on being cancelled. */
+  /** Returns the command's result, or nothing if it was turned away or cut off. */
   async run<T>(server: Server, command: string, goal: Goal): Promise<T | undefined> {
     const client = await server.running();
-    if (this.busy) {
-      tell("info", "another run is under way; let it finish or cancel it first", {
-        "Cancel It": () => commands.executeCommand("selfrepair.cancelRepair"),
-      });
+    if (this.progress) {
+      tell("info", "another run is under way", { "Cancel It": runs("selfrepair.cancelRepair") });
       return undefined;
     }
-    const options = { location: ProgressLocation.Notification, title: "Self-repair", cancellable: true };
-    return window.withProgress(options, async (progress, cancellation) => {
-      this.progress = progress;
-      const token = randomUUID();
-      const listeners = [
-        client.onProgress(WorkDoneProgress.type, token, (step) => {
-          if (step.kind === "report" && step.message) this.say(step.message);
-        }),
+    const token = randomUUID();
+    // The notification waits for the work to begin: a command that waits for the trust question must not stand in the way.
+    const listener = client.onProgress(WorkDoneProgress.type, token, (step) => {
+      if (step.kind === "report" && step.message) this.say(step.message);
+      if (step.kind !== "begin") return;
+      const options = { location: ProgressLocation.Notification, title: "Self-repair", cancellable: true };
+      void window.withProgress(options, async (progress, cancellation) => {
+        this.progress = progress;
         // Cancelling the progress, unlike the request, still gets a result that says what became of the run.
-        cancellation.onCancellationRequested(() => client.sendNotification(WorkDoneProgressCancelNotification.type, { token })),
-      ];
-      try {
-        return (await client.sendRequest(ExecuteCommandRequest.type, { command, arguments: [goal], workDoneToken: token })) as T;
-      } catch (error) {
-        if (cancellation.isCancellationRequested) return undefined;
-        throw error;
-      } finally {
-        this.progress = undefined;
-        for (const listener of listeners) listener.dispose();
-      }
+        cancellation.onCancellationRequested(() => client.sendNotification(WorkDoneProgressCancelNotification.type, { token }));
+        await answer.catch(() => {});
+        if (this.progress === progress) this.progress = undefined;
+      });
     });
+    const answer = client.sendRequest(ExecuteCommandRequest.type, { command, arguments: [goal], workDoneToken: token });
+    this.commands++;
+    try {
+      return (await answer) as T;
+    } catch (error) {
+      if (wasCutOff(error)) return undefined;
+      throw error;
+    } finally {
+      this.commands--;
+      listener.dispose();
+    }
   }
 }

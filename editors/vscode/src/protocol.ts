@@ -1,7 +1,7 @@
 // The server's extensions to LSP, as docs/protocol.md describes them.
 import { type Diagnostic, type MessageType, NotificationType, RequestType, type WorkspaceEdit } from "vscode-languageclient/node";
 
-export const capabilities = { preview: true, events: true, status: true, model: true, quickFixes: true };
+export const capabilities = { preview: true, events: true, status: true, model: true, quickFixes: true, undos: true };
 
 export const repairCommand = "selfrepair.repair";
 
@@ -10,6 +10,8 @@ export interface Goal {
   uri: string;
   diagnostics?: Diagnostic[];
   scope?: "file";
+  runId?: string;
+  intent?: string;
 }
 
 export interface Preview {
@@ -17,7 +19,14 @@ export interface Preview {
   message: string;
   outcome: string;
   doubts: string[];
-  files: { uri: string; before: string; after: string }[];
+  diff: string;
+  files: { uri: string; path: string; before: string; after: string }[];
+}
+
+/** With `paths`, only those files are accepted. */
+export interface PreviewAnswer {
+  accepted: boolean;
+  paths?: string[];
 }
 
 export type RunEvent = { runId: string } & (
@@ -30,13 +39,18 @@ export type RunEvent = { runId: string } & (
 export interface Report {
   type: MessageType;
   message: string;
-  result: { runId: string; outcome: string; reason: string; advice?: string; applied: boolean };
+  result: { runId: string; outcome: string; reason: string; applied: boolean };
+  root: string;
+  files: { uri: string }[];
+  setting?: string;
+  resumable?: boolean;
 }
 
 export interface Status {
   state: "idle" | "checking" | "repairing" | "paused" | "resting" | "untrusted";
   problems: number;
   prepared?: string;
+  unchecked?: string;
 }
 
 export interface ModelRequest {
@@ -61,9 +75,12 @@ export interface QuickFix {
 export const diagnostics = new NotificationType<{ uri: string; diagnostics: Diagnostic[] }>("selfrepair/diagnostics");
 export const options = new NotificationType<{ options: Record<string, unknown> }>("selfrepair/options");
 export const modelText = new NotificationType<{ stream: string; text: string }>("selfrepair/modelText");
+export const undone = new NotificationType<{ uri: string }>("selfrepair/undone");
+export const models = new RequestType<object, { models: string[] }, void>("selfrepair/models");
+export const tryModel = new RequestType<object, { answer: string }, void>("selfrepair/tryModel");
 export const event = new NotificationType<RunEvent>("selfrepair/event");
 export const result = new NotificationType<Report>("selfrepair/result");
 export const status = new NotificationType<Status>("selfrepair/status");
-export const preview = new RequestType<Preview, { accepted: boolean }, void>("selfrepair/preview");
+export const preview = new RequestType<Preview, PreviewAnswer, void>("selfrepair/preview");
 export const model = new RequestType<ModelRequest, { text: string }, void>("selfrepair/model");
 export const quickFixes = new RequestType<QuickFixRequest, { fixes: QuickFix[] }, void>("selfrepair/quickFixes");

@@ -1,15 +1,18 @@
 // Starts and stops the language server, and keeps it told of the settings.
-import { CancellationTokenSource, commands, type ConfigurationChangeEvent, type LogOutputChannel, Uri, workspace } from "vscode";
+import { CancellationTokenSource, type ConfigurationChangeEvent, type LogOutputChannel, Uri, workspace } from "vscode";
 import {
   DidChangeConfigurationNotification,
+  ErrorCodes,
   type Executable,
   ExecuteCommandRequest,
   type InitializeParams,
   LanguageClient,
+  LSPErrorCodes,
+  ResponseError,
   RevealOutputChannelOn,
 } from "vscode-languageclient/node";
 import { isBorrowing } from "./borrow";
-import { describe, tell } from "./messages";
+import { Curable, describe, opensSetting, runs, tell } from "./messages";
 import * as protocol from "./protocol";
 import { pathKey, section, userSettings, workspaceSettings } from "./settings";
 
@@ -18,6 +21,17 @@ class Client extends LanguageClient {
     super.fillInitializeParams(params);
     params.capabilities.experimental = { selfrepair: protocol.capabilities };
   }
+}
+
+/** Whether a request failed only because it was cancelled, or the server was stopped under it. */
+export function wasCutOff(error: unknown): boolean {
+  const codes: number[] = [LSPErrorCodes.RequestCancelled, ErrorCodes.PendingResponseRejected];
+  return error instanceof ResponseError && codes.includes(error.code);
+}
+
+/** Throws in Restricted Mode. */
+export function needTrust(): void {
+  if (!workspace.isTrusted) throw new Curable("nothing runs until you trust the workspace", { "Manage Trust": runs("workbench.trust.manage") });
 }
 
 export interface Hooks {
@@ -54,6 +68,10 @@ export class Server {
     if (await outdated()) await this.restart();
   }
 
+  get isRunning(): boolean {
+    return this.client?.isRunning() ?? false;
+  }
+
   stop(): Promise<void> {
     return this.inTurn(() => this.end());
   }
@@ -61,14 +79,23 @@ export class Server {
   /** Waits for a start that is under way, and throws if there is no server after it. */
   async running(): Promise<LanguageClient> {
     await this.changes;
-    if (!workspace.isTrusted) throw new Error("nothing runs until you trust the workspace");
-    if (!this.client?.isRunning()) throw new Error('the server is not running; run "Self-repair: Restart the Server"');
+    needTrust();
+    if (!this.client?.isRunning()) throw new Curable("the server is not running", { "Restart It": runs("selfrepair.restart") });
     return this.client;
   }
 
   async execute<T>(command: string, argument: object = {}): Promise<T> {
     const client = await this.running();
     return (await client.sendRequest(ExecuteCommandRequest.type, { command, arguments: [argument] })) as T;
+  }
+
+  /** Tells of an undo, which the text alone cannot tell from the same mistake made again. */
+  undone(file: Uri): void {
+    // The client's own listener must first have seen the change, so that it sends that before this.
+    setTimeout(() => {
+      const client = this.client;
+      if (client?.isRunning()) client.sendNotification(protocol.undone, { uri: client.code2ProtocolConverter.asUri(file) }).catch(() => {});
+    });
   }
 
   async settingsChanged(change: ConfigurationChangeEvent): Promise<void> {
@@ -87,7 +114,7 @@ export class Server {
       this.log.error(describe(error));
       this.hooks.failed();
       tell("error", describe(error), {
-        "Open Settings": () => commands.executeCommand("workbench.action.openSettings", section),
+        "Open Settings": opensSetting(section),
         "Show Log": () => this.log.show(),
       });
     }));

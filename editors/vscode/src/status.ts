@@ -8,6 +8,7 @@ interface Shown {
   state: State;
   problems?: number;
   prepared?: string;
+  unchecked?: string;
 }
 
 interface Look {
@@ -26,7 +27,7 @@ const looks: Record<State, Look> = {
   reviewing: { icon: "diff", word: "review the fix", tooltip: "Accept or reject it" },
   paused: { icon: "debug-pause", word: "paused", tooltip: "Resume background checks", command: "selfrepair.togglePause" },
   resting: { icon: "git-merge", word: "resting", tooltip: "Background checks wait for the rebase or merge to end" },
-  untrusted: { icon: "shield", word: "not trusted", tooltip: "Let Self-repair run this folder's checks", command: "selfrepair.trustFolder" },
+  untrusted: { icon: "shield", word: "not trusted", tooltip: "Nothing runs until you trust this folder. Click to be asked", command: "selfrepair.trustFolder" },
   restricted: { icon: "shield", word: "restricted", tooltip: "Nothing runs in Restricted Mode", command: "workbench.trust.manage" },
   stopped: { icon: "error", word: "stopped", tooltip: "Restart the server", command: "selfrepair.restart" },
 };
@@ -55,16 +56,19 @@ export class StatusItem implements Disposable {
   }
 
   private draw(): void {
-    const { state, problems = 0, prepared } = this.now;
+    const { state, problems = 0, prepared, unchecked } = this.now;
     let look = looks[this.reviews > 0 ? "reviewing" : state];
     if (state === "idle" && prepared) {
       look = { icon: "lightbulb-autofix", word: "fix ready", tooltip: `The lightbulb has a verified fix: ${prepared}` };
     } else if (state === "idle" && problems > 0) {
       look = { ...look, word: problems === 1 ? "1 problem" : `${problems} problems` };
+    } else if (state === "idle" && unchecked) {
+      look = { ...look, icon: "eye-closed", word: `${unchecked} not checked` };
     }
     this.item.name = "Self-repair";
     this.item.text = `$(${look.icon}) Self-repair${look.word ? `: ${look.word}` : ""}`;
-    this.item.tooltip = look.tooltip;
+    const unread = unchecked ? `\nNo check reads the ${unchecked} files. Name one that does in the setting selfrepair.checks` : "";
+    this.item.tooltip = look.tooltip + unread;
     this.item.command = look.command ?? { title: "Show the commands", command: "workbench.action.quickOpen", arguments: [">Self-repair: "] };
     this.item.show();
   }

@@ -28,6 +28,7 @@ const usualSettings = {
   "selfrepair.model.baseUrl": process.env.MODEL,
   "selfrepair.model.name": "scripted",
   "selfrepair.repair.onSave": null,
+  "selfrepair.repair.maxAttempts": null,
 };
 
 export class Editor {
@@ -101,7 +102,7 @@ export class Editor {
 
   /** Puts the cursor at the end of the line that has the text. */
   async goTo(text) {
-    await this.page.locator(".editor-instance .view-line", { hasText: text }).click();
+    await this.page.locator(".editor-instance .view-line", { hasText: text }).first().click();
     await this.page.keyboard.press("End");
   }
 
@@ -130,7 +131,8 @@ export class Editor {
 
   async answer(prompt, text) {
     await this.page.locator(".quick-input-message", { hasText: prompt }).waitFor();
-    await this.page.locator(".quick-input-box input").fill(text);
+    await this.press("Control+a", "Delete");
+    await this.page.keyboard.insertText(text);
     await this.shot("question");
     await this.page.keyboard.press("Enter");
   }
@@ -141,6 +143,15 @@ export class Editor {
     await toast.waitFor();
     await this.shot("notification");
     if (action) await toast.getByText(action, { exact: true }).click();
+  }
+
+  /** Waits for a passing line in the status bar. */
+  glance(text) {
+    return this.page.locator(".statusbar-item", { hasText: text }).waitFor();
+  }
+
+  async press(...keys) {
+    for (const key of keys) await this.page.keyboard.press(key);
   }
 
   notifications() {

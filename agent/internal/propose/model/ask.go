@@ -92,9 +92,8 @@ func (p *Proposer) serve(
 			return reply, nil
 		case reply.Decline != "":
 			p.Ledger.SetReplies(nil)
-			return reply, &run.Stop{Outcome: run.NotRepairable, Reason: run.Ambiguous, Advice: fmt.Sprintf(
-				"The model declined: %s. Say what you want with: selfrepair runs resume %s --intent \"…\"",
-				strings.TrimRight(reply.Decline, "."), p.Ledger.RunID())}
+			return reply, &run.Stop{Outcome: run.NotRepairable, Reason: run.Ambiguous,
+				Advice: "The model declined: " + strings.TrimRight(reply.Decline, ".") + "."}
 		case reply.none() || last || slices.Contains(earlier, said):
 			return reply, nil
 		}

@@ -89,6 +89,19 @@ function subcommands.project()
   end
 end
 
+function subcommands.resume()
+  local stopped = require("selfrepair.result").resumable
+  local client = stopped and vim.lsp.get_client_by_id(stopped.client_id)
+  if not (stopped and client) then
+    return message.show("no run has stopped that could go on")
+  end
+  vim.ui.input({ prompt = "A hint for the model (optional): " }, function(intent)
+    if intent then
+      execute(client, "repair", { uri = stopped.root, runId = stopped.run_id, intent = intent })
+    end
+  end)
+end
+
 -- The user may have moved to another repository since the run began, so every server is told.
 function subcommands.cancel()
   local running, cancelled = vim.lsp.get_clients({ name = "selfrepair" }), 0
@@ -147,8 +160,8 @@ end
 function subcommands.trust()
   local client, uri = target()
   if client then
-    execute(client, "trust", { uri = uri }, function()
-      message.show("this folder is trusted")
+    execute(client, "trust", { uri = uri }, function(result)
+      message.show(result.trusted and "this folder is trusted" or "nothing runs until you trust this folder")
     end)
   end
 end

@@ -44,7 +44,7 @@ end
 
 handlers["selfrepair/result"] = function(_, params, ctx)
   require("selfrepair.preview").close(ctx.client_id, params.result.runId)
-  require("selfrepair.result").show(params)
+  require("selfrepair.result").show(params, ctx.client_id)
 end
 
 handlers["selfrepair/status"] = function(_, params, ctx)

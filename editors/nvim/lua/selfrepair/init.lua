@@ -5,6 +5,7 @@ local M = {}
 ---@field state "idle"|"checking"|"repairing"|"paused"|"resting"|"untrusted"
 ---@field problems integer
 ---@field prepared? string The title of a fix that is ready.
+---@field unchecked? string The extensions of the source files that no check reads.
 
 ---Tells where things stand in a buffer's repository, or nil if no server has said.
 ---@param buf? integer The current buffer by default.
@@ -20,7 +21,10 @@ function M.statusline()
   if status and status.state ~= "idle" then
     return "Self-repair: " .. status.state
   end
-  return status and status.prepared and "Self-repair: fix ready" or ""
+  if status and status.prepared then
+    return "Self-repair: fix ready"
+  end
+  return status and status.unchecked and ("Self-repair: %s not checked"):format(status.unchecked) or ""
 end
 
 return M

@@ -14,6 +14,7 @@ local title = "Self-repair"
 ---@field type lsp.MessageType
 ---@field message string
 ---@field root string
+---@field resumable? boolean
 ---@field files { uri: string }[]
 ---@field result { runId: string, outcome: string, applied: boolean, diff: string, remaining?: selfrepair.Problem[] }
 
@@ -37,10 +38,16 @@ local function fill_quickfix(root, problems)
   vim.fn.setqflist({}, ours and "r" or " ", { title = title, items = items })
 end
 
+---The last run, if going on with it may get further.
+---@type { client_id: integer, root: string, run_id: string }?
+M.resumable = nil
+
 ---Tells how a run ended.
 ---@param params selfrepair.Result
-function M.show(params)
+---@param client_id integer
+function M.show(params, client_id)
   local result, text = params.result, params.message
+  M.resumable = params.resumable and { client_id = client_id, root = params.root, run_id = result.runId } or nil
   -- What remains after a patch that was not applied is in text that the user does not have.
   local current = result.applied or result.diff == ""
   if current and not vim.list_contains({ "cancelled", "conflict", "error" }, result.outcome) then
@@ -49,6 +56,9 @@ function M.show(params)
     if #remaining > 0 then
       text = ("%s · %d left in the quickfix list"):format(text:gsub("%.$", ""), #remaining)
     end
+  end
+  if params.resumable then
+    text = text:gsub("%.$", "") .. " · :SelfRepair resume goes on"
   end
   require("selfrepair.message").relay(text, params.type)
   if result.applied then
