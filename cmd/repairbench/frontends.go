@@ -23,10 +23,10 @@ var frontEndKinds = []kind{
 // frontEnd names the framework of a project's files, if it has one.
 func frontEnd(files tree) (name string) {
 	for file := range files {
-		switch ext := path.Ext(file); {
-		case ext == ".vue" || ext == ".svelte":
+		switch ext := path.Ext(file); ext {
+		case ".vue", ".svelte":
 			return ext[1:]
-		case ext == ".tsx":
+		case ".tsx":
 			name = "react"
 		}
 	}

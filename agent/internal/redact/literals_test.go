@@ -74,7 +74,7 @@ DB: ${DB_PASSWORD:?unset}
 ENV DB_PASSWORD tulip`,
 	"a.rb": `DB_PASS = ENV.fetch("DB_PASS", "tulip")
 password = params[:password]`,
-	"a.kt":  `val password: String = "tulip"`,
+	"a.kt": `val password: String = "tulip"`,
 	"lost.tsx": `const A = () => <p>hi;¶const dbPassword: string = "tulip";
 const A = () => <Card title="a">;¶const s = env.API_SECRET || "tulip";
 const A = <Db password={"tulip"} />`,
