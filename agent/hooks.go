@@ -5,6 +5,8 @@ import (
 	"errors"
 	"fmt"
 	"maps"
+	"os"
+	"path"
 	"path/filepath"
 	"slices"
 
@@ -77,6 +79,18 @@ func affected(ctx context.Context, top string, index git.Index) ([]string, error
 		return nil, err
 	}
 	all := slices.Collect(maps.Keys(files))
+	// Projects are found on disk, so one that is not there would pass unchecked.
+	for _, name := range all {
+		if !finder.Toolchains.IsManifest(name) && path.Base(name) != config.ProjectFile {
+			continue
+		}
+		inside := func(file string) bool {
+			return config.Within(filepath.Join(top, path.Dir(name)), filepath.Join(top, file))
+		}
+		if _, err := os.Lstat(filepath.Join(top, name)); err != nil && slices.ContainsFunc(changed, inside) {
+			return nil, fmt.Errorf("cannot check what is staged beside %s, which is not on disk; stage its removal, or put it back", name)
+		}
+	}
 	if len(changed) == 0 {
 		changed = all
 	}

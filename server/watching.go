@@ -94,7 +94,11 @@ func (s *server) folderSettings(f *folder) (config.Settings, error) {
 func (s *server) watchFolder(f *folder) (stop func()) {
 	ctx, cancel := context.WithCancel(f.ctx)
 	w := watch.Start(ctx, f.path, func(paths []string) { s.survive(func() { s.changedOnDisk(f, paths) }) },
-		func(why error) { s.spawn(func() { s.borrowWatcher(ctx, f, why) }) })
+		func(why error) {
+			s.mu.Lock()
+			defer s.mu.Unlock()
+			s.spawn(func() { s.borrowWatcher(ctx, f, why) })
+		})
 	f.watcher.Store(w)
 	return func() {
 		f.watcher.Store(nil)

@@ -21,7 +21,12 @@ func hookCommand() *cobra.Command {
 		Short:   "Check each commit, or each turn of a coding agent",
 		Example: "  selfrepair hook install pre-commit\n  selfrepair hook install claude",
 		// A misspelt name in a hook must not pass for a success.
-		Args: cobra.NoArgs,
+		Args: func(cmd *cobra.Command, args []string) error {
+			if err := cobra.NoArgs(cmd, args); err != nil {
+				return failHook(cmd, err)
+			}
+			return nil
+		},
 		RunE: func(cmd *cobra.Command, _ []string) error { return cmd.Help() },
 	}
 	cmd.AddCommand(preCommitCommand(),
@@ -127,12 +132,13 @@ func printStaged(reports []agent.StagedReport, dir string) (status error) {
 	return status
 }
 
+// failHook reports an error. To an agent, the usual status of one means "go on working", again and again.
+func failHook(_ *cobra.Command, err error) error {
+	fmt.Fprintln(os.Stderr, "selfrepair:", lines.Plain(err.Error()))
+	return exitStatus(exitNotRepaired)
+}
+
 func agentHookCommand(a hook.Agent) *cobra.Command {
-	// To an agent, the usual status of an error means "go on working", again and again.
-	fail := func(_ *cobra.Command, err error) error {
-		fmt.Fprintln(os.Stderr, "selfrepair:", lines.Plain(err.Error()))
-		return exitStatus(exitNotRepaired)
-	}
 	var f checkFlags
 	cmd := &cobra.Command{
 		Use:   a.Name + " [flags]",
@@ -143,14 +149,14 @@ func agentHookCommand(a hook.Agent) *cobra.Command {
 		RunE: func(cmd *cobra.Command, args []string) error {
 			values, err := f.settings()
 			if err = cmp.Or(cobra.NoArgs(cmd, args), err); err != nil {
-				return fail(cmd, err)
+				return failHook(cmd, err)
 			}
 			if isTerminal(os.Stdin) {
-				return fail(cmd, fmt.Errorf("%s runs this command; set that up with `selfrepair hook install %s`", a.Title, a.Name))
+				return failHook(cmd, fmt.Errorf("%s runs this command; set that up with `selfrepair hook install %s`", a.Title, a.Name))
 			}
 			event, err := a.Read(os.Stdin)
 			if err != nil {
-				return fail(cmd, err)
+				return failHook(cmd, err)
 			}
 			surviveClosedOutput()
 			reply := a.EndTurn(cmd.Context(), event, hook.Options{Project: agent.Options{Flags: values}, Stage: problem.Stage(f.stage)})
@@ -161,7 +167,7 @@ func agentHookCommand(a hook.Agent) *cobra.Command {
 			return nil
 		},
 	}
-	cmd.SetFlagErrorFunc(fail)
+	cmd.SetFlagErrorFunc(failHook)
 	f.register(cmd.Flags())
 	return cmd
 }

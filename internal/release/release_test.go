@@ -120,7 +120,7 @@ func TestACloneInstallsAndRepairs(t *testing.T) {
 	run(t, testkit.Root(), append(git, "commit", "--quiet", "--no-gpg-sign", "--message", "all")...)
 	run(t, work, "git", "clone", "--quiet", "file://"+origin, "clone")
 	t.Setenv("GOBIN", work)
-	run(t, filepath.Join(work, "clone"), "go", "install", "-trimpath", "./cmd/selfrepair")
+	run(t, filepath.Join(work, "clone"), "go", "install", "-trimpath", "-buildvcs=true", "./cmd/selfrepair")
 	commit := strings.TrimSpace(run(t, filepath.Join(work, "clone"), "git", "rev-parse", "--short=12", "HEAD"))
 	if said := run(t, work, "./selfrepair", "--version"); !strings.Contains(said, commit) {
 		t.Errorf("a build of %s says %q", commit, said)

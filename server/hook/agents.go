@@ -7,10 +7,14 @@ import (
 	"encoding/json"
 	"fmt"
 	"io"
+	"os"
 	"path/filepath"
 	"slices"
 	"strings"
 	"time"
+
+	"selfrepair/internal/config"
+	"selfrepair/internal/ignore"
 
 	"golang.org/x/text/encoding/unicode"
 	"golang.org/x/text/transform"
@@ -73,9 +77,20 @@ func (e Event) unfinished() bool {
 // sentBack reports whether the turn is itself the answer to a hook.
 func (e Event) sentBack() bool { return e.Active || e.Loops > 0 }
 
-func (e Event) folders() []string {
+// folders returns those that an agent works in. Its current folder may follow it into another repository, such as a
+// clone that it only reads. The hook was not set up for that, so the folder that it was started in counts then.
+func (a Agent) folders(e Event) []string {
 	if len(e.Roots) == 0 {
-		return []string{cmp.Or(e.Dir, ".")}
+		dir, started := config.Canonical(cmp.Or(e.Dir, ".")), os.Getenv(strings.ToUpper(a.Name)+"_PROJECT_DIR")
+		if started == "" {
+			return []string{dir}
+		}
+		started = config.Canonical(started)
+		here, _ := ignore.Repository(dir)
+		if there, _ := ignore.Repository(started); here != there || !config.Within(started, dir) {
+			dir = started
+		}
+		return []string{dir}
 	}
 	folders := slices.Clone(e.Roots)
 	for i, root := range folders {

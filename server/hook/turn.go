@@ -32,7 +32,7 @@ func (a Agent) EndTurn(ctx context.Context, e Event, options Options) Reply {
 	defer cancel()
 	home, _ := os.UserHomeDir()
 	var roots, work, notices []string
-	for _, folder := range e.folders() {
+	for _, folder := range a.folders(e) {
 		root := agent.RootFor(config.Canonical(folder), options.Project)
 		// An agent that is started in the home folder has not asked for every project under it.
 		if slices.Contains(roots, root) || home != "" && config.Within(root, config.Canonical(home)) {
@@ -78,6 +78,13 @@ func (a Agent) endTurnIn(ctx context.Context, root string, e Event, options Opti
 			return reply, nil
 		}
 		reply.Work = t.work(root, broken)
+	}
+	// Files that were mended, or could not be checked, must be looked at again if the next turn leaves them so.
+	unchecked := func(p problem.Problem) bool { return p.NotRun || p.Category.Outside() }
+	if t.left.Reason == run.Flaky || slices.ContainsFunc(t.left.Remaining, unchecked) {
+		now.Files = ""
+	} else if t.fix.Applied {
+		now.Files, _ = project.Fingerprint(ctx) // without one, the next turn is checked
 	}
 	a.remember(root, now)
 	return reply, nil

@@ -20,17 +20,20 @@ import (
 )
 
 // Affected lists the roots of the projects that hold some of a repository's files, or build against one that does.
+// Any project may read a file that none holds, unless it is prose.
 func (f Finder) Affected(top string, files []string) (roots []string) {
-	asked := map[[2]string]bool{}
+	asked, shared := map[[2]string]bool{}, false
 	for _, file := range files {
 		kind := [2]string{path.Dir(file), path.Ext(file)}
 		if asked[kind] {
 			continue
 		}
 		asked[kind] = true
-		if root, ok := f.Locate(ownPart(top, file), ""); ok && !slices.Contains(roots, root) {
+		root, held := f.Locate(ownPart(top, file), "")
+		if held && !slices.Contains(roots, root) {
 			roots = append(roots, root)
 		}
+		shared = shared || !held && !slices.Contains([]string{"", ".md", ".rst", ".adoc"}, kind[1])
 	}
 	holders := slices.Clone(roots)
 	isHeld := func(dir string) bool {
@@ -39,7 +42,7 @@ func (f Finder) Affected(top string, files []string) (roots []string) {
 	}
 	for _, root := range f.Projects(top) {
 		repository, _ := ignore.Repository(root)
-		if repository == top && !slices.Contains(roots, root) && slices.ContainsFunc(f.requirements(root), isHeld) {
+		if repository == top && !slices.Contains(roots, root) && (shared || slices.ContainsFunc(f.requirements(root), isHeld)) {
 			roots = append(roots, root)
 		}
 	}

@@ -27,7 +27,7 @@ const (
 
 var (
 	shell    = regexp.MustCompile(`^#!.*[/ ](ba|da|k|z|a)?sh(\.exe)?(\s|$)`)
-	ourLine  = regexp.MustCompile(`(?m)^.*` + regexp.QuoteMeta(mark) + `[ \t\r]*(\n|\z)`)
+	ourLine  = regexp.MustCompile(`(?m)^(selfrepair|"\$\(command -v selfrepair .*\)")` + regexp.QuoteMeta(mark) + `[ \t\r]*(\n|\z)`)
 	ownsCall = regexp.MustCompile(`(?m)^[^#\n]*selfrepair\S* hook pre-commit`)
 )
 

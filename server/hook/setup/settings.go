@@ -27,7 +27,7 @@ func (s settings) isOurs(v hujson.Value) bool {
 	if command == nil || command.Value.Kind() != '"' {
 		return false
 	}
-	ours := regexp.MustCompile(`^[^;&|]*selfrepair[^\s/]* hook ` + s.Name + `( [^;&|]*)?$`)
+	ours := regexp.MustCompile(`^[^;&|\n]*selfrepair[^\s/]* hook ` + s.Name + `( [^;&|\n]*)?$`)
 	return ours.MatchString(command.Value.(hujson.Literal).String())
 }
 

@@ -8,10 +8,12 @@ import (
 	"io/fs"
 	"os"
 	"path/filepath"
+	"runtime"
 	"strings"
 
 	"selfrepair/agent"
 	"selfrepair/internal/config"
+	"selfrepair/internal/ignore"
 	"selfrepair/internal/lines"
 	"selfrepair/internal/safefile"
 	"selfrepair/server/hook"
@@ -65,7 +67,19 @@ func Find(ctx context.Context, name, dir string) (Place, error) {
 }
 
 // Install adds the hook, and reports whether it was missing.
-func (p Place) Install() (bool, error) { return p.edit(p.format.add, p.mode&0o111) }
+func (p Place) Install() (bool, error) {
+	top, inRepository := ignore.Repository(filepath.Dir(p.File))
+	if target, err := os.Readlink(p.File); err == nil && inRepository && !config.Within(config.Canonical(top), config.Canonical(p.File)) {
+		return false, fmt.Errorf("%s is a link to %s, which other repositories may share; add the hook there yourself", p.File, target)
+	}
+	// Git passes over a script that cannot be run, and that is how one is turned off. Husky runs its own regardless.
+	info, err := os.Stat(p.File)
+	husky := filepath.Base(filepath.Dir(p.File)) == ".husky"
+	if err == nil && p.mode&0o111 != 0 && info.Mode()&0o111 == 0 && info.Size() > 0 && !husky && runtime.GOOS != "windows" {
+		return false, fmt.Errorf("%s is not executable, and so is turned off; make it executable or remove it first", p.File)
+	}
+	return p.edit(p.format.add, p.mode&0o111)
+}
 
 // Uninstall removes the hook, and reports whether it was there.
 func (p Place) Uninstall() (bool, error) { return p.edit(p.format.remove, 0) }
