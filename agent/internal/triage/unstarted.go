@@ -16,7 +16,9 @@ import (
 // refusal is how a shell or a tool says that it cannot do what a command line asks.
 var refusal = regexp.MustCompile(`(?m)^(` + strings.Join([]string{
 	`\S*sh: (-c: line )?\d+: (?i:syntax error).*`,
-	`\S*sh: .*(cannot open|Can't open|bad interpreter|cannot execute|Exec format error).*`,
+	// Line 0 is the script that the shell was given. One that fails to open a file later has started.
+	`\S*sh: 0: (cannot|Can't) open.*`,
+	`\S*sh: .*(bad interpreter|cannot execute|Exec format error).*`,
 	`\S*make\S*: \*\*\* (No rule to make target '[^']*'\.|No targets).*`,
 	`\S*([Mm]akefile|\.mk):\d+: \*\*\* missing separator.*`,
 	`error: ([Jj]ustfile does not contain recipe|[Nn]o justfile found|no such command|could not find .Cargo\.toml).*`,
