@@ -79,6 +79,9 @@ func neovimScenarios() map[string]neovimScenario {
 }
 
 func TestNeovim(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it starts a real editor")
+	}
 	nvim := testkit.Need(t, "nvim")
 	server, plugin := testkit.Build(t, t.TempDir()), filepath.Join(testkit.Root(), "editors", "nvim")
 	for name, scenario := range neovimScenarios() {

@@ -19,6 +19,9 @@ import (
 // TestVSCode runs the scenarios of vscode/test in one browser page, each as a
 // subtest. SELFREPAIR_TEST_SCREENSHOTS names a folder for a picture of each step.
 func TestVSCode(t *testing.T) {
+	if testing.Short() {
+		t.Skip("it starts a real editor")
+	}
 	extension := filepath.Join(testkit.Root(), "editors", "vscode")
 	node, chromium := testkit.Need(t, "node"), testkit.Need(t, "chromium")
 	testkit.Need(t, "luac5.4")

@@ -33,6 +33,9 @@ func TestScripts(t *testing.T) {
 	const plainCopy = "testdata/script/copy-plain"
 	for _, dir := range append(groups, plainCopy) {
 		t.Run(filepath.Base(dir), func(t *testing.T) {
+			if testing.Short() && !slices.Contains([]string{"cli", "loop"}, filepath.Base(dir)) {
+				t.Skip("these scripts run many real tools")
+			}
 			inherited := inherited
 			if dir == plainCopy {
 				dir, inherited = "testdata/script/copy", append(slices.Clip(inherited), "SELFREPAIR_SANDBOX=off")
