@@ -29,10 +29,10 @@ func (j *job) admit(s *slip, guesses []guess) []guess {
 	}
 	// A component's script would parse all too well once it is no script any more.
 	if j.language.Syntax.InComponent(s.text) {
-		scripts := len(lex.Scripts(s.text))
+		dialect, scripts := lex.DialectOf(s.text), len(lex.Scripts(s.text))
 		guesses = slices.DeleteFunc(guesses, func(g guess) bool {
 			text := splice(s.text, g.Edit)
-			return lex.DialectOf(text) != lex.DialectOf(s.text) || len(lex.Scripts(text)) < scripts
+			return lex.DialectOf(text) != dialect || len(lex.Scripts(text)) < scripts
 		})
 	}
 	for i := range guesses {

@@ -45,15 +45,14 @@ var (
 
 // markTypes adds "type" to the imports that need it: to the statement if all of its names do, and else to each.
 func markTypes(sites []*rules.Site) {
+	sites = slices.DeleteFunc(slices.Clone(sites), func(site *rules.Site) bool { return !needsType.MatchString(site.Problem.Message) })
 	marked := map[*rules.File][]int{}
 	for _, site := range sites {
-		if needsType.MatchString(site.Problem.Message) {
-			marked[site.File] = append(marked[site.File], site.Problem.Start)
-		}
+		marked[site.File] = append(marked[site.File], site.Problem.Start)
 	}
 	for _, site := range sites {
 		s, ok := statementAt(site.Text, site.Problem.Start)
-		if !ok || !needsType.MatchString(site.Problem.Message) {
+		if !ok {
 			continue
 		}
 		parts, at := s.parts(), site.Problem.Start
@@ -101,8 +100,12 @@ var noDefault = regexp.MustCompile(`has no default export|["']default["'] is not
 // formMoves imports by name what was imported as the default, and the reverse, where the module calls it so.
 func formMoves(site *rules.Site) []rules.Move {
 	p := site.Problem
+	lacksDefault := noDefault.MatchString(p.Message)
+	if !lacksDefault && p.Category != problem.UnknownMember {
+		return nil
+	}
 	s, ok := statementAt(site.Text, p.Start)
-	if !ok || strings.ContainsAny(s.clause(), "*/") || !noDefault.MatchString(p.Message) && p.Category != problem.UnknownMember {
+	if !ok || strings.ContainsAny(s.clause(), "*/") {
 		return nil
 	}
 	whole, named, _ := strings.Cut(s.clause(), "{")
@@ -114,7 +117,7 @@ func formMoves(site *rules.Site) []rules.Move {
 	}
 	name, i := whole, slices.Index(items, p.Symbol)
 	switch {
-	case noDefault.MatchString(p.Message) && whole != "":
+	case lacksDefault && whole != "":
 		whole, items = "", append([]string{whole}, items...)
 	case whole == "" && i >= 0 && exportsAsDefault(site, s.module(), p.Symbol):
 		name, whole, items = p.Symbol, p.Symbol, slices.Delete(items, i, i+1)

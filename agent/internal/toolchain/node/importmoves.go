@@ -98,11 +98,12 @@ func importMoves(site *rules.Site, b rules.Binding) (moves []rules.Move) {
 		return moves
 	}
 	target := b.File.Path
-	if ending := writtenExtension(c); isScript(target) && (ending != "" || strings.Contains(path.Ext(target), "ts")) {
+	switch ending := writtenExtension(c); {
+	case !isScript(target):
+	case ending != "":
+		target = stem(target) + ending
+	case strings.Contains(path.Ext(target), "ts"):
 		target = spellings(target)[0]
-		if ending != "" {
-			target = stem(b.File.Path) + ending
-		}
 	}
 	from := l.specifier(site.Path, target)
 	clause, isType := strings.CutPrefix(b.Item, "type ")

@@ -62,7 +62,8 @@ func keywordDoubt(site *rules.Site) policy.Concern {
 	case constant.MatchString(p.Message) && bracketed(source(), p.Start):
 		return policy.Guess.Says("The patch allows an assignment in brackets, where a comparison may have been meant.")
 	case lostAsync.MatchString(p.Message):
-		if s := source(); functionStart(s, p.Start) < 0 || bracketed(s, functionStart(s, p.Start)) {
+		s := source()
+		if at := functionStart(s, p.Start); at < 0 || bracketed(s, at) {
 			return policy.Guess.Says("The patch makes a callback return a promise, which its caller may not wait for.")
 		}
 	}

@@ -97,7 +97,7 @@ func resolve(tree *shadow.Tree, file, specifier string) string {
 		return ""
 	}
 	target := path.Join(path.Dir(file), specifier)
-	if slices.Contains(extensions, path.Ext(target)) {
+	if isScript(target) {
 		target = stem(target)
 	}
 	for _, name := range []string{target, path.Join(target, "index")} {

@@ -15,6 +15,8 @@ var (
 	componentExtensions = []string{".vue", ".svelte", ".astro"}
 )
 
+func isScript(file string) bool { return slices.Contains(extensions, path.Ext(file)) }
+
 func isComponent(file string) bool { return slices.Contains(componentExtensions, path.Ext(file)) }
 
 // Toolchain describes TypeScript and JavaScript.

@@ -29,9 +29,10 @@ func layoutOf(site *rules.Site) *layout { return rules.Derived(site.Corpus(), re
 
 func readLayout(c *rules.Corpus) *layout {
 	l := &layout{named: map[string][]string{}, aliases: map[string]string{}, aliased: map[bool]int{}}
-	manifest, _ := c.Tree.Read(toolchain.Nearest(c.Tree, path.Dir(c.Files[0].Path), "package.json"))
-	l.packages = parseManifest(manifest).needs()
-	maps.Copy(l.packages, parseManifest(manifest).PeerDependencies)
+	text, _ := c.Tree.Read(toolchain.Nearest(c.Tree, path.Dir(c.Files[0].Path), "package.json"))
+	manifest := parseManifest(text)
+	l.packages = manifest.needs()
+	maps.Copy(l.packages, manifest.PeerDependencies)
 	for _, file := range c.Tree.Paths() {
 		if f, _ := c.Tree.Stat(file); !f.Ignored && !toolchain.Vendored(file) {
 			for _, name := range spellings(file) {
@@ -88,8 +89,6 @@ func (l *layout) listed(specifier string) bool {
 }
 
 func under(from, target string) bool { return !strings.HasPrefix(relative(from, target), "../") }
-
-func isScript(file string) bool { return slices.Contains(extensions, path.Ext(file)) }
 
 // spellings returns the paths by which an import may name a file, the shortest first.
 func spellings(file string) []string {

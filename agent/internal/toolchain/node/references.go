@@ -2,7 +2,6 @@ package node
 
 import (
 	"context"
-	"path"
 	"slices"
 	"strings"
 
@@ -38,7 +37,7 @@ func references(ctx context.Context, project *rules.Project, targets []rewrite.P
 			names = append(names, syntax.First(text[t.Offset:]).Text)
 		}
 		for _, file := range project.Tree.Paths() {
-			if slices.Contains(extensions, path.Ext(file)) && !toolchain.Vendored(file) &&
+			if isScript(file) && !toolchain.Vendored(file) &&
 				slices.ContainsFunc(names, func(name string) bool { return strings.Contains(read(file), name) }) {
 				question.Files = append(question.Files, s.Path(file))
 			}

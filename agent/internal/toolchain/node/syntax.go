@@ -4,7 +4,6 @@ import (
 	"context"
 	"encoding/json"
 	"errors"
-	"path"
 	"path/filepath"
 	"slices"
 
@@ -18,7 +17,7 @@ import (
 func sources(s *check.Session) []string {
 	return slices.DeleteFunc(s.Files(), func(file string) bool {
 		f, _ := s.Tree.Stat(file)
-		return f.Ignored || !slices.Contains(extensions, path.Ext(file))
+		return f.Ignored || !isScript(file)
 	})
 }
 

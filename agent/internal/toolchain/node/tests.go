@@ -52,7 +52,7 @@ func (p pkg) selected(s *check.Session, st step) step {
 	}
 	how := map[string][]string{"jest": {"--runTestsByPath"}}[st.tool]
 	// Imports do not lead from a test to source that it meets as a build output, or to data.
-	traceable := p.alone && p.Scripts["build"] == "" && !slices.ContainsFunc(s.Scope.Affected, func(file string) bool { return !slices.Contains(extensions, path.Ext(file)) })
+	traceable := p.alone && p.Scripts["build"] == "" && !slices.ContainsFunc(s.Scope.Affected, func(file string) bool { return !isScript(file) })
 	if len(files) == 0 && traceable {
 		how = map[string][]string{"jest": {"--findRelatedTests"}, "vitest": {"related"}}[st.tool]
 		for _, file := range s.Scope.Affected {
